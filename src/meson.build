@@ -1,0 +1,14 @@
+inc_src = include_directories('.')
+
+subdir('util')
+subdir('compiler/nir')
+subdir('compiler/spirv')
+subdir('intel/dev')
+subdir('intel/isa')
+subdir('intel/sim')
+subdir('intel/compiler')
+subdir('intel/tools')
+
+if with_tests
+  subdir('intel/tests')
+endif

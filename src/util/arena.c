@@ -1,0 +1,118 @@
+#include "util/arena.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+#define FIRST_CHUNK_SIZE ((size_t)64 * 1024)
+#define LARGEST_SHARED_CHUNK_SIZE ((size_t)4 * 1024 * 1024)
+
+/* Under AddressSanitizer each allocation is a chunk, so overruns show. */
+#ifdef __SANITIZE_ADDRESS__
+#define SHARE_CHUNKS false
+#else
+#define SHARE_CHUNKS true
+#endif
+
+struct arena_chunk {
+   struct arena_chunk *next;
+   size_t size;
+   alignas(ARENA_ALIGNMENT) char data[];
+};
+
+void
+arena_init(arena *a, struct error_exit *exit)
+{
+   *a = (arena){.next_chunk_size = FIRST_CHUNK_SIZE, .exit = exit};
+}
+
+void
+arena_reset(arena *a)
+{
+   while (a->chunks) {
+      struct arena_chunk *chunk = a->chunks;
+      a->chunks = chunk->next;
+      if (SHARE_CHUNKS) {
+         chunk->next = a->spare;
+         a->spare = chunk;
+      } else {
+         free(chunk);
+      }
+   }
+   a->next = a->end = NULL;
+}
+
+void
+arena_finish(arena *a)
+{
+   arena_reset(a);
+   while (a->spare) {
+      struct arena_chunk *chunk = a->spare;
+      a->spare = chunk->next;
+      free(chunk);
+   }
+}
+
+static struct arena_chunk *
+take_spare(arena *a, size_t size)
+{
+   for (struct arena_chunk **link = &a->spare; *link; link = &(*link)->next) {
+      struct arena_chunk *chunk = *link;
+      if (chunk->size >= size) {
+         *link = chunk->next;
+         return chunk;
+      }
+   }
+   return NULL;
+}
+
+static struct arena_chunk *
+new_chunk(arena *a, size_t size)
+{
+   if (SHARE_CHUNKS) {
+      size = ALIGN_UP(MAX2(size, a->next_chunk_size), ARENA_ALIGNMENT);
+      a->next_chunk_size =
+         MIN2(2 * a->next_chunk_size, LARGEST_SHARED_CHUNK_SIZE);
+   }
+
+   struct arena_chunk *chunk = malloc(sizeof(*chunk) + size);
+   if (chunk)
+      chunk->size = size;
+   return chunk;
+}
+
+void *
+arena_bytes_slow(arena *a, size_t size)
+{
+   struct arena_chunk *chunk = take_spare(a, size);
+   if (!chunk && size < PTRDIFF_MAX / 2)
+      chunk = new_chunk(a, size);
+   if (!chunk)
+      error_raise(a->exit, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
+
+   chunk->next = a->chunks;
+   a->chunks = chunk;
+   if (SHARE_CHUNKS) {
+      a->next = chunk->data + ALIGN_UP(size, ARENA_ALIGNMENT);
+      a->end = chunk->data + chunk->size;
+   }
+   return chunk->data;
+}
+
+void *
+arena_copy(arena *a, const void *data, size_t size)
+{
+   void *copy = arena_bytes(a, size);
+   return size ? memcpy(copy, data, size) : copy;
+}
+
+void *
+arena_grow(arena *a, const void *data, size_t element_size, uint32_t count,
+           uint32_t *capacity, uint32_t needed)
+{
+   if (needed > UINT32_MAX / 4)
+      error_raise(a->exit, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
+
+   *capacity = MAX2(MAX2(2 * *capacity, needed), 8u);
+   void *grown = arena_bytes(a, element_size * *capacity);
+   return count ? memcpy(grown, data, element_size * count) : grown;
+}

@@ -1,0 +1,26 @@
+/* Sets of small integers, as arrays of words. */
+#pragma once
+
+#include "util/macros.h"
+
+typedef uint64_t bitset_word;
+
+#define BITSET_WORDS(bits) DIV_ROUND_UP(bits, 64)
+
+static inline bool
+bitset_test(const bitset_word *set, uint32_t bit)
+{
+   return set[bit / 64] >> (bit % 64) & 1;
+}
+
+static inline void
+bitset_set(bitset_word *set, uint32_t bit)
+{
+   set[bit / 64] |= (bitset_word)1 << (bit % 64);
+}
+
+static inline void
+bitset_clear(bitset_word *set, uint32_t bit)
+{
+   set[bit / 64] &= ~((bitset_word)1 << (bit % 64));
+}

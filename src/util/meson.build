@@ -1,0 +1,11 @@
+libutil = static_library(
+  'util',
+  files('arena.c', 'error.c'),
+  include_directories: inc_src,
+)
+
+idep_util = declare_dependency(
+  link_with: libutil,
+  include_directories: inc_src,
+  dependencies: dep_m,
+)
