@@ -1,0 +1,1 @@
+idep_sim = declare_dependency(dependencies: idep_dev)
