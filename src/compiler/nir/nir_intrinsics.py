@@ -1,0 +1,201 @@
+"""Every instruction that is not ALU: sources, indices, result and flags.
+
+A result is "COMPONENTSxBITS", where "n" leaves either to the builder's caller
+and "s" takes the size of the first source. A last source that ends in "[]" is
+a list. Offsets are in bytes; memory is accessed in 32- or 64-bit components at
+multiples of 4.
+"""
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Index:
+    bits: int
+    values: tuple[str, ...] = ()  # Makes `enum nir_NAME` of NIR_NAME_VALUE.
+
+
+def choice(values: str) -> Index:
+    names = tuple(values.split())
+    return Index((len(names) - 1).bit_length(), names)
+
+
+# An index has the same place in every intrinsic that uses it.
+INDICES = {
+    "component": Index(4),
+    "slot": Index(6),
+    "resource": Index(16),
+    "variable": Index(16),
+    "base": Index(20),
+    "stride": Index(20),
+    "cluster": Index(7),  # 0 is the whole subgroup.
+    "reduction": choice("iadd imul imin imax umin umax iand ior ixor fadd fmul fmin fmax"),
+    "atomic": choice("iadd imin imax umin umax iand ior ixor exchange compare_exchange"),
+    "interp": choice("perspective linear"),
+    "at": choice("pixel centroid sample"),
+    "dim": choice("1d 2d 3d cube buffer ms"),
+    "arrayed": Index(1),
+    "texop": choice("sample bias lod grad fetch fetch_ms gather query_lod size levels samples"),
+    "texel": choice("float int uint"),
+    "format": Index(6),  # SpvImageFormat
+    "memory": Index(3),  # A set of 1: buffers, 2: images, 4: shared memory.
+    "workgroup": Index(1),  # Whether the barrier waits for the whole workgroup.
+    # Set by a back end once descriptors are numbers: 1 for a handle in place
+    # of a table index.
+    "bindless": Index(1),
+    "bindless_sampler": Index(1),
+}
+
+ELIMINATE = "can_eliminate"  # May go if the result is unused.
+REORDER = "can_reorder"  # Depends on its sources alone: equal ones are merged.
+CONVERGENT = "convergent"  # Depends on which lanes are live.
+CONTROL = "control_flow"
+UNIFORM = "uniform"  # The same in every active lane, whatever the sources.
+DIVERGENT = "divergent"  # May differ between lanes, whatever the sources.
+WRITES = "writes_memory"  # Seen by others, so helper invocations must not.
+PURE = (ELIMINATE, REORDER)
+FLAGS = (ELIMINATE, REORDER, CONVERGENT, CONTROL, UNIFORM, DIVERGENT, WRITES)
+
+
+@dataclass(frozen=True)
+class Intrinsic:
+    name: str
+    result: str
+    srcs: tuple[str, ...]
+    indices: tuple[str, ...]
+    flags: tuple[str, ...]
+    has_builder: bool
+
+
+INTRINSICS: list[Intrinsic] = []
+
+
+def intrinsic(name: str, result: str, srcs: str, indices: str, *flags: str,
+              has_builder: bool = True) -> None:
+    INTRINSICS.append(Intrinsic(name, result, tuple(srcs.split()), tuple(indices.split()),
+                                flags, has_builder))
+
+
+# The structure of the IR, which nir_builder.h builds by hand.
+intrinsic("nop", "", "", "", ELIMINATE, has_builder=False)
+intrinsic("const", "1xn", "", "", *PURE, has_builder=False)
+intrinsic("undef", "1xn", "", "", *PURE, has_builder=False)
+intrinsic("phi", "1xn", "values[]", "", ELIMINATE, has_builder=False)
+intrinsic("extract", "1xs", "vector", "component", *PURE, has_builder=False)
+for marker in ("if", "break_if"):
+    intrinsic(marker, "", "condition", "", CONTROL, has_builder=False)
+for marker in ("else", "endif", "loop", "endloop"):
+    intrinsic(marker, "", "", "", CONTROL, has_builder=False)
+# Only extracts read it, and they fold, so it is always dead.
+intrinsic("vec", "nxs", "values[]", "", *PURE)
+
+
+def system_value(name: str, result: str, *flags: str) -> None:
+    intrinsic("load_" + name, result, "", "", *PURE, *flags)
+
+
+# Native system values, which the hardware or the driver provides.
+system_value("vertex_id_zero_base", "1x32", DIVERGENT)
+system_value("instance_id", "1x32", DIVERGENT)
+system_value("first_vertex", "1x32", DIVERGENT)
+system_value("base_instance", "1x32", DIVERGENT)
+system_value("draw_id", "1x32", DIVERGENT)
+system_value("view_index", "1x32")
+system_value("pixel_coord", "2x32", DIVERGENT)  # Whole pixels, as floats.
+system_value("frag_depth", "1x32", DIVERGENT)
+system_value("frag_w", "1x32", DIVERGENT)  # Clip w, not its reciprocal.
+system_value("front_face", "1x1")
+system_value("layer", "1x32")
+system_value("sample_id", "1x32", DIVERGENT)
+system_value("sample_position", "2x32", DIVERGENT)
+system_value("sample_mask_in", "1x32", DIVERGENT)
+system_value("workgroup_id", "3x32")
+system_value("num_workgroups", "3x32")
+system_value("subgroup_id", "1x32")
+system_value("subgroup_invocation", "1x32", DIVERGENT)
+system_value("simd_width", "1x32")
+
+# System values that nir_lower_system_values derives from those.
+system_value("vertex_index", "1x32", DIVERGENT)
+system_value("instance_index", "1x32", DIVERGENT)
+system_value("frag_coord", "4x32", DIVERGENT)
+system_value("local_invocation_index", "1x32", DIVERGENT)
+system_value("local_invocation_id", "3x32", DIVERGENT)
+system_value("global_invocation_id", "3x32", DIVERGENT)
+system_value("num_subgroups", "1x32")
+system_value("subgroup_size", "1x32")
+for relation in ("eq", "ge", "gt", "le", "lt"):
+    system_value(f"subgroup_{relation}_mask", "4x32", DIVERGENT)
+
+# A vertex attribute, or a flat input of a fragment shader.
+intrinsic("load_input", "1x32", "", "slot component", *PURE)
+intrinsic("load_barycentric", "2x32", "", "interp at", *PURE, DIVERGENT)
+intrinsic("load_barycentric_at_offset", "2x32", "x y", "interp", *PURE, DIVERGENT)
+intrinsic("load_barycentric_at_sample", "2x32", "sample", "interp", *PURE, DIVERGENT)
+intrinsic("load_interpolated_input", "1x32", "barycentric", "slot component", *PURE, DIVERGENT)
+# Outputs are stored once each, outside all control flow, at the shader's end.
+intrinsic("store_output", "", "value", "slot component")
+
+intrinsic("demote_if", "", "condition", "", CONVERGENT)
+intrinsic("terminate_if", "", "condition", "", CONVERGENT)
+intrinsic("is_helper_invocation", "1x1", "", "", ELIMINATE, CONVERGENT, DIVERGENT)
+for derivative in ("ddx_coarse", "ddx_fine", "ddy_coarse", "ddy_fine"):
+    intrinsic(derivative, "1x32", "value", "", ELIMINATE, CONVERGENT)
+
+# The cell is base + index * stride. The index is never negative in bounds.
+intrinsic("load_var", "1x32", "index", "variable base stride", ELIMINATE, DIVERGENT)
+intrinsic("store_var", "", "index value", "variable base stride")
+intrinsic("load_scratch", "1x32", "offset", "", ELIMINATE, DIVERGENT)
+intrinsic("store_scratch", "", "offset value", "")
+
+# The identity of one descriptor: a number that may be selected and compared.
+intrinsic("resource_index", "1x32", "element", "resource", *PURE)
+
+intrinsic("load_push_constant", "nxn", "offset", "", *PURE)
+intrinsic("load_constant", "nxn", "offset", "", *PURE)
+intrinsic("load_ubo", "nxn", "buffer offset", "", *PURE)
+# One word of the thread's payload, once a back end has chosen what to push.
+intrinsic("load_pushed", "1x32", "", "base", *PURE)
+
+# An atomic's `compare` is NIR_NONE except for compare_exchange.
+for space, address in (("ssbo", "buffer offset"), ("shared", "offset"), ("global", "low high")):
+    intrinsic(f"load_{space}", "nxn", address, "", ELIMINATE)
+    intrinsic(f"store_{space}", "", f"{address} values[]", "", WRITES)
+    intrinsic(f"{space}_atomic", "1x32", f"{address} value compare", "atomic", WRITES, DIVERGENT)
+intrinsic("ssbo_size", "1x32", "buffer", "", *PURE)
+
+intrinsic("barrier", "", "", "memory workgroup", CONVERGENT)
+
+# Sources are as `enum nir_tex_src` says. With implicit level of detail (sample,
+# bias, query_lod) it is convergent. `component` is the one that a gather reads.
+# A depth comparison that is no gather has one component; size as many as the
+# image has dimensions and layers; query_lod two; levels and samples one.
+intrinsic("tex", "nx32", "srcs[]", "texop dim arrayed texel component bindless bindless_sampler",
+          *PURE)
+
+# Unused coordinates are NIR_NONE. A cube's z counts faces.
+IMAGE = "dim arrayed texel format bindless"
+intrinsic("image_load", "nx32", "image x y z sample", IMAGE, ELIMINATE)
+intrinsic("image_store", "", "image x y z sample values[]", IMAGE, WRITES)
+intrinsic("image_atomic", "1x32", "image x y z sample value compare", IMAGE + " atomic",
+          WRITES, DIVERGENT)
+
+
+def subgroup(name: str, result: str, srcs: str, indices: str, *flags: str) -> None:
+    intrinsic(name, result, srcs, indices, ELIMINATE, CONVERGENT, *flags)
+
+
+# No subgroup is wider than 32, so a ballot is one word. Only votes and ballots
+# take booleans: the others get them as integers.
+subgroup("elect", "1x1", "", "", DIVERGENT)
+subgroup("ballot", "1x32", "condition", "", UNIFORM)
+subgroup("vote_any", "1x1", "condition", "", UNIFORM)
+subgroup("vote_all", "1x1", "condition", "", UNIFORM)
+subgroup("read_first_invocation", "1xs", "value", "", UNIFORM)
+subgroup("read_invocation", "1xs", "value lane", "", UNIFORM)
+subgroup("shuffle", "1xs", "value lane", "")
+subgroup("reduce", "1xs", "value", "reduction cluster")
+subgroup("inclusive_scan", "1xs", "value", "reduction", DIVERGENT)
+subgroup("exclusive_scan", "1xs", "value", "reduction", DIVERGENT)
+# `component` is the lane of the quad, or what its number is xored with.
+subgroup("quad_broadcast", "1xs", "value", "component")
+subgroup("quad_swap", "1xs", "value", "component")

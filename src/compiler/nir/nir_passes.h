@@ -1,0 +1,84 @@
+/* The passes. Each fills a builder that nir_builder_init_from() started. */
+#pragma once
+
+#include "compiler/nir/nir_builder.h"
+
+/* Runs passes one after the other over a shader that it owns. */
+struct nir_pass_runner {
+   nir_shader *shader;
+   arena *arena, *scratch;
+   bool validate; /* After each pass; a failure names it. */
+   void *print;   /* A FILE that gets the IR after each pass, or NULL. */
+};
+
+/* Resets the scratch arena and starts the next version of the shader. */
+void nir_begin_pass(struct nir_pass_runner *r, nir_builder *b);
+void nir_end_pass(struct nir_pass_runner *r, nir_builder *b, const char *name);
+
+#define NIR_PASS(r, pass, ...)                                                 \
+   do {                                                                        \
+      nir_builder builder_;                                                    \
+      nir_begin_pass(r, &builder_);                                            \
+      pass(&builder_ __VA_OPT__(, ) __VA_ARGS__);                              \
+      nir_end_pass(r, &builder_, #pass);                                       \
+   } while (0)
+
+/* Drops dead values, phis, stores to unread variables, empty ifs and loops,
+ * and the unread last components of loads.
+ */
+void nir_opt_dce(nir_builder *b);
+
+/* Unrolls, turns variables into SSA and flattens ifs, skipping each pass that
+ * has nothing to do. Variables that are left become selects, constant data or
+ * scratch, so that none remains.
+ */
+void nir_optimize(struct nir_pass_runner *r);
+
+/* Drops varyings that are unread, forwards constant ones, merges duplicates
+ * and packs the rest into the lowest slots, flat ones apart from the others.
+ * Either shader may be left with dead code.
+ */
+void nir_link_varyings(struct nir_pass_runner *vertex,
+                       struct nir_pass_runner *fragment);
+
+/* Joins neighbouring loads and stores into accesses of up to four 32-bit
+ * components, and reuses what was loaded or stored before.
+ */
+void nir_opt_load_store(nir_builder *b);
+bool nir_may_merge_accesses(const nir_shader *s);
+
+/* The last pass: applies the rules that need use counts, such as fusing a
+ * multiply into an add, and leaves no dead code.
+ */
+void nir_opt_late(nir_builder *b);
+
+/* Whether each value may differ between the active lanes of a subgroup; for
+ * an if or a break_if, whether its condition may; for a loop, whether lanes
+ * may leave it in different iterations. A subgroup shades one primitive, so
+ * flat inputs are uniform.
+ */
+bool *nir_analyze_divergence(const nir_shader *s, arena *a);
+
+/* Lowerings for nir_lower(). */
+
+struct nir_system_value_options {
+   /* What the shader reads as SubgroupSize; 0 if it is the SIMD width. */
+   uint32_t subgroup_size;
+};
+
+/* Leaves only the system values that nir_intrinsics.py marks as native. */
+nir_ref nir_lower_system_values(nir_builder *b, const nir_instr *instr,
+                                const nir_ref *srcs, void *options);
+
+/* Rewrites the ALU operations that nir_opcodes.py marks as lowered, and
+ * division by a constant. It takes no data.
+ */
+nir_ref nir_lower_alu(nir_builder *b, const nir_instr *instr,
+                      const nir_ref *srcs, void *unused);
+
+/* Leaves only 1- and 32-bit values: splits 64-bit integers, with their phis,
+ * loads, stores and subgroup operations, into halves. It builds nothing that
+ * nir_lower_system_values() would have to lower, and runs before nir_lower().
+ */
+void nir_lower_int64(nir_builder *b);
+bool nir_has_int64(const nir_shader *s);

@@ -1,0 +1,218 @@
+/* The compiler as the driver, the tools and the tests call it: modules, a
+ * pipeline layout and pipeline state go in; kernels come out, each with what
+ * its threads expect in their payload and binding table.
+ */
+#pragma once
+
+#include "compiler/spirv/spirv_to_nir.h"
+#include "intel/dev/gen_device.h"
+
+/* ---- Pipeline layout ---- */
+
+/* A descriptor as it lies in its set's memory. Shaders read it only for
+ * bindings that get no binding-table entries.
+ */
+struct gen_descriptor {
+   union {
+      struct {
+         uint64_t address;
+         uint32_t size;
+      } buffer;
+      struct {
+         /* Bits 31:12 of a send's extended descriptor, in place. */
+         uint32_t surface_handle;
+         /* A header's sampler state pointer; the sampler index is 0. */
+         uint32_t sampler_handle;
+      } image;
+   };
+};
+
+static_assert(sizeof(struct gen_descriptor) == 16, "shaders index by 16");
+
+struct gen_binding_layout {
+   uint32_t set, binding;
+   uint32_t count;
+   uint32_t offset; /* Of its first gen_descriptor in the set's memory. */
+   /* Keep it out of the binding table and never push it, as update-after-bind
+    * requires. Bindings that do not fit the table are treated alike.
+    */
+   bool bindless;
+};
+
+struct gen_pipeline_layout {
+   const struct gen_binding_layout *bindings;
+   uint32_t num_bindings;
+};
+
+/* The length of a runtime array when there is no layout to give one. */
+#define GEN_DEFAULT_RUNTIME_ARRAY 64
+
+/* ---- What a kernel expects ---- */
+
+enum gen_surface_kind {
+   GEN_SURFACE_COLOR_TARGET, /* `element` is the location; may be null. */
+   GEN_SURFACE_DESCRIPTOR,
+   GEN_SURFACE_SET_MEMORY,    /* A raw buffer of gen_descriptors. */
+   GEN_SURFACE_PUSH_BLOCK,    /* A raw buffer that holds a gen_push_block. */
+   GEN_SURFACE_CONSTANT_DATA, /* A raw buffer that holds constant_data. */
+};
+
+/* An entry of the binding table or the sampler table. Buffers are raw. */
+struct gen_table_entry {
+   uint8_t kind; /* enum gen_surface_kind */
+   uint8_t set;
+   uint32_t binding, element;
+};
+
+/* The application's push constants, and the driver's. */
+struct gen_push_block {
+   uint8_t constants[SHADER_MAX_PUSH_BYTES];
+   uint32_t num_workgroups[3];
+   uint32_t view_index;
+   uint32_t padding[4];
+};
+
+/* Part of a buffer that is loaded into registers, in units of a register.
+ * The ranges follow the fixed payload in order. Compute kernels push only
+ * from the push block, and then have one more register for each thread, whose
+ * first word is the thread's number in its workgroup.
+ */
+struct gen_push_range {
+   struct gen_table_entry source; /* PUSH_BLOCK or DESCRIPTOR. */
+   uint16_t start, length;
+};
+
+#define GEN_MAX_PUSH_RANGES 4
+
+/* Vertex elements that the driver supplies after the application's. */
+enum {
+   /* First vertex, base instance, zero-based vertex id, instance id. */
+   GEN_ELEMENT_IDS = SHADER_MAX_LOCATIONS,
+   GEN_ELEMENT_DRAW_ID,
+   GEN_ELEMENT_COUNT,
+};
+
+struct gen_vertex_info {
+   /* Each set bit is one register after the push ranges, in order. */
+   uint8_t element_components[GEN_ELEMENT_COUNT];
+   /* Where each shader_slot is in the URB entry, or -1. Point size, layer and
+    * viewport are in the header, slot 0.
+    */
+   int8_t urb_slot[SLOT_COUNT];
+   uint8_t num_urb_slots;
+};
+
+struct gen_fragment_info {
+   /* Bit 3 * linear + (0 pixel, 1 centroid, 2 sample), as in 3DSTATE_WM. */
+   uint8_t barycentric_modes;
+   bool uses_depth, uses_w, uses_sample_offsets, uses_input_coverage;
+
+   /* The attribute that carries each shader_slot, or -1. Each attribute is two
+    * registers after the push ranges.
+    */
+   int8_t attribute[SLOT_COUNT];
+   uint8_t num_attributes;
+   uint32_t flat_attributes;
+
+   bool per_sample, kills_pixels, has_side_effects, uses_pixel_interpolator;
+   bool writes_depth, writes_stencil, writes_sample_mask, dual_source;
+};
+
+/* Instructions are counted without nop and sync.nop. Cycles are a static
+ * model's estimate. Spills and fills are not counted as sends.
+ */
+struct gen_stats {
+   uint32_t instructions, sends, loops, cycles, spills, fills;
+};
+
+struct gen_line {
+   uint32_t offset; /* Of the first instruction that came from this line. */
+   struct nir_line source;
+};
+
+struct gen_kernel {
+   struct shader_info info;
+   uint32_t simd;
+   const uint8_t *code;
+   uint32_t code_size;
+
+   uint32_t fixed_payload_grfs; /* Where the push ranges start. */
+   struct gen_push_range push_ranges[GEN_MAX_PUSH_RANGES];
+   uint32_t num_push_ranges;
+
+   const struct gen_table_entry *surfaces, *samplers;
+   uint32_t num_surfaces, num_samplers;
+   const uint32_t *constant_data;
+   uint32_t constant_data_size;
+   uint32_t scratch_bytes; /* Per thread: 0, or 1 KiB times a power of two. */
+   bool uses_barrier;
+
+   struct gen_vertex_info vertex;
+   struct gen_fragment_info fragment;
+
+   struct gen_stats stats;
+   const struct gen_line *lines;
+   uint32_t num_lines;
+};
+
+/* ---- Compiling ---- */
+
+enum gen_debug_flags {
+   GEN_DEBUG_VALIDATE = 1 << 0,
+   GEN_DEBUG_PRINT_NIR = 1 << 1,
+   GEN_DEBUG_PRINT_MIR = 1 << 2,
+   GEN_DEBUG_SPILL = 1 << 3,
+   GEN_DEBUG_NO_SCHEDULE = 1 << 4,
+   GEN_DEBUG_NO_COMPACT = 1 << 5,
+   GEN_DEBUG_BINDLESS = 1 << 6,
+   /* Miscompile on purpose, to show that the tests notice. */
+   GEN_DEBUG_BREAK_DEMOTE_AS_TERMINATE = 1 << 7,
+   GEN_DEBUG_BREAK_HELPER_STORES = 1 << 8,
+};
+
+struct gen_debug_option {
+   const char *name, *help;
+   uint32_t flag;
+};
+
+/* The flags that users may set. Ends with a NULL name. */
+extern const struct gen_debug_option gen_debug_options[];
+
+struct gen_stage_request {
+   const struct spirv_module *module;
+   struct spirv_to_nir_options options;
+   uint32_t simd; /* 0 lets the compiler choose. Vertex kernels are SIMD8. */
+   uint32_t required_subgroup_size; /* Or 0. Fixes the SIMD width too. */
+   bool varying_subgroup_size;      /* SPIR-V 1.6 implies it. */
+};
+
+/* What SubgroupSize reads as when it is neither required nor varying. */
+#define GEN_DEFAULT_SUBGROUP_SIZE 32
+
+#define GEN_MAX_STAGES 2
+
+struct gen_compile_request {
+   const struct gen_device *device;
+   /* One shader, or a vertex and a fragment shader to link, in any order. */
+   struct gen_stage_request stages[GEN_MAX_STAGES];
+   uint32_t num_stages;
+   /* NULL stands for what the shaders declare, each set's bindings packed in
+    * the order of their numbers.
+    */
+   const struct gen_pipeline_layout *layout;
+   uint32_t samples; /* Of the render targets; 0 means 1. */
+   uint32_t debug;   /* enum gen_debug_flags */
+   void *log;        /* The FILE that the printing flags write to. */
+};
+
+/* The capabilities to give spirv_parse(). */
+void gen_supported_capabilities(const struct gen_device *device,
+                                struct spirv_supported_capabilities *supported);
+
+/* Fills one kernel for each stage, in the request's order. They point into
+ * `a`, whose error exit is not used. On failure, *failed_stage says whose
+ * module the error's place refers to.
+ */
+bool gen_compile(const struct gen_compile_request *request, arena *a,
+                 struct gen_kernel *kernels, struct error *error,
+                 uint32_t *failed_stage);
