@@ -1,0 +1,36 @@
+cc.has_header('fp16.h', required: true)
+
+nir_tables = files('nir_generate.py', 'nir_intrinsics.py', 'nir_opcodes.py')
+
+nir_generated = {}
+foreach name : ['nir_ops.h', 'nir_builder_ops.h', 'nir_ops.c']
+  nir_generated += {
+    name: custom_target(
+      name,
+      input: ['nir_generate.py', 'templates' / name + '.mako'],
+      output: name,
+      command: [prog_python, '-B', '@INPUT@', '@OUTPUT@'],
+      depend_files: nir_tables,
+    ),
+  }
+endforeach
+nir_headers = [nir_generated['nir_ops.h'], nir_generated['nir_builder_ops.h']]
+
+nir_files = files()
+
+nir_opt_files = []
+subdir('opt')
+
+libnir = static_library(
+  'nir',
+  [nir_files, nir_opt_files, nir_headers, nir_generated['nir_ops.c']],
+  dependencies: idep_util,
+)
+
+idep_nir = declare_dependency(
+  link_with: libnir,
+  sources: nir_headers,
+  dependencies: idep_util,
+)
+
+subdir('interp')

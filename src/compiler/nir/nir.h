@@ -35,6 +35,8 @@ typedef uint32_t nir_ref;
 #define NIR_MAX_INSTRS (1u << 22)
 #define NIR_MAX_DEPTH 256
 
+#define NIR_MAX_COMPONENTS 16
+
 enum nir_instr_flags {
    /* ALU: NoContraction or Invariant. No rewrite may change its value. */
    NIR_EXACT = 1 << 0,
@@ -144,6 +146,12 @@ static inline nir_op
 nir_op_at(const nir_shader *s, nir_ref ref)
 {
    return (nir_op)s->instrs.data[ref].op;
+}
+
+static inline const struct nir_op_info *
+nir_info_at(const nir_shader *s, nir_ref ref)
+{
+   return &nir_op_infos[s->instrs.data[ref].op];
 }
 
 static inline bool

@@ -22,6 +22,7 @@ class Opcode:
     associative: bool = False
     conversion: bool = False
     lowered: bool = False  # nir_lower_alu rewrites it; back ends never see it.
+    keeps_bits: bool = False  # Passes denormals and NaNs through as they are.
 
 
 OPCODES: list[Opcode] = []
@@ -35,8 +36,8 @@ def op(name: str, result: str, srcs: str, value: str, *properties: str) -> None:
 C = "commutative"
 A = "associative"
 
-op("fneg", "float", "float", "-a")
-op("fabs", "float", "float", "fabsf(a)")
+op("fneg", "float", "float", "-a", "keeps_bits")
+op("fabs", "float", "float", "fabsf(a)", "keeps_bits")
 op("fsat", "float", "float", "a > 0 ? fminf(a, 1) : 0")
 op("fsign", "float", "float", "a > 0 ? 1 : a < 0 ? -1 : 0", "lowered")
 op("ffloor", "float", "float", "floorf(a)")
