@@ -86,6 +86,12 @@ struct gen_operand {
    uint64_t imm; /* Zero-extended; the encoder repeats a 16-bit value. */
 };
 
+static inline bool
+gen_is_null(const struct gen_operand *operand)
+{
+   return operand->file == GEN_FILE_ARF && operand->nr == GEN_ARF_NULL;
+}
+
 enum gen_predicate {
    GEN_PRED_NONE,
    GEN_PRED_NORMAL,
@@ -201,5 +207,23 @@ struct gen_inst {
    struct gen_swsb swsb;
    int32_t jip, uip; /* Signed byte offsets from this instruction. */
    struct gen_send send;
+   /* A jump through a register has it in src[0]. */
    struct gen_operand dst, src[3];
+   /* Where decoded code differs from ours in bits that the hardware ignores.
+    * The encoder flips them, and so gives back the same bytes.
+    */
+   uint64_t idle_bits[2];
 };
+
+static inline bool
+gen_has_flag(const struct gen_inst *inst, enum gen_opcode_flag flag)
+{
+   return gen_opcode_infos[inst->opcode].flags & flag;
+}
+
+/* Whether the instruction finishes out of order, and so takes a token. */
+static inline bool
+gen_is_out_of_order(const struct gen_inst *inst)
+{
+   return inst->opcode == GEN_OP_MATH || gen_has_flag(inst, GEN_OPF_SEND);
+}

@@ -14,13 +14,16 @@ void gen_encode(const struct gen_device *device, const struct gen_inst *inst,
                 uint8_t bytes[GEN_INST_BYTES]);
 
 /* Returns false, with `compact` untouched, if there is no 8-byte form. The
- * two arrays may be the same. Jump offsets are taken as they are.
+ * two arrays may be the same. Jump offsets are taken as they are. A move of an
+ * immediate may change to types that copy the same bits.
  */
 bool gen_compact(const struct gen_device *device,
                  const uint8_t bytes[GEN_INST_BYTES],
                  uint8_t compact[GEN_COMPACT_INST_BYTES]);
 
-/* Decodes the instruction at `offset`, of either size. */
+/* Decodes the instruction at `offset`, of either size. A bit that neither has a
+ * meaning nor is known to be ignored is an error.
+ */
 bool gen_decode(const struct gen_device *device, const uint8_t *code,
                 size_t size, size_t offset, struct gen_inst *inst,
                 struct error *error);

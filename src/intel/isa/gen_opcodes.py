@@ -104,7 +104,7 @@ OPCODES = [
     Opcode('dp3', 0x56, None, 2, True, 'FLOAT'),
     Opcode('dp2', 0x57, None, 2, True, 'FLOAT'),
     Opcode('line', 0x59, None, 2, True, 'FLOAT'),
-    Opcode('madm', 0x5d, 0x5d, 3, True, 'FLOAT'),
+    Opcode('madm', 0x5d, None, 3, True, 'FLOAT'),
 ]
 
 HEADER = '''\

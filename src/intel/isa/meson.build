@@ -1,11 +1,33 @@
-gen_opcodes_h = custom_target(
-  input: 'gen_opcodes.py',
-  output: 'gen_opcodes.h',
-  command: [prog_python, '@INPUT@'],
-  capture: true,
+isa_tables = files('bit_ranges.py', 'compaction_patterns.py', 'gen_opcodes.py')
+
+isa_headers = {}
+foreach name : ['gen_opcodes', 'gen_fields', 'gen_compaction']
+  isa_headers += {
+    name: custom_target(
+      input: name + '.py',
+      output: name + '.h',
+      command: [prog_python, '-B', '@INPUT@'],
+      depend_files: isa_tables,
+      capture: true,
+    ),
+  }
+endforeach
+
+libisa = static_library(
+  'isa',
+  files(
+    'gen_compact.c',
+    'gen_decode.c',
+    'gen_encode.c',
+  ),
+  isa_headers['gen_opcodes'],
+  isa_headers['gen_fields'],
+  isa_headers['gen_compaction'],
+  dependencies: idep_dev,
 )
 
 idep_isa = declare_dependency(
-  sources: gen_opcodes_h,
-  dependencies: [idep_dev, idep_util],
+  sources: isa_headers['gen_opcodes'],
+  link_with: libisa,
+  dependencies: idep_dev,
 )
