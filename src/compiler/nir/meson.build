@@ -16,7 +16,18 @@ foreach name : ['nir_ops.h', 'nir_builder_ops.h', 'nir_ops.c']
 endforeach
 nir_headers = [nir_generated['nir_ops.h'], nir_generated['nir_builder_ops.h']]
 
-nir_files = files()
+nir_files = files(
+  'builder/nir_builder.c',
+  'builder/nir_control_flow.c',
+  'builder/nir_copy.c',
+  'builder/nir_pass_runner.c',
+  'nir_liveness.c',
+  'nir_opt_dce.c',
+  'nir_validate.c',
+  'text/nir_parse.c',
+  'text/nir_print.c',
+  'text/nir_syntax.c',
+)
 
 nir_opt_files = []
 subdir('opt')
@@ -34,3 +45,7 @@ idep_nir = declare_dependency(
 )
 
 subdir('interp')
+
+if with_tests
+  subdir('tests')
+endif

@@ -64,6 +64,7 @@ typedef struct nir_instr {
    nir_ref src[NIR_INLINE_SRCS];
    /* A const's zero-extended bits, or the indices that nir_intrinsics.py
     * lists, which nir_index_NAME(instr) reads and nir_pack_NAME(value) makes.
+    * A marker or phi keeps what nir_marker_link() reads here.
     */
    uint64_t value;
 } nir_instr;
@@ -170,6 +171,42 @@ static inline bool
 nir_is_const_value(const nir_shader *s, nir_ref ref, uint64_t value)
 {
    return nir_is_const(s, ref) && nir_const_value(s, ref) == value;
+}
+
+/* const or undef. */
+static inline bool
+nir_is_literal(const nir_shader *s, nir_ref ref)
+{
+   return nir_op_at(s, ref) == nir_op_const ||
+          nir_op_at(s, ref) == nir_op_undef;
+}
+
+/* An if links to its else, that to the endif, and that back to the if. A loop
+ * and its endloop link to each other, a break_if to its loop, and a phi to the
+ * marker that it follows.
+ */
+static inline nir_ref
+nir_marker_link(const nir_shader *s, nir_ref marker)
+{
+   return (nir_ref)s->instrs.data[marker].value;
+}
+
+static inline uint32_t
+nir_loop_num_breaks(const nir_shader *s, nir_ref loop)
+{
+   return (uint32_t)(s->instrs.data[loop].value >> 32);
+}
+
+/* Whether the result depends on which lanes are live. */
+static inline bool
+nir_is_convergent(const nir_instr *instr)
+{
+   if (instr->op != nir_op_tex)
+      return nir_op_infos[instr->op].flags & NIR_OP_CONVERGENT;
+
+   enum nir_texop texop = nir_index_texop(instr);
+   return texop == NIR_TEXOP_SAMPLE || texop == NIR_TEXOP_BIAS ||
+          texop == NIR_TEXOP_QUERY_LOD;
 }
 
 #define nir_foreach_ref(s, ref)                                                \

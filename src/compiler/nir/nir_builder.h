@@ -94,10 +94,17 @@ nir_ref nir_exit_phi(nir_builder *b, const nir_ref *values, unsigned count);
  * constant condition skips, `break_if false`, what follows `break_if true`,
  * and the phi sources that went with them. A whole loop or if may be copied
  * several times.
+ *
+ * A pass may add phis of its own after it has copied a marker, as if nothing
+ * had been removed: nir_exit_phi() then takes a value for every break_if that
+ * was handed to nir_copy(), reachable or not, and nir_set_back_edge() must
+ * come before the endloop is copied.
  */
 void nir_copy(nir_builder *b, nir_ref ref);
 
-/* Whether nir_copy() is passing over code that cannot run. */
+/* Whether nir_copy() is passing over code that cannot run. Whatever is
+ * built meanwhile is dropped, and its result is undef.
+ */
 bool nir_is_unreachable(const nir_builder *b);
 
 /* Returned by a lowering for an instruction that is not its business. */

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mako.template import Template  # type: ignore[import]
 
-from nir_intrinsics import FLAGS, INDICES, INTRINSICS, PURE, Intrinsic
+from nir_intrinsics import ACCESS, FLAGS, INDICES, INTRINSICS, PURE, Intrinsic
 from nir_opcodes import OPCODES, Opcode
 
 ALU_PROPERTIES = ("commutative", "associative", "conversion", "lowered")
@@ -32,6 +32,7 @@ class Row:
     components: str  # A number or a key of SIZES, like `bits`.
     bits: str
     srcs: tuple[str, ...]
+    src_bits: tuple[int, ...]
     src_list: str = ""
     sized_src: int = 0
     indices: tuple[str, ...] = ()
@@ -43,16 +44,26 @@ def opcode_row(op: Opcode) -> Row:
     flags = ("alu", *PURE, *(name for name in ALU_PROPERTIES if getattr(op, name)))
     bits = str(fixed_size(op.result) or ("n" if op.conversion else "s"))
     sized_src = next((i for i, src in enumerate(op.srcs) if not fixed_size(src)), 0)
-    return Row(op.name, flags, "1", bits, tuple("xyzw"[:len(op.srcs)]), sized_src=sized_src,
-               types=(op.result, *op.srcs))
+    return Row(op.name, flags, "1", bits, tuple("xyzw"[:len(op.srcs)]),
+               tuple(map(fixed_size, op.srcs)), sized_src=sized_src, types=(op.result, *op.srcs))
 
 
 def intrinsic_row(op: Intrinsic) -> Row:
     components, bits = (op.result or "0x0").split("x")
-    return Row(op.name, op.flags, components, bits,
-               tuple(src for src in op.srcs if not src.endswith("[]")),
+    srcs = tuple(src for src in op.srcs if not src.endswith("[]"))
+    src_bits = tuple(1 if src == "condition" else 0 if (i, bits) == (0, "s") else 32
+                     for i, src in enumerate(srcs))
+    return Row(op.name, op.flags, components, bits, srcs, src_bits,
                src_list="".join(src[:-2] for src in op.srcs if src.endswith("[]")),
                indices=op.indices, has_builder=op.has_builder)
+
+
+def instr_flags(row: Row) -> str:
+    if "float" in map(base_type, row.types):
+        return "NIR_EXACT"
+    if ACCESS in row.flags:
+        return "NIR_NON_UNIFORM | NIR_VOLATILE | NIR_READ_ONLY"
+    return "NIR_HINT_FLATTEN | NIR_HINT_KEEP" if row.name in ("if", "loop") else "0"
 
 
 def place_indices() -> dict[str, int]:
@@ -86,4 +97,5 @@ ROWS = [*map(intrinsic_row, INTRINSICS), *map(opcode_row, OPCODES)]
 if __name__ == "__main__":
     render(sys.argv[1], sys.argv[2], rows=ROWS, opcodes=OPCODES, indices=INDICES,
            flags=("alu", *ALU_PROPERTIES, *FLAGS), shifts=place_indices(), sizes=SIZES,
-           base_type=base_type, fixed_size=fixed_size, index_type=index_type)
+           base_type=base_type, fixed_size=fixed_size, index_type=index_type,
+           instr_flags=instr_flags)

@@ -3,7 +3,8 @@
 A result is "COMPONENTSxBITS", where "n" leaves either to the builder's caller
 and "s" takes the size of the first source. A last source that ends in "[]" is
 a list. Offsets are in bytes; memory is accessed in 32- or 64-bit components at
-multiples of 4.
+multiples of 4. A source named "condition" has 1 bit, and the others have 32
+unless they are a list or give the result its size.
 """
 from dataclasses import dataclass
 
@@ -52,8 +53,9 @@ CONTROL = "control_flow"
 UNIFORM = "uniform"  # The same in every active lane, whatever the sources.
 DIVERGENT = "divergent"  # May differ between lanes, whatever the sources.
 WRITES = "writes_memory"  # Seen by others, so helper invocations must not.
+ACCESS = "access"  # Takes the flags NIR_NON_UNIFORM, NIR_VOLATILE and NIR_READ_ONLY.
 PURE = (ELIMINATE, REORDER)
-FLAGS = (ELIMINATE, REORDER, CONVERGENT, CONTROL, UNIFORM, DIVERGENT, WRITES)
+FLAGS = (ELIMINATE, REORDER, CONVERGENT, CONTROL, UNIFORM, DIVERGENT, WRITES, ACCESS)
 
 
 @dataclass(frozen=True)
@@ -148,20 +150,21 @@ intrinsic("load_scratch", "1x32", "offset", "", ELIMINATE, DIVERGENT)
 intrinsic("store_scratch", "", "offset value", "")
 
 # The identity of one descriptor: a number that may be selected and compared.
-intrinsic("resource_index", "1x32", "element", "resource", *PURE)
+intrinsic("resource_index", "1x32", "element", "resource", *PURE, ACCESS)
 
 intrinsic("load_push_constant", "nxn", "offset", "", *PURE)
 intrinsic("load_constant", "nxn", "offset", "", *PURE)
-intrinsic("load_ubo", "nxn", "buffer offset", "", *PURE)
+intrinsic("load_ubo", "nxn", "buffer offset", "", *PURE, ACCESS)
 # One word of the thread's payload, once a back end has chosen what to push.
 intrinsic("load_pushed", "1x32", "", "base", *PURE)
 
 # An atomic's `compare` is NIR_NONE except for compare_exchange.
 for space, address in (("ssbo", "buffer offset"), ("shared", "offset"), ("global", "low high")):
-    intrinsic(f"load_{space}", "nxn", address, "", ELIMINATE)
-    intrinsic(f"store_{space}", "", f"{address} values[]", "", WRITES)
-    intrinsic(f"{space}_atomic", "1x32", f"{address} value compare", "atomic", WRITES, DIVERGENT)
-intrinsic("ssbo_size", "1x32", "buffer", "", *PURE)
+    intrinsic(f"load_{space}", "nxn", address, "", ELIMINATE, ACCESS)
+    intrinsic(f"store_{space}", "", f"{address} values[]", "", WRITES, ACCESS)
+    intrinsic(f"{space}_atomic", "1x32", f"{address} value compare", "atomic",
+              WRITES, DIVERGENT, ACCESS)
+intrinsic("ssbo_size", "1x32", "buffer", "", *PURE, ACCESS)
 
 intrinsic("barrier", "", "", "memory workgroup", CONVERGENT)
 
@@ -170,14 +173,14 @@ intrinsic("barrier", "", "", "memory workgroup", CONVERGENT)
 # A depth comparison that is no gather has one component; size as many as the
 # image has dimensions and layers; query_lod two; levels and samples one.
 intrinsic("tex", "nx32", "srcs[]", "texop dim arrayed texel component bindless bindless_sampler",
-          *PURE)
+          *PURE, ACCESS)
 
 # Unused coordinates are NIR_NONE. A cube's z counts faces.
 IMAGE = "dim arrayed texel format bindless"
-intrinsic("image_load", "nx32", "image x y z sample", IMAGE, ELIMINATE)
-intrinsic("image_store", "", "image x y z sample values[]", IMAGE, WRITES)
+intrinsic("image_load", "nx32", "image x y z sample", IMAGE, ELIMINATE, ACCESS)
+intrinsic("image_store", "", "image x y z sample values[]", IMAGE, WRITES, ACCESS)
 intrinsic("image_atomic", "1x32", "image x y z sample value compare", IMAGE + " atomic",
-          WRITES, DIVERGENT)
+          WRITES, DIVERGENT, ACCESS)
 
 
 def subgroup(name: str, result: str, srcs: str, indices: str, *flags: str) -> None:

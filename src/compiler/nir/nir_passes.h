@@ -9,6 +9,11 @@ struct nir_pass_runner {
    arena *arena, *scratch;
    bool validate; /* After each pass; a failure names it. */
    void *print;   /* A FILE that gets the IR after each pass, or NULL. */
+
+   /* Start as NULL. The memory of a version that the runner made is reused two
+    * passes later. The shader that it was given stays as it is.
+    */
+   nir_shader *newest, *spare;
 };
 
 /* Resets the scratch arena and starts the next version of the shader. */

@@ -1,5 +1,5 @@
+#include "compiler/nir/nir.h"
 #include "compiler/nir/nir_eval.h"
-#include "compiler/nir/nir_ops.h"
 
 const struct nir_op_info nir_op_infos[nir_op_count] = {
 % for row in rows:
@@ -7,15 +7,16 @@ const struct nir_op_info nir_op_infos[nir_op_count] = {
       .name = "${row.name}",
       .indices = ${hex(sum(1 << list(indices).index(name) for name in row.indices))},
       .flags = ${" | ".join("NIR_OP_" + flag.upper() for flag in row.flags) or 0},
+      .instr_flags = ${instr_flags(row)},
       .num_srcs = ${len(row.srcs)},
       .has_src_list = ${"true" if row.src_list else "false"},
       .num_components = ${sizes.get(row.components, row.components)},
       .bit_size = ${sizes.get(row.bits, row.bits)},
       .sized_src = ${row.sized_src},
+      .src_bits = {${", ".join(map(str, row.src_bits or [0]))}},
 % if row.types:
       .result_type = NIR_TYPE_${base_type(row.types[0]).upper()},
       .src_types = {${", ".join("NIR_TYPE_" + base_type(t).upper() for t in row.types[1:])}},
-      .src_bits = {${", ".join(str(fixed_size(t)) for t in row.types[1:])}},
 % endif
    },
 % endfor

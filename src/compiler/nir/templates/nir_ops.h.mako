@@ -24,6 +24,7 @@ enum nir_alu_type {
 };
 
 #define NIR_MAX_ALU_SRCS 4
+#define NIR_MAX_FIXED_SRCS ${max(len(row.srcs) for row in rows)}
 
 /* In place of a number of components or bits in nir_op_info. */
 #define NIR_SIZE_OPEN 255
@@ -33,15 +34,16 @@ struct nir_op_info {
    const char *name;
    uint32_t indices; /* A set of places in nir_index_infos. */
    uint16_t flags;   /* enum nir_op_flags */
+   uint8_t instr_flags; /* The nir_instr_flags that suit it. */
    uint8_t num_srcs; /* Without the list. */
    bool has_src_list;
    uint8_t num_components, bit_size;
    uint8_t sized_src; /* The source that gives the unsized types their size. */
+   uint8_t src_bits[NIR_MAX_FIXED_SRCS]; /* 0 if unsized. */
 
    /* ALU only. */
    uint8_t result_type; /* enum nir_alu_type */
    uint8_t src_types[NIR_MAX_ALU_SRCS];
-   uint8_t src_bits[NIR_MAX_ALU_SRCS]; /* 0 if unsized. */
 };
 
 extern const struct nir_op_info nir_op_infos[nir_op_count];

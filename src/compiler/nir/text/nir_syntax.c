@@ -1,0 +1,38 @@
+/* The tables that nir_syntax.h declares. */
+#include "compiler/nir/text/nir_syntax.h"
+
+const char *const nir_flag_names[] = {
+   "exact", "non_uniform", "volatile", "read_only", "flatten", "keep",
+};
+
+const char *const nir_resource_type_names[] = {
+   "uniform_buffer", "storage_buffer", "texture",
+   "sampler",        "combined",       "image",
+};
+
+const char *const nir_tex_src_names[NIR_TEX_SRC_COUNT] = {
+   [NIR_TEX_TEXTURE] = "texture",
+   [NIR_TEX_SAMPLER] = "sampler",
+   [NIR_TEX_COORD] = "coord",
+   [NIR_TEX_LOD] = "lod",
+   [NIR_TEX_COMPARATOR] = "comparator",
+   [NIR_TEX_MIN_LOD] = "min_lod",
+   [NIR_TEX_OFFSET] = "offset",
+   [NIR_TEX_DDX] = "ddx",
+   [NIR_TEX_DDY] = "ddy",
+};
+
+#define INFO(field) #field, offsetof(nir_shader, info.field)
+
+const struct nir_property nir_properties[] = {
+   {INFO(spirv_version), 4, 1, UINT32_MAX},
+   {INFO(workgroup_size), 4, 3, UINT32_MAX},
+   {INFO(shared_bytes), 4, 1, UINT32_MAX},
+   {INFO(push_bytes), 4, 1, UINT32_MAX},
+   {INFO(clip_distances), 1, 1, UINT8_MAX},
+   {INFO(cull_distances), 1, 1, UINT8_MAX},
+   {INFO(depth_layout), 1, 1, DEPTH_LAYOUT_UNCHANGED},
+   {INFO(early_fragment_tests), 1, 1, true},
+   {INFO(sample_shading), 1, 1, true},
+   {"scratch_bytes", offsetof(nir_shader, scratch_bytes), 4, 1, UINT32_MAX},
+};
