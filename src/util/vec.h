@@ -32,5 +32,5 @@
 #define vec_pop(v) ((v)->data[--(v)->count])
 
 #define vec_foreach(v, element)                                                \
-   for (__typeof__((v)->data) element = (v)->data;                             \
+   for (__typeof__(*(v)->data) *element = (v)->data;                            \
         element && element < (v)->data + (v)->count; element++)
