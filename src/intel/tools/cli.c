@@ -1,0 +1,137 @@
+/* Options and messages that the subcommands of the tarn command share. */
+#include "intel/tools/cli.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "intel/dev/gen_device.h"
+
+void
+print_help(void)
+{
+   puts("Tarn compiles shaders to machine code for Intel GPUs.\n"
+        "\n"
+        "usage: tarn compile [OPTION]... FILE...\n"
+        "       tarn disasm [-p skl|tgl] FILE\n"
+        "       tarn --help | --version\n"
+        "\n"
+        "compile reads SPIR-V, its assembly (.spvasm), GLSL (.vert, .frag, "
+        ".comp,\n"
+        "or NAME.frag.glsl) and HLSL (NAME.frag.hlsl). disasm prints raw "
+        "machine\n"
+        "code as assembly. A FILE of - is standard input.\n"
+        "\n"
+        "  -p skl|tgl       Skylake (Gen9) or Tiger Lake (Gen12, the default)\n"
+        "  --entry NAME     compile this entry point only\n"
+        "  --simd 8|16|32   the SIMD width of fragment and compute shaders\n"
+        "  --spec ID=VALUE  set a specialization constant; may be repeated\n"
+        "  --link           join a vertex and a fragment shader into one "
+        "pipeline\n"
+        "  -o OUT           write one kernel's raw machine code\n"
+        "  -S               print assembly\n"
+        "  --stats          print statistics\n"
+        "  --json           print statistics and errors as JSON\n"
+        "\n"
+        "Exit status: 0 done, 1 bad input, 2 bad usage.\n"
+        "TARN_DEBUG=help lists the debugging flags.");
+}
+
+void
+usage_error(const char *format, ...)
+{
+   va_list args;
+   va_start(args, format);
+   fputs("tarn: ", stderr);
+   vfprintf(stderr, format, args);
+   fputs("\nTry 'tarn --help'.\n", stderr);
+   va_end(args);
+   exit(STATUS_BAD_USAGE);
+}
+
+int
+next_option(int argc, char **argv, const char *letters,
+            const struct option *options)
+{
+   int option = getopt_long(argc, argv, letters, options, NULL);
+   if (option == 'h') {
+      print_help();
+      exit(STATUS_DONE);
+   }
+   if (option == ':')
+      usage_error("%s needs a value", argv[optind - 1]);
+   if (option == '?' && optopt > UINT8_MAX)
+      usage_error("%s: this option takes no value", argv[optind - 1]);
+   if (option == '?' && optopt)
+      usage_error("%s has no option -%c", argv[0], optopt);
+   if (option == '?')
+      usage_error("%s has no option %s", argv[0], argv[optind - 1]);
+   return option;
+}
+
+const char *
+checked_platform(const char *name)
+{
+   if (!gen_device_by_name(name))
+      usage_error("-p takes skl or tgl, not '%s'", name);
+   return name;
+}
+
+void *
+checked_memory(void *memory)
+{
+   if (!memory) {
+      fputs("tarn: out of memory\n", stderr);
+      exit(STATUS_BAD_INPUT);
+   }
+   return memory;
+}
+
+void
+print_escaped(FILE *out, const char *text)
+{
+   for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+      if (iscntrl(*c))
+         fprintf(out, "\\x%02x", *c);
+      else
+         putc(*c, out);
+   }
+}
+
+bool
+succeeded(tarn_error *failure, struct error *error)
+{
+   if (!failure)
+      return true;
+
+   error_set(error, ERROR_INVALID, tarn_error_get_offset(failure), "%s",
+             tarn_error_get_message(failure));
+   tarn_error_free(failure);
+   return false;
+}
+
+void
+describe_error(const struct error *error, const char *unit,
+               char text[ERROR_TEXT_SIZE])
+{
+   if (error->place == ERROR_NO_PLACE) {
+      snprintf(text, ERROR_TEXT_SIZE, "%s", error->message);
+   } else {
+      snprintf(text, ERROR_TEXT_SIZE, "%s %u: %s", unit, error->place,
+               error->message);
+   }
+}
+
+void
+print_error(const char *file, const struct error *error, const char *unit)
+{
+   char text[ERROR_TEXT_SIZE];
+   describe_error(error, unit, text);
+
+   fflush(stdout); /* Keeps the order when both streams go to one place. */
+   fputs("tarn: ", stderr);
+   print_escaped(stderr, file);
+   fputs(": ", stderr);
+   print_escaped(stderr, text);
+   putc('\n', stderr);
+}

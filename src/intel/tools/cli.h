@@ -1,0 +1,54 @@
+/* What the subcommands of the tarn command share. */
+#pragma once
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "intel/compiler/tarn.h"
+#include "util/error.h"
+
+enum exit_status {
+   STATUS_DONE = 0,
+   STATUS_BAD_INPUT = 1,
+   STATUS_BAD_USAGE = 2,
+};
+
+#define DEFAULT_PLATFORM "tgl"
+
+/* argv[0] is the subcommand's name. `debug` is TARN_DEBUG's flags. */
+enum exit_status compile_command(int argc, char **argv, uint32_t debug);
+enum exit_status disasm_command(int argc, char **argv);
+
+void print_help(void);
+
+/* Prints the complaint and exits. */
+_Noreturn void usage_error(const char *format, ...) PRINTFLIKE(1, 2);
+
+/* getopt_long(), which also deals with -h and with wrong options. `letters`
+ * starts with a colon.
+ */
+int next_option(int argc, char **argv, const char *letters,
+                const struct option *options);
+
+/* Returns `name` if it is a platform, and is a usage error otherwise. */
+const char *checked_platform(const char *name);
+
+/* Exits if an allocation failed. */
+void *checked_memory(void *memory);
+
+/* Prints a name from outside with its control characters escaped, so that it
+ * can neither break a line nor steer the terminal.
+ */
+void print_escaped(FILE *out, const char *text);
+
+/* Returns whether a library call succeeded, and else moves its error. */
+bool succeeded(tarn_error *failure, struct error *error);
+
+#define ERROR_TEXT_SIZE (sizeof(struct error) + 32)
+
+/* "word 12: the cause", where `unit` is what the error's place counts. */
+void describe_error(const struct error *error, const char *unit,
+                    char text[ERROR_TEXT_SIZE]);
+
+/* The one line on standard error that bad input gets. */
+void print_error(const char *file, const struct error *error, const char *unit);

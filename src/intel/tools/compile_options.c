@@ -1,0 +1,91 @@
+/* The command line of `tarn compile`. */
+#include "intel/tools/compile_options.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "intel/tools/cli.h"
+#include "intel/tools/files.h"
+
+enum {
+   OPTION_ENTRY = UINT8_MAX + 1,
+   OPTION_SIMD,
+   OPTION_SPEC,
+   OPTION_LINK,
+   OPTION_STATS,
+   OPTION_JSON,
+};
+
+static const struct option long_options[] = {
+   {"entry", required_argument, NULL, OPTION_ENTRY},
+   {"simd", required_argument, NULL, OPTION_SIMD},
+   {"spec", required_argument, NULL, OPTION_SPEC},
+   {"link", no_argument, NULL, OPTION_LINK},
+   {"stats", no_argument, NULL, OPTION_STATS},
+   {"json", no_argument, NULL, OPTION_JSON},
+   {"help", no_argument, NULL, 'h'},
+   {0},
+};
+
+static uint32_t
+parse_simd(const char *text)
+{
+   if (strcmp(text, "8") && strcmp(text, "16") && strcmp(text, "32"))
+      usage_error("--simd takes 8, 16 or 32, not '%s'", text);
+   return strtoul(text, NULL, 10);
+}
+
+static void
+add_constant(struct compile_options *options, const char *text)
+{
+   char *end;
+   unsigned long long id = strtoull(text, &end, 10);
+   if (!isdigit((unsigned char)*text) || id > UINT32_MAX || end[0] != '=' ||
+       !end[1])
+      usage_error("--spec takes a number and a value, as in 0=64, not '%s'",
+                  text);
+
+   options->constants = checked_memory(
+      reallocarray(options->constants, options->num_constants + 1,
+                   sizeof(*options->constants)));
+   options->constants[options->num_constants++] =
+      (struct constant_option){.id = id, .value = end + 1};
+}
+
+static void
+check_files(const struct compile_options *options)
+{
+   if (options->num_files == 0)
+      usage_error("compile needs a file");
+   if (!options->output)
+      return;
+
+   if (options->num_files > 1)
+      usage_error("-o writes one kernel, so it takes one file");
+   if (is_same_regular_file(options->output, options->files[0]))
+      usage_error("-o would overwrite the input file");
+}
+
+struct compile_options
+parse_compile_options(int argc, char **argv)
+{
+   struct compile_options options = {.platform = DEFAULT_PLATFORM};
+   int option;
+   while ((option = next_option(argc, argv, ":hp:o:S", long_options)) != -1) {
+      switch (option) {
+      case 'p': options.platform = checked_platform(optarg); break;
+      case 'o': options.output = optarg; break;
+      case 'S': options.assembly = true; break;
+      case OPTION_ENTRY: options.entry = optarg; break;
+      case OPTION_SIMD: options.simd = parse_simd(optarg); break;
+      case OPTION_SPEC: add_constant(&options, optarg); break;
+      case OPTION_LINK: options.link = true; break;
+      case OPTION_STATS: options.stats = true; break;
+      case OPTION_JSON: options.json = true; break;
+      }
+   }
+   options.files = argv + optind;
+   options.num_files = argc - optind;
+   check_files(&options);
+   return options;
+}

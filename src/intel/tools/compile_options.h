@@ -1,0 +1,24 @@
+/* The command line of `tarn compile`. */
+#pragma once
+
+#include "util/macros.h"
+
+struct constant_option {
+   uint32_t id;
+   const char *value;
+};
+
+struct compile_options {
+   const char *platform;
+   const char *entry;  /* NULL for every entry point. */
+   const char *output; /* Or NULL. */
+   uint32_t simd;
+   bool link, assembly, stats, json;
+   struct constant_option *constants; /* The caller frees the array. */
+   uint32_t num_constants;
+   char **files;
+   uint32_t num_files;
+};
+
+/* Exits on bad usage. */
+struct compile_options parse_compile_options(int argc, char **argv);

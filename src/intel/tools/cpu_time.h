@@ -1,0 +1,13 @@
+/* The clock that compile times are read from. */
+#pragma once
+
+#include <time.h>
+
+/* Milliseconds of CPU time that this process has used. */
+static inline double
+cpu_ms(void)
+{
+   struct timespec now;
+   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}

@@ -1,0 +1,172 @@
+/* Whole files in and out. */
+#include "intel/tools/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_INPUT_BYTES ((size_t)MAX_INPUT_MIB << 20)
+#define FIRST_READ_BYTES ((size_t)64 << 10)
+
+static bool
+system_error(struct error *error, const char *action)
+{
+   return error_set(error, ERROR_INVALID, ERROR_NO_PLACE, "cannot %s: %s",
+                    action, strerror(errno));
+}
+
+static bool
+read_to_end(int fd, struct bytes *bytes, struct error *error)
+{
+   size_t capacity = 0;
+   while (bytes->size <= MAX_INPUT_BYTES) {
+      if (bytes->size == capacity) {
+         capacity = MIN2(2 * capacity + FIRST_READ_BYTES, MAX_INPUT_BYTES + 1);
+         char *grown = realloc(bytes->data, capacity);
+         if (!grown)
+            return system_error(error, "read");
+         bytes->data = grown;
+      }
+
+      ssize_t got = read(fd, bytes->data + bytes->size, capacity - bytes->size);
+      if (got < 0)
+         return system_error(error, "read");
+      if (got == 0) {
+         bytes->data[bytes->size] = '\0';
+         return true;
+      }
+      bytes->size += got;
+   }
+   return error_set(error, ERROR_LIMIT, ERROR_NO_PLACE,
+                    "it is larger than the limit of %d MiB", MAX_INPUT_MIB);
+}
+
+bool
+read_descriptor(int fd, struct bytes *bytes, struct error *error)
+{
+   *bytes = (struct bytes){0};
+   if (read_to_end(fd, bytes, error))
+      return true;
+
+   free(bytes->data);
+   *bytes = (struct bytes){0};
+   return false;
+}
+
+bool
+read_file(const char *path, struct bytes *bytes, struct error *error)
+{
+   *bytes = (struct bytes){0};
+   if (!strcmp(path, "-"))
+      return read_descriptor(STDIN_FILENO, bytes, error);
+
+   int fd = open(path, O_RDONLY | O_CLOEXEC);
+   if (fd < 0)
+      return system_error(error, "read");
+
+   bool ok = read_descriptor(fd, bytes, error);
+   close(fd);
+   return ok;
+}
+
+bool
+write_descriptor(int fd, const void *data, size_t size)
+{
+   for (size_t done = 0; done < size;) {
+      ssize_t written = write(fd, (const char *)data + done, size - done);
+      if (written < 0)
+         return false;
+      done += written;
+   }
+   return true;
+}
+
+static bool
+write_and_close(int fd, const void *data, size_t size)
+{
+   bool written = write_descriptor(fd, data, size);
+   return close(fd) == 0 && written;
+}
+
+/* The temporary file is a neighbour, as rename() stays on one file system. */
+static bool
+replace_file(const char *path, mode_t mode, const void *data, size_t size,
+             struct error *error)
+{
+   const char *slash = strrchr(path, '/');
+   int folder_length = slash ? (int)(slash + 1 - path) : 0;
+   char *temporary;
+   if (asprintf(&temporary, "%.*s.tarn-XXXXXX", folder_length, path) < 0)
+      return system_error(error, "write");
+
+   int fd = mkstemp(temporary);
+   bool ok = fd >= 0 && write_and_close(fd, data, size) &&
+             chmod(temporary, mode) == 0 && rename(temporary, path) == 0;
+   if (!ok)
+      system_error(error, "write");
+   if (!ok && fd >= 0)
+      unlink(temporary);
+   free(temporary);
+   return ok;
+}
+
+static mode_t
+new_file_mode(void)
+{
+   mode_t mask = umask(0);
+   umask(mask);
+   return DEFFILEMODE & ~mask;
+}
+
+static bool
+is_same_inode(const struct stat *a, const struct stat *b)
+{
+   return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Standard output may be a regular file, which the shell holds open. */
+static bool
+is_standard_output(const char *path)
+{
+   struct stat file, output;
+   return !strcmp(path, "-") ||
+          (stat(path, &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+           is_same_inode(&file, &output));
+}
+
+bool
+write_file(const char *path, const void *data, size_t size, struct error *error)
+{
+   if (is_standard_output(path)) {
+      return (fflush(stdout) == 0 &&
+              write_descriptor(STDOUT_FILENO, data, size)) ||
+             system_error(error, "write");
+   }
+
+   struct stat file;
+   if (stat(path, &file) != 0)
+      return replace_file(path, new_file_mode(), data, size, error);
+
+   /* Replace what a symbolic link points to, and not the link. */
+   char target[PATH_MAX];
+   if (S_ISREG(file.st_mode) && realpath(path, target)) {
+      return replace_file(target, file.st_mode & ACCESSPERMS, data, size,
+                          error);
+   }
+
+   int fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+   return (fd >= 0 && write_and_close(fd, data, size)) ||
+          system_error(error, "write");
+}
+
+bool
+is_same_regular_file(const char *path, const char *other)
+{
+   struct stat a, b;
+   return stat(path, &a) == 0 && S_ISREG(a.st_mode) && stat(other, &b) == 0 &&
+          is_same_inode(&a, &b);
+}
