@@ -24,6 +24,7 @@ enum {
 };
 
 #define GEN_VSTRIDE_CODE_PER_ROW 0xf
+#define GEN_WRITE_MASK_XYZW 0xf
 
 /* A bit for each value of enum gen_cmod, enum gen_math and enum gen_sync. */
 #define GEN_CMOD_CODES 0x037f
@@ -53,6 +54,32 @@ gen_is_math_macro(const struct gen_inst *inst)
    return inst->opcode == GEN_OP_MADM ||
           (inst->opcode == GEN_OP_MATH && (inst->function == GEN_MATH_INVM ||
                                            inst->function == GEN_MATH_RSQRTM));
+}
+
+/* Eight of them can be named; this number stands for none. */
+#define GEN_MACRO_ACCUMULATORS 8
+
+/* The sources that this instruction reads, of those that its opcode has. */
+static inline unsigned
+gen_num_srcs(const struct gen_inst *inst)
+{
+   if (inst->opcode == GEN_OP_MATH &&
+       (inst->function < GEN_MATH_FDIV || inst->function == GEN_MATH_RSQRTM))
+      return 1;
+   return gen_opcode_infos[inst->opcode].num_srcs;
+}
+
+/* Turns JIP and UIP into offsets in the kernel. Returns how many there are. */
+static inline unsigned
+gen_jump_targets(const struct gen_inst *inst, size_t offset, int64_t targets[2])
+{
+   const int64_t base = inst->opcode == GEN_OP_CALLA ? 0 : (int64_t)offset;
+   targets[0] = base + inst->jip;
+   targets[1] = base + inst->uip;
+
+   if (!gen_has_flag(inst, GEN_OPF_JIP) || !gen_is_null(&inst->src[0]))
+      return 0;
+   return gen_has_flag(inst, GEN_OPF_UIP) ? 2 : 1;
 }
 
 /* The distance between channels of a region that steps evenly. */

@@ -374,6 +374,12 @@ decode_send(struct decoder *d)
       inst->send.desc = GET(desc);
 }
 
+static enum gen_type
+decode_pointer_type(struct decoder *d, unsigned code)
+{
+   return d->ver == 9 ? decode_type(d, gen_register_types, code) : GEN_TYPE_D;
+}
+
 static struct gen_operand
 decode_pointer_src(struct decoder *d, unsigned n)
 {
@@ -384,7 +390,7 @@ decode_pointer_src(struct decoder *d, unsigned n)
    IGNORE(src_hstride, n);
    return (struct gen_operand){
       .file = register_file(GET(src_is_grf, n)),
-      .type = GEN_TYPE_D,
+      .type = decode_pointer_type(d, GET(src_type, n)),
       .nr = GET(src_nr, n),
       .subnr = GET(src_subnr, n),
       .width = 1,
@@ -398,7 +404,10 @@ decode_branch(struct decoder *d)
    const unsigned target = d->ver == 9;
 
    IGNORE(idle_branch_operands);
-   inst->branch_control = GET(branch_control);
+   if (gen_has_flag(inst, GEN_OPF_BRANCH_CONTROL))
+      inst->branch_control = GET(branch_control);
+   else
+      IGNORE(branch_control);
    if (gen_has_flag(inst, GEN_OPF_UIP))
       inst->uip = (int32_t)GET(uip);
    else
@@ -407,7 +416,7 @@ decode_branch(struct decoder *d)
    if (gen_opcode_infos[inst->opcode].has_dst) {
       inst->dst = (struct gen_operand){
          .file = register_file(GET(dst_is_grf)),
-         .type = GEN_TYPE_D,
+         .type = decode_pointer_type(d, GET(dst_type)),
          .nr = GET(dst_nr),
          .subnr = GET(dst_subnr),
          .hstride = 1,

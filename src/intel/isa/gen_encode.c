@@ -282,7 +282,7 @@ encode_pointer_src(struct gen_bits *b, unsigned ver, unsigned n,
    put_src_nr(b, ver, n, src->nr);
    put_src_subnr(b, ver, n, src->subnr);
    if (ver == 9)
-      put_src_type(b, ver, n, gen_register_type_codes[0][GEN_TYPE_D]);
+      put_src_type(b, ver, n, gen_register_type_codes[0][src->type]);
 }
 
 /* The operands that Gen9's manual asks for, although the opcode implies them.
@@ -290,8 +290,6 @@ encode_pointer_src(struct gen_bits *b, unsigned ver, unsigned n,
 GEN_INLINE void
 encode_gen9_branch_operands(struct gen_bits *b, enum gen_opcode opcode)
 {
-   const unsigned d = gen_register_type_codes[0][GEN_TYPE_D];
-
    put_dst_hstride(b, 9, stride_code(1));
    switch (opcode) {
    case GEN_OP_JMPI:
@@ -301,7 +299,7 @@ encode_gen9_branch_operands(struct gen_bits *b, enum gen_opcode opcode)
    case GEN_OP_BRD:
    case GEN_OP_BRC:
       put_dst_nr(b, 9, GEN_ARF_IP);
-      put_dst_type(b, 9, d);
+      put_dst_type(b, 9, gen_register_type_codes[0][GEN_TYPE_D]);
       break;
    case GEN_OP_CALL:
    case GEN_OP_CALLA:
@@ -309,7 +307,6 @@ encode_gen9_branch_operands(struct gen_bits *b, enum gen_opcode opcode)
       put_src_vstride(b, 9, 0, stride_code(2));
       put_src_width(b, 9, 0, count_code(2));
       put_src_hstride(b, 9, 0, stride_code(1));
-      put_dst_type(b, 9, opcode == GEN_OP_RET ? 0 : d);
       break;
    default: break;
    }
@@ -348,6 +345,8 @@ encode_branch(struct gen_bits *b, unsigned ver, const struct gen_inst *inst)
       put_dst_is_grf(b, ver, inst->dst.file == GEN_FILE_GRF);
       put_dst_nr(b, ver, inst->dst.nr);
       put_dst_subnr(b, ver, inst->dst.subnr);
+      if (ver == 9)
+         put_dst_type(b, ver, gen_register_type_codes[0][inst->dst.type]);
    }
 
    if (inst->opcode == GEN_OP_RET)

@@ -187,6 +187,25 @@ struct gen_send {
    uint8_t ex_desc_subnr; /* In bytes. */
 };
 
+/* The lengths that immediate descriptors give, in registers. */
+static inline unsigned
+gen_payload_length(const struct gen_send *send)
+{
+   return send->desc >> 25 & 0xf;
+}
+
+static inline unsigned
+gen_second_payload_length(const struct gen_send *send)
+{
+   return send->ex_desc >> 6 & 0x1f;
+}
+
+static inline unsigned
+gen_reply_length(const struct gen_send *send)
+{
+   return send->desc >> 20 & 0x1f;
+}
+
 struct gen_inst {
    uint8_t opcode; /* enum gen_opcode */
    uint8_t exec_size;

@@ -9,6 +9,9 @@
 #define GEN_INST_BYTES 16
 #define GEN_COMPACT_INST_BYTES 8
 
+/* The most that gen_disassemble() and gen_validate() take. */
+#define GEN_MAX_KERNEL_BYTES (64u << 20)
+
 /* Writes the 16-byte form. The instruction must pass gen_validate_inst(). */
 void gen_encode(const struct gen_device *device, const struct gen_inst *inst,
                 uint8_t bytes[GEN_INST_BYTES]);
@@ -52,3 +55,9 @@ const char *gen_validate_inst(const struct gen_device *device,
 /* Checks each instruction, and the rules that span several. */
 bool gen_validate(const struct gen_device *device, const uint8_t *code,
                   size_t size, struct error *error);
+
+/* For our own code. Adds the precautions that only one of Mesa and Intel's
+ * compiler takes, and that the other's kernels would fail.
+ */
+bool gen_validate_strictly(const struct gen_device *device, const uint8_t *code,
+                           size_t size, struct error *error);
