@@ -41,9 +41,10 @@ void nir_optimize(struct nir_pass_runner *r);
 
 /* Drops varyings that are unread, forwards constant ones, merges duplicates
  * and packs the rest into the lowest slots, flat ones apart from the others.
- * Either shader may be left with dead code.
+ * Either shader may be left with dead code. Returns whether the fragment shader
+ * gained constants, which another nir_optimize() may put to use.
  */
-void nir_link_varyings(struct nir_pass_runner *vertex,
+bool nir_link_varyings(struct nir_pass_runner *vertex,
                        struct nir_pass_runner *fragment);
 
 /* Joins neighbouring loads and stores into accesses of up to four 32-bit

@@ -1,0 +1,23 @@
+/* The steps of nir_optimize(). Each returns false, having built nothing, if it
+ * finds nothing to do.
+ */
+#pragma once
+
+#include "compiler/nir/nir_passes.h"
+
+/* Turns the variables whose indices are all constant into SSA values. */
+bool nir_opt_direct_vars(nir_builder *b);
+
+/* Does the same for those that are small enough to index with selects. */
+bool nir_opt_small_vars(nir_builder *b);
+
+/* Moves every variable to constant data or scratch. */
+bool nir_lower_vars_to_memory(nir_builder *b);
+
+/* Turns loops that never repeat into ifs. */
+bool nir_opt_one_trip(nir_builder *b);
+
+/* Turns short ifs into selects and predicated breaks, demotes and kills. */
+bool nir_opt_flatten(nir_builder *b);
+
+bool nir_opt_unroll(nir_builder *b);
