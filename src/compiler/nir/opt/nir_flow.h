@@ -25,7 +25,9 @@ static inline nir_ref
 nir_flow_end(const struct nir_flow *flow, nir_ref start)
 {
    nir_ref next = nir_marker_link(flow->s, start);
-   return nir_op_at(flow->s, start) == nir_op_if ? nir_marker_link(flow->s, next) : next;
+   return nir_op_at(flow->s, start) == nir_op_if
+             ? nir_marker_link(flow->s, next)
+             : next;
 }
 
 static inline unsigned

@@ -106,7 +106,8 @@ static unsigned
 plan_if(struct flattening *f, nir_ref start)
 {
    const struct nir_flow *flow = &f->walk.flow;
-   nir_ref middle = nir_marker_link(flow->s, start), end = nir_marker_link(flow->s, middle);
+   nir_ref middle = nir_marker_link(flow->s, start),
+           end = nir_marker_link(flow->s, middle);
    unsigned then_work = plan_range(f, start + 1, middle);
    unsigned else_work = plan_range(f, middle + 1, end);
 
@@ -195,7 +196,8 @@ static void
 flatten_if(struct flattening *f, nir_ref start)
 {
    struct nir_walk *w = &f->walk;
-   nir_ref middle = nir_marker_link(w->flow.s, start), end = nir_marker_link(w->flow.s, middle);
+   nir_ref middle = nir_marker_link(w->flow.s, start),
+           end = nir_marker_link(w->flow.s, middle);
    unsigned first = !w->flow.at[middle].unreached && w->flow.at[end].unreached;
 
    bool first_left = emit_arm(f, start, first, false);

@@ -44,8 +44,8 @@ static bool
 has_one_way_on(const struct nir_flow *flow, nir_ref start)
 {
    nir_ref end = nir_flow_end(flow, start);
-   return flow->at[nir_marker_link(flow->s, start)].unreached || flow->at[end].unreached ||
-          exits_at_once(flow, end);
+   return flow->at[nir_marker_link(flow->s, start)].unreached ||
+          flow->at[end].unreached || exits_at_once(flow, end);
 }
 
 /* The loop's breaks and the ifs around them; 0 if it must stay. */
@@ -95,8 +95,9 @@ emit_fork(struct nir_walk *w, nir_ref fork, nir_ref end)
    w->depth++;
    nir_ref *values = emit_to_exit(w, fork + 1, end);
    nir_push_else(b);
-   nir_ref *others = is_break ? exit_values(w, fork, end)
-                              : emit_to_exit(w, nir_marker_link(w->flow.s, fork) + 1, end);
+   nir_ref *others =
+      is_break ? exit_values(w, fork, end)
+               : emit_to_exit(w, nir_marker_link(w->flow.s, fork) + 1, end);
    w->depth--;
    nir_pop_if(b);
 
@@ -115,7 +116,8 @@ emit_to_exit(struct nir_walk *w, nir_ref ref, nir_ref end)
    for (;;) {
       nir_op op = nir_op_at(b->from, ref);
       if (op == nir_op_else || op == nir_op_endif) {
-         nir_ref endif = op == nir_op_else ? nir_marker_link(w->flow.s, ref) : ref;
+         nir_ref endif =
+            op == nir_op_else ? nir_marker_link(w->flow.s, ref) : ref;
          nir_walk_choose_phis(w, endif, op == nir_op_endif);
          ref = nir_after_phis(b->from, endif);
       } else if (op == nir_op_break_if ||
@@ -127,7 +129,9 @@ emit_to_exit(struct nir_walk *w, nir_ref ref, nir_ref end)
          bool taken = nir_const_value(b->shader, condition);
          if (op == nir_op_break_if && taken)
             return exit_values(w, ref, end);
-         ref = (op == nir_op_if && !taken ? nir_marker_link(w->flow.s, ref) : ref) + 1;
+         ref = (op == nir_op_if && !taken ? nir_marker_link(w->flow.s, ref)
+                                          : ref) +
+               1;
       } else {
          nir_walk_range(w, ref, ref + 1);
          ref = nir_flow_next(&w->flow, ref);

@@ -6,6 +6,7 @@
 
 #include "compiler/nir/nir_passes.h"
 #include "compiler/nir/nir_text.h"
+#include "compiler/nir/opt/nir_opt.h"
 
 static void
 copy(nir_builder *b)
@@ -13,14 +14,69 @@ copy(nir_builder *b)
    nir_lower(b, NULL, 0);
 }
 
-/* A row has either a single pass or a function that runs several. */
+static void
+lower_alu(nir_builder *b)
+{
+   nir_lower(b, &(struct nir_lowering){nir_lower_alu, NULL}, 1);
+}
+
+static void
+lower_system_values_told(nir_builder *b, uint32_t subgroup_size)
+{
+   struct nir_system_value_options options = {subgroup_size};
+   nir_lower(b, &(struct nir_lowering){nir_lower_system_values, &options}, 1);
+}
+
+static void
+lower_system_values(nir_builder *b)
+{
+   lower_system_values_told(b, 0);
+}
+
+static void
+lower_system_values_16(nir_builder *b)
+{
+   lower_system_values_told(b, 16);
+}
+
+/* Makes each store_scratch store 1 if its value is divergent, else 0. */
+static void
+show_divergence(nir_builder *b)
+{
+   const bool *divergent = nir_analyze_divergence(b->from, b->scratch);
+   nir_foreach_ref(b->from, ref) {
+      const nir_instr *instr = nir_instr_at(b->from, ref);
+      if (instr->op == nir_op_store_scratch) {
+         nir_store_scratch(b, b->map[instr->src[0]],
+                           nir_imm_int(b, divergent[instr->src[1]]));
+      } else {
+         nir_copy(b, ref);
+      }
+   }
+}
+
+/* A row has a single pass, one that may decline, or a function that runs
+ * several.
+ */
 static const struct pass {
    const char *name;
    void (*build)(nir_builder *b);
+   bool (*step)(nir_builder *b);
    void (*run)(struct nir_pass_runner *r);
 } passes[] = {
    {"copy", .build = copy},
    {"dce", .build = nir_opt_dce},
+   {"direct_vars", .step = nir_opt_direct_vars},
+   {"divergence", .build = show_divergence},
+   {"flatten", .step = nir_opt_flatten},
+   {"load_store", .build = nir_opt_load_store},
+   {"lower_alu", .build = lower_alu},
+   {"lower_int64", .build = nir_lower_int64},
+   {"lower_system_values", .build = lower_system_values},
+   {"lower_system_values_16", .build = lower_system_values_16},
+   {"one_trip", .step = nir_opt_one_trip},
+   {"optimize", .run = nir_optimize},
+   {"unroll", .step = nir_opt_unroll},
 };
 
 static void
@@ -39,7 +95,10 @@ run_pass(struct nir_pass_runner *r, const char *name)
    } else {
       nir_builder b;
       nir_begin_pass(r, &b);
-      pass->build(&b);
+      if (pass->build)
+         pass->build(&b);
+      else if (!pass->step(&b))
+         return;
       nir_end_pass(r, &b, name);
    }
 }
