@@ -1,1 +1,37 @@
-idep_sim = declare_dependency(dependencies: idep_dev)
+libsim = static_library(
+  'sim',
+  files(
+    'compute.c',
+    'eu/alu.c',
+    'eu/alu_float.c',
+    'eu/alu_integer.c',
+    'eu/convert.c',
+    'eu/flow.c',
+    'eu/kernel.c',
+    'eu/operand.c',
+    'eu/poison.c',
+    'eu/scoreboard.c',
+    'eu/send.c',
+    'eu/thread.c',
+    'fragment.c',
+    'sim.c',
+    'units/atomic.c',
+    'units/data_port.c',
+    'units/data_port_block.c',
+    'units/data_port_space.c',
+    'units/filter.c',
+    'units/render_target.c',
+    'units/sampler.c',
+    'units/surface.c',
+    'vertex.c',
+  ),
+  # Kernels can change the rounding mode.
+  c_args: '-frounding-math',
+  dependencies: idep_isa,
+)
+
+idep_sim = declare_dependency(link_with: libsim, dependencies: idep_isa)
+
+if with_tests
+  subdir('tests')
+endif

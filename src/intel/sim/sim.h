@@ -16,11 +16,17 @@
 #define SIM_DEFAULT_INSTRUCTION_LIMIT 20000000u
 
 struct sim_options {
-   /* On a GPU with fused EUs, enter blocks that no channel wants, and run a
-    * loop once more after its last channel has left, as the other thread of
-    * the pair can force. Only NoMask instructions then have an effect.
+   /* On a GPU with fused EUs, enter blocks that no channel wants, as the other
+    * thread of the pair can force. Only NoMask instructions have an effect.
     */
    bool fused;
+   /* Likewise, run each loop once more after its last channel has left. */
+   bool fused_loops;
+   /* Allow what Intel's code does against the published rules: a taken jump
+    * outlasts the in-order instructions before it, an indirect operand
+    * waits for a0, and Gen9 reads both halves of a source before it writes.
+    */
+   bool trust_timing;
    /* Count a token wait that the hardware may drop, because the waiting
     * instruction has no enabled channel. Mesa's code relies on such waits.
     */

@@ -1,0 +1,176 @@
+/* Compute dispatch, with the two units that only compute threads use: the
+ * gateway, for barriers, and the thread spawner.
+ */
+#include "intel/sim/stage.h"
+#include "intel/sim/units/message.h"
+
+#define GATEWAY_BARRIER 4
+
+/* Not zero, so that a kernel has to copy it from r0.2. */
+#define BARRIER_ID (5u << 24)
+
+/* Threads take turns, so that one can spin until another has written. */
+#define TIME_SLICE 4096
+
+void
+gateway_receive(struct message *m)
+{
+   struct eu_thread *t = m->thread;
+   struct sim_workgroup *group = t->workgroup;
+   uint32_t id_bits = t->sim->device->ver >= 12 ? 0x7f000000 : 0x8f000000;
+
+   if (sim_field(m->desc, 2, 0) != GATEWAY_BARRIER)
+      eu_unmodelled(t, "gateway message %u", sim_field(m->desc, 2, 0));
+   if (!group)
+      eu_fault(t, "only compute threads have a barrier");
+   message_check_lengths(m, 1, 0);
+   if (message_control(m, 0, 2, id_bits, "the barrier id") != BARRIER_ID)
+      eu_fault(t, "the barrier id is not the one in r0.2");
+   if (t->signalled || t->released)
+      eu_fault(t, "it signals the barrier again before waiting");
+
+   t->signalled = true;
+   if (++group->arrivals < group->thread_count)
+      return;
+
+   t->sim->stats.barriers++;
+   group->arrivals = 0;
+   for (unsigned i = 0; i < group->thread_count; i++) {
+      struct eu_thread *member = group->threads[i];
+      member->signalled = false;
+      if (member->status == EU_AT_BARRIER)
+         member->status = EU_RUNNING;
+      else
+         member->released = true;
+   }
+}
+
+void
+thread_spawner_receive(struct message *m)
+{
+   if (!m->ends_thread || sim_bit(m->desc, 0))
+      eu_unmodelled(m->thread, "spawning a thread");
+   message_check_lengths(m, 1, 0);
+
+   /* The spawner frees the thread's resources by the ids that r0 gave it. */
+   message_control(m, 0, 0, UINT32_MAX, "the copy of r0");
+   if (message_control(m, 0, 5, UINT32_MAX, "the copy of r0") !=
+       SIM_SCRATCH_BASE)
+      eu_fault(m->thread, "the last message is not a copy of r0");
+}
+
+static void
+start_thread(struct eu_thread *t, const struct sim_dispatch *dispatch,
+             const uint32_t group_id[3], unsigned index)
+{
+   size_t shared_size =
+      (size_t)dispatch->cross_thread.registers * GEN_GRF_BYTES;
+   size_t own_size = (size_t)dispatch->per_thread.registers * GEN_GRF_BYTES;
+   uint32_t channels = bit_mask(dispatch->simd);
+
+   if (index == dispatch->threads - 1 && dispatch->right_mask)
+      channels &= dispatch->right_mask;
+   eu_thread_start(t, channels, channels, false);
+
+   eu_set_dword(t, 0, 1, group_id[0]);
+   eu_set_dword(t, 0, 2, BARRIER_ID);
+   eu_set_dword(t, 0, 6, group_id[1]);
+   eu_set_dword(t, 0, 7, group_id[2]);
+
+   unsigned grf =
+      eu_load_payload(t, 1, dispatch->cross_thread.data, shared_size);
+   if (own_size) {
+      const uint8_t *blocks = dispatch->per_thread.data;
+      eu_load_payload(t, grf, blocks + index * own_size, own_size);
+   }
+}
+
+static void
+run_workgroup(struct sim *sim, struct sim_workgroup *group,
+              const struct sim_dispatch *dispatch, const uint32_t id[3])
+{
+   unsigned count = group->thread_count;
+
+   group->arrivals = 0;
+   sim_fill_poison(group->shared.data, group->shared.poison,
+                   group->shared.size);
+   for (unsigned i = 0; i < count; i++)
+      start_thread(group->threads[i], dispatch, id, i);
+
+   for (bool progress = true; progress;) {
+      progress = false;
+      for (unsigned i = 0; i < count; i++) {
+         struct eu_thread *t =
+            group->threads[sim->options.reverse_threads ? count - 1 - i : i];
+         if (t->status == EU_RUNNING) {
+            eu_run(t, TIME_SLICE);
+            progress = true;
+         }
+      }
+   }
+
+   for (unsigned i = 0; i < count; i++) {
+      if (group->threads[i]->status == EU_AT_BARRIER) {
+         eu_fault(group->threads[i],
+                  "deadlock: only %u of %u threads reach the barrier",
+                  group->arrivals, count);
+      }
+   }
+}
+
+static void
+check_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
+{
+   unsigned simd = dispatch->simd;
+
+   sim_require(sim, simd == 8 || simd == 16 || simd == 32,
+               "there is no SIMD%u dispatch", simd);
+   sim_require(sim,
+               dispatch->threads >= 1 &&
+                  dispatch->threads <= sim->device->max_workgroup_threads,
+               "a workgroup cannot have %u threads", dispatch->threads);
+   sim_require(sim, dispatch->shared_bytes <= sim->device->max_shared_bytes,
+               "a workgroup cannot have %u bytes of shared memory",
+               dispatch->shared_bytes);
+   sim_require(sim,
+               !dispatch->right_mask || (dispatch->right_mask & bit_mask(simd)),
+               "the right mask leaves no channel");
+}
+
+static void
+run_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
+{
+   check_dispatch(sim, dispatch);
+   arena_reset(&sim->run);
+
+   struct sim_workgroup group = {
+      .threads = arena_alloc(&sim->run, struct eu_thread *, dispatch->threads),
+      .thread_count = dispatch->threads,
+      .shared = sim_alloc_tracked(sim, dispatch->shared_bytes),
+   };
+   for (unsigned i = 0; i < group.thread_count; i++) {
+      group.threads[i] =
+         eu_thread_alloc(sim, dispatch->kernel, dispatch->scratch_bytes);
+      group.threads[i]->workgroup = &group;
+   }
+
+   const uint32_t *first = dispatch->first_group,
+                  *count = dispatch->group_count;
+   for (uint32_t z = 0; z < count[2]; z++) {
+      for (uint32_t y = 0; y < count[1]; y++) {
+         for (uint32_t x = 0; x < count[0]; x++) {
+            uint32_t id[] = {first[0] + x, first[1] + y, first[2] + z};
+            run_workgroup(sim, &group, dispatch, id);
+         }
+      }
+   }
+}
+
+bool
+sim_dispatch(struct sim *sim, const struct sim_dispatch *dispatch,
+             struct error *error)
+{
+   SIM_CATCH(sim, error);
+   run_dispatch(sim, dispatch);
+   return true;
+}

@@ -1,0 +1,233 @@
+/* The execution unit: prepared instructions and the state of one thread.
+ *
+ * Every register bit has a poison bit beside it, set while nothing has defined
+ * its value. Masks named `enable` have bit 0 for an instruction's first
+ * channel; those of the thread have bit 0 for channel 0.
+ */
+#pragma once
+
+#include "intel/isa/gen_isa.h"
+#include "intel/sim/sim_private.h"
+
+#define EU_CHANNELS 32
+#define EU_GRF_DWORDS (GEN_GRF_BYTES / 4)
+#define EU_MAX_SOURCES 5 /* pln has that many, once they are spelled out. */
+#define EU_NOWHERE UINT32_MAX
+
+/* Architecture registers are stored after the general ones, as if they were
+ * more of them. These are byte offsets.
+ */
+enum {
+   EU_GRF_END = GEN_GRF_COUNT * GEN_GRF_BYTES,
+   EU_ADDRESS = EU_GRF_END,
+   EU_FLAGS = EU_ADDRESS + GEN_GRF_BYTES,
+   EU_CHANNEL_ENABLE = EU_FLAGS + GEN_GRF_BYTES,
+   EU_STATE = EU_CHANNEL_ENABLE + GEN_GRF_BYTES,
+   EU_CONTROL = EU_STATE + GEN_GRF_BYTES,
+   EU_NOTIFICATION = EU_CONTROL + GEN_GRF_BYTES,
+   EU_REGISTER_BYTES = EU_NOTIFICATION + GEN_GRF_BYTES,
+   EU_REGISTER_COUNT = EU_REGISTER_BYTES / GEN_GRF_BYTES,
+};
+
+#define EU_ACCUMULATOR_BYTES (2 * GEN_GRF_BYTES)
+
+/* The registers that an access touches, and if at most two, which bytes. */
+struct eu_footprint {
+   uint64_t bytes;
+   uint8_t first, count;
+};
+
+enum eu_operand_kind {
+   EU_NULL,
+   EU_IMMEDIATE,
+   EU_SCALAR,
+   EU_PACKED,
+   EU_REGION,
+   EU_INDIRECT,
+   EU_ACCUMULATOR,
+};
+
+struct eu_operand {
+   struct gen_operand reg; /* A destination has a source's region here. */
+   uint8_t kind;           /* enum eu_operand_kind */
+   uint8_t size;
+   bool swizzled;
+   uint16_t base;                 /* In the registers or the accumulator. */
+   struct eu_footprint footprint; /* Of an indirect operand, that in a0. */
+};
+
+enum eu_unit {
+   EU_UNIT_ALU,
+   EU_UNIT_FLOW,
+   EU_UNIT_SEND,
+   EU_UNIT_SYNC
+};
+
+struct eu_op {
+   struct gen_inst inst;
+   uint32_t offset;
+   uint32_t jip, uip; /* Indices of ops. */
+   uint32_t channels; /* The execution size, less Align16's write mask. */
+   uint8_t unit;      /* enum eu_unit */
+   uint8_t num_srcs;
+   bool in_order;
+   bool touches_control; /* Names sr0, cr0 or ce0. */
+   bool halves_collide;  /* Its first half overwrites a source of its second. */
+   bool is_float;        /* Computes on floats, and not on their bits. */
+   uint8_t exec_type;    /* enum gen_type: that of the widest source. */
+   /* Why running it is a fault. Padding and data may follow a kernel, so only
+    * an instruction that is reached counts.
+    */
+   const char *illegal, *unmodelled;
+   struct eu_operand dst, src[EU_MAX_SOURCES];
+};
+
+struct sim_kernel {
+   const struct gen_device *device;
+   uint32_t count;
+   struct eu_op ops[];
+};
+
+/* In-order instructions this far back may still be running. */
+#define EU_PIPELINE_DEPTH 10
+#define EU_PIPELINE_SLOTS 16
+
+struct eu_in_flight {
+   const struct eu_op *op;
+   struct eu_footprint dst, src[2]; /* In-order sources are those of `op`. */
+};
+
+struct eu_scoreboard {
+   uint64_t issued, retired; /* In-order instructions. */
+   bool after_control;
+   uint16_t writing, reading; /* Tokens that have not been waited for. */
+   /* Tokens that have ever touched each register, to skip most checks. */
+   uint16_t tokens_of[EU_REGISTER_COUNT];
+   struct eu_in_flight pipeline[EU_PIPELINE_SLOTS], tokens[GEN_TOKEN_COUNT];
+};
+
+enum eu_status {
+   EU_RUNNING,
+   EU_AT_BARRIER,
+   EU_ENDED
+};
+
+struct eu_thread {
+   struct sim *sim;
+   const struct sim_kernel *kernel;
+   const struct eu_op *op; /* The one being run. */
+   uint32_t next;          /* The index of the one after it. */
+   enum eu_status status;
+   uint64_t instructions;
+
+   /* Each dispatched channel is either active or parked at a later op. */
+   uint32_t dispatched, active;
+   uint32_t halted;     /* The parked ones that a halt put there. */
+   uint32_t first_park; /* The earliest op at which any is parked. */
+   uint32_t parked_at[EU_CHANNELS];
+   uint32_t empty_loop; /* The `while` that fusion is repeating. */
+
+   /* Exactly one is set: the fixed function that started the thread. */
+   struct sim_workgroup *workgroup;
+   struct sim_vertices *vertices;
+   struct sim_fragments *fragments;
+
+   struct sim_tracked scratch;
+   bool signalled; /* It has told the gateway that it is at the barrier. */
+   bool released;  /* The gateway has answered. */
+
+   struct eu_scoreboard scoreboard;
+
+   /* One slot for each word, because an element has more bits than its type. */
+   uint64_t acc[EU_ACCUMULATOR_BYTES / 2], acc_poison[EU_ACCUMULATOR_BYTES / 2];
+   uint32_t regs[EU_REGISTER_BYTES / 4], poison[EU_REGISTER_BYTES / 4];
+};
+
+/* A value for each channel, of which some may be undefined. */
+struct eu_mask {
+   uint32_t bits, poison;
+};
+
+/* thread.c */
+struct eu_thread *eu_thread_alloc(struct sim *sim,
+                                  const struct sim_kernel *kernel,
+                                  uint32_t scratch_bytes);
+
+/* Poisons everything, then fills in what r0 holds in every stage. */
+void eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
+                     uint32_t vector_mask, bool use_vector_mask);
+
+/* Both add to the payload. The second returns the next free register. */
+void eu_set_dword(struct eu_thread *t, unsigned grf, unsigned dword,
+                  uint32_t value);
+unsigned eu_load_payload(struct eu_thread *t, unsigned grf, const void *data,
+                         size_t size);
+
+/* Runs until the thread ends or waits, or for `slice` instructions. */
+void eu_run(struct eu_thread *t, uint64_t slice);
+
+/* For each of the instruction's channels; all ones if it has no predicate. */
+struct eu_mask eu_predicate(const struct eu_thread *t);
+
+_Noreturn void eu_raise(const struct eu_thread *t, enum error_kind kind,
+                        const char *format, ...) PRINTFLIKE(3, 4);
+
+#define eu_fault(t, ...) eu_raise(t, ERROR_INVALID, __VA_ARGS__)
+#define eu_unmodelled(t, format, ...)                                          \
+   eu_raise(t, ERROR_UNSUPPORTED, format " is not modelled", ##__VA_ARGS__)
+
+/* flow.c */
+void eu_branch(struct eu_thread *t);
+void eu_wake_channels(struct eu_thread *t, uint32_t index);
+
+/* alu.c and send.c. `enable` has not met the predicate yet. */
+void eu_compute(struct eu_thread *t, uint32_t enable, struct eu_mask predicate);
+void eu_send(struct eu_thread *t, uint32_t enable, struct eu_mask predicate);
+
+/* scoreboard.c. These do nothing on hardware that interlocks registers. */
+void eu_scoreboard_wait(struct eu_thread *t, bool has_channels);
+void eu_scoreboard_wait_tokens(struct eu_thread *t, uint16_t tokens,
+                               bool for_result);
+void eu_scoreboard_read(struct eu_thread *t, struct eu_footprint footprint);
+void eu_scoreboard_write(struct eu_thread *t, struct eu_footprint footprint);
+void eu_scoreboard_hold(struct eu_thread *t, struct eu_footprint src0,
+                        struct eu_footprint src1);
+void eu_scoreboard_issue(struct eu_thread *t);
+
+/* Where a channel's element is, from the start of the region. */
+static inline unsigned
+eu_element_offset(const struct eu_operand *operand, unsigned channel)
+{
+   const struct gen_operand *reg = &operand->reg;
+   unsigned row = channel >> __builtin_ctz(reg->width);
+   unsigned column = channel & (reg->width - 1);
+
+   if (operand->swizzled)
+      column = (reg->swizzle >> (2 * column)) & 3;
+   return (row * reg->vstride + column * reg->hstride) * operand->size;
+}
+
+/* `size` consecutive bytes. */
+static inline struct eu_footprint
+eu_span(unsigned offset, unsigned size)
+{
+   unsigned skipped = offset % GEN_GRF_BYTES;
+   return (struct eu_footprint){
+      .bytes = bit_mask(size) << skipped,
+      .first = offset / GEN_GRF_BYTES,
+      .count = DIV_ROUND_UP(skipped + size, GEN_GRF_BYTES),
+   };
+}
+
+static inline bool
+eu_overlap(struct eu_footprint a, struct eu_footprint b)
+{
+   if (MAX2(a.first, b.first) >= MIN2(a.first + a.count, b.first + b.count))
+      return false;
+   if (a.count > 2 || b.count > 2)
+      return true;
+   if (a.first == b.first)
+      return a.bytes & b.bytes;
+   return a.first < b.first ? (a.bytes >> GEN_GRF_BYTES) & b.bytes
+                            : (b.bytes >> GEN_GRF_BYTES) & a.bytes;
+}

@@ -1,0 +1,209 @@
+/* The send instruction: gathers a message and hands it to its unit. */
+#include <inttypes.h>
+
+#include "intel/sim/units/message.h"
+
+uint32_t
+message_control(const struct message *m, unsigned reg, unsigned dword,
+                uint32_t bits, const char *what)
+{
+   struct message_dword data = message_data(m, reg, dword);
+   if (unlikely(data.poison & bits)) {
+      eu_fault(m->thread, "poison in %s (dword %u of payload register %u)",
+               what, dword % EU_GRF_DWORDS, reg + dword / EU_GRF_DWORDS);
+   }
+   return data.value & bits;
+}
+
+void
+message_reply(const struct message *m, unsigned reg, unsigned dword,
+              struct message_dword data)
+{
+   unsigned index = (m->reply_grf + reg) * EU_GRF_DWORDS + dword;
+
+   assert(reg + dword / EU_GRF_DWORDS < m->reply_length);
+   if (m->reply_grf == EU_NOWHERE)
+      return;
+   m->thread->regs[index] =
+      data.value ^ ((data.value ^ SIM_POISON) & data.poison);
+   m->thread->poison[index] = data.poison;
+}
+
+void
+message_check_lengths(const struct message *m, unsigned length,
+                      unsigned reply_length)
+{
+   if (m->length != length) {
+      eu_fault(m->thread, "the message needs %u payload registers and has %u",
+               length, m->length);
+   }
+   if (m->reply_length != reply_length) {
+      eu_fault(m->thread, "the message needs %u reply registers and has %u",
+               reply_length, m->reply_length);
+   }
+}
+
+void
+message_check_width(const struct message *m, unsigned width)
+{
+   if (m->thread->op->inst.exec_size > width) {
+      eu_fault(m->thread, "the instruction is wider than its SIMD%u message",
+               width);
+   }
+}
+
+const struct sim_surface *
+message_surface(const struct message *m)
+{
+   const struct sim *sim = m->thread->sim;
+   unsigned index = sim_field(m->desc, 7, 0);
+
+   if (index == MESSAGE_BINDLESS) {
+      uint32_t handle = m->ex_desc & ~0xfffu;
+      const struct sim_surface *surface = sim_find_bindless(sim, handle);
+      if (!surface || surface->type == SIM_SURFACE_UNBOUND)
+         eu_fault(m->thread, "no surface has the bindless handle 0x%x", handle);
+      return surface;
+   }
+
+   if (index >= SIM_BINDING_TABLE_SIZE ||
+       sim->binding_table[index].type == SIM_SURFACE_UNBOUND)
+      eu_fault(m->thread, "no surface is at binding table index %u", index);
+   return &sim->binding_table[index];
+}
+
+uint8_t *
+message_memory(const struct message *m, uint64_t address, size_t size)
+{
+   uint8_t *host = sim_translate(m->thread->sim, address, size);
+   if (unlikely(!host))
+      eu_fault(m->thread, "the address 0x%" PRIx64 " is not mapped", address);
+   return host;
+}
+
+static uint32_t
+descriptor_in_a0(struct eu_thread *t, unsigned offset)
+{
+   unsigned dword = (EU_ADDRESS + offset % GEN_GRF_BYTES) / 4;
+
+   eu_scoreboard_read(t, eu_span(4 * dword, 4));
+   if (t->poison[dword])
+      eu_fault(t, "poison in the message descriptor");
+   return t->regs[dword];
+}
+
+static struct eu_footprint
+register_range(const struct eu_thread *t, const struct gen_operand *reg,
+               unsigned count)
+{
+   if (!count)
+      return (struct eu_footprint){0};
+   if (reg->indirect)
+      eu_unmodelled(t, "an indirect message operand");
+   if (reg->file != GEN_FILE_GRF || reg->nr + count > GEN_GRF_COUNT)
+      eu_fault(t, "the message is not within the general registers");
+   return eu_span(reg->nr * GEN_GRF_BYTES, count * GEN_GRF_BYTES);
+}
+
+static struct eu_footprint
+append_payload(struct message *m, const struct gen_operand *reg, unsigned count)
+{
+   struct eu_thread *t = m->thread;
+   struct eu_footprint range = register_range(t, reg, count);
+   size_t from = (size_t)range.first * EU_GRF_DWORDS;
+   size_t to = (size_t)m->length * EU_GRF_DWORDS;
+
+   if (m->ends_thread && count && range.first < GEN_FIRST_EOT_GRF)
+      eu_fault(t, "the last message starts below r%u", GEN_FIRST_EOT_GRF);
+
+   eu_scoreboard_read(t, range);
+   memcpy(m->data + to, t->regs + from, (size_t)count * GEN_GRF_BYTES);
+   memcpy(m->poison + to, t->poison + from, (size_t)count * GEN_GRF_BYTES);
+   m->length += count;
+   return range;
+}
+
+static void
+gather_registers(struct message *m)
+{
+   struct eu_thread *t = m->thread;
+   const struct gen_inst *inst = &t->op->inst;
+   bool gen12 = t->sim->device->ver >= 12;
+   bool split =
+      gen12 || inst->opcode == GEN_OP_SENDS || inst->opcode == GEN_OP_SENDSC;
+   unsigned second_length =
+      split ? sim_field(m->ex_desc, gen12 ? 10 : 9, 6) : 0;
+
+   m->length = 0;
+   struct eu_footprint first =
+      append_payload(m, &inst->src[0], sim_field(m->desc, 28, 25));
+   struct eu_footprint second = append_payload(m, &inst->src[1], second_length);
+   if (!first.count || eu_overlap(first, second))
+      eu_fault(t, "the payload is empty, or its two parts overlap");
+
+   bool discarded = gen_is_null(&inst->dst);
+   m->reply_length = sim_field(m->desc, 24, 20);
+   m->reply_grf = discarded ? EU_NOWHERE : inst->dst.nr;
+   eu_scoreboard_write(
+      t, register_range(t, &inst->dst, discarded ? 0 : m->reply_length));
+   if (!m->ends_thread)
+      eu_scoreboard_hold(t, first, second);
+}
+
+static void
+deliver(struct message *m, enum gen_sfid unit)
+{
+   switch (unit) {
+   case GEN_SFID_SAMPLER: sampler_receive(m); break;
+   case GEN_SFID_GATEWAY: gateway_receive(m); break;
+   case GEN_SFID_RENDER_CACHE: render_cache_receive(m); break;
+   case GEN_SFID_URB: urb_receive(m); break;
+   case GEN_SFID_THREAD_SPAWNER: thread_spawner_receive(m); break;
+   case GEN_SFID_CONSTANT_CACHE: constant_cache_receive(m); break;
+   case GEN_SFID_DATA_PORT_0: data_port_0_receive(m); break;
+   case GEN_SFID_PIXEL_INTERPOLATOR: pixel_interpolator_receive(m); break;
+   case GEN_SFID_DATA_PORT_1: data_port_1_receive(m); break;
+   default: eu_unmodelled(m->thread, "shared function %u", unit);
+   }
+}
+
+static void
+end_thread(struct eu_thread *t)
+{
+   enum gen_sfid owner = t->workgroup  ? GEN_SFID_THREAD_SPAWNER
+                         : t->vertices ? GEN_SFID_URB
+                                       : GEN_SFID_RENDER_CACHE;
+
+   if (t->op->inst.send.sfid != owner)
+      eu_fault(t, "a thread of this stage must end at shared function %u",
+               owner);
+   if (t->active != t->dispatched) {
+      eu_fault(t, "channels 0x%x are parked at the end of the thread",
+               t->dispatched & ~t->active);
+   }
+   t->status = EU_ENDED;
+}
+
+void
+eu_send(struct eu_thread *t, uint32_t enable, struct eu_mask predicate)
+{
+   const struct gen_send *send = &t->op->inst.send;
+   struct message m; /* Too large to clear for each instruction. */
+
+   if (enable & predicate.poison)
+      eu_fault(t, "poison decides which channels send the message");
+
+   m.thread = t;
+   m.enable = enable & predicate.bits;
+   m.desc = send->desc_in_a0 ? descriptor_in_a0(t, 0) : send->desc;
+   m.ex_desc = send->ex_desc_in_a0 ? descriptor_in_a0(t, send->ex_desc_subnr)
+                                   : send->ex_desc;
+   m.has_header = sim_bit(m.desc, 19);
+   m.ends_thread = send->eot;
+
+   if (m.ends_thread)
+      end_thread(t);
+   gather_registers(&m);
+   t->sim->stats.messages++;
+   deliver(&m, send->sfid);
+}

@@ -1,0 +1,284 @@
+/* A thread's life: its first state, the loop that issues its instructions, and
+ * its faults.
+ */
+#include <inttypes.h>
+#include <stdarg.h>
+
+#include "intel/sim/eu/eu.h"
+
+#define MIN_SCRATCH_BYTES 1024u
+#define MAX_SCRATCH_BYTES (2u << 20)
+
+void
+eu_raise(const struct eu_thread *t, enum error_kind kind, const char *format,
+         ...)
+{
+   char cause[160], text[GEN_INST_TEXT_SIZE];
+   va_list arguments;
+
+   va_start(arguments, format);
+   vsnprintf(cause, sizeof(cause), format, arguments);
+   va_end(arguments);
+
+   /* The columns of a listing would crowd the instruction out of a message. */
+   gen_format_inst(t->sim->device, &t->op->inst, t->op->offset, text);
+   size_t length = 0;
+   for (const char *c = text; *c; c++) {
+      if (*c != ' ' || (length && c[1] != ' ' && c[1]))
+         text[length++] = *c;
+   }
+   text[length] = '\0';
+
+   error_raise(&t->sim->exit, kind, t->op->offset, "%s, at offset %u: %s",
+               cause, t->op->offset, text);
+}
+
+struct eu_thread *
+eu_thread_alloc(struct sim *sim, const struct sim_kernel *kernel,
+                uint32_t scratch_bytes)
+{
+   sim_require(sim, kernel && kernel->device == sim->device,
+               "there is no kernel for this device");
+   sim_require(sim,
+               !scratch_bytes || (is_power_of_two(scratch_bytes) &&
+                                  scratch_bytes >= MIN_SCRATCH_BYTES &&
+                                  scratch_bytes <= MAX_SCRATCH_BYTES),
+               "%u bytes of scratch space is not a power of two from 1 KiB to "
+               "2 MiB",
+               scratch_bytes);
+
+   struct eu_thread *t = arena_alloc(&sim->run, struct eu_thread, 1);
+   t->sim = sim;
+   t->kernel = kernel;
+   t->workgroup = NULL;
+   t->vertices = NULL;
+   t->fragments = NULL;
+   t->scratch = sim_alloc_tracked(sim, scratch_bytes);
+   return t;
+}
+
+void
+eu_set_dword(struct eu_thread *t, unsigned grf, unsigned dword, uint32_t value)
+{
+   t->regs[grf * EU_GRF_DWORDS + dword] = value;
+   t->poison[grf * EU_GRF_DWORDS + dword] = 0;
+}
+
+unsigned
+eu_load_payload(struct eu_thread *t, unsigned grf, const void *data,
+                size_t size)
+{
+   size_t end = grf + DIV_ROUND_UP(size, GEN_GRF_BYTES);
+   sim_require(t->sim, end <= GEN_GRF_COUNT,
+               "the thread payload needs %zu registers", end);
+
+   if (size) {
+      size_t first = (size_t)grf * EU_GRF_DWORDS;
+      memcpy(t->regs + first, data, size);
+      memset(t->poison + first, 0, size);
+   }
+   return end;
+}
+
+void
+eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
+                uint32_t vector_mask, bool use_vector_mask)
+{
+   t->sim->stats.threads++;
+   t->op = t->kernel->ops;
+   t->next = 0;
+   t->status = EU_RUNNING;
+   t->instructions = 0;
+   t->dispatched = t->active = use_vector_mask ? vector_mask : dispatch_mask;
+   t->halted = 0;
+   t->first_park = t->empty_loop = EU_NOWHERE;
+   t->signalled = t->released = false;
+   memset(&t->scoreboard, 0, sizeof(t->scoreboard));
+
+   sim_fill_poison(t->regs, t->poison, sizeof(t->regs));
+   sim_fill_poison(t->acc, t->acc_poison, sizeof(t->acc));
+   sim_fill_poison(t->scratch.data, t->scratch.poison, t->scratch.size);
+
+   for (unsigned i = 0; i < EU_GRF_DWORDS; i++) {
+      eu_set_dword(t, 0, i, 0);
+      for (unsigned r = EU_CHANNEL_ENABLE; r < EU_REGISTER_BYTES;
+           r += GEN_GRF_BYTES)
+         eu_set_dword(t, r / GEN_GRF_BYTES, i, 0);
+   }
+   t->regs[EU_STATE / 4 + 2] = dispatch_mask;
+   t->regs[EU_STATE / 4 + 3] = vector_mask;
+
+   unsigned scratch_log = last_bit(t->scratch.size / MIN_SCRATCH_BYTES / 2);
+   t->regs[3] = SIM_SAMPLER_TABLE | scratch_log;
+   t->regs[5] = SIM_SCRATCH_BASE;
+}
+
+/* A known one decides "any", whatever the other bits are. */
+static struct eu_mask
+any_in_groups(struct eu_mask flags, unsigned size)
+{
+   struct eu_mask result = {0};
+   for (unsigned first = 0; first < EU_CHANNELS; first += size) {
+      uint32_t group = bit_mask(size) << first;
+      if (flags.bits & ~flags.poison & group)
+         result.bits |= group;
+      else if (flags.poison & group)
+         result.poison |= group;
+   }
+   return result;
+}
+
+static struct eu_mask
+either(struct eu_mask a, struct eu_mask b)
+{
+   uint32_t ones = (a.bits & ~a.poison) | (b.bits & ~b.poison);
+   return (struct eu_mask){ones, (a.poison | b.poison) & ~ones};
+}
+
+static struct eu_mask
+inverse(struct eu_mask mask)
+{
+   return (struct eu_mask){~mask.bits, mask.poison};
+}
+
+/* `flag` counts halves; bit 0 of the result is that of channel 0. */
+static struct eu_mask
+read_flags(const struct eu_thread *t, unsigned flag)
+{
+   unsigned dword = EU_FLAGS / 4 + flag / 2, shift = 16 * (flag % 2);
+   uint32_t beyond = shift ? 0xffff0000u : 0;
+   return (struct eu_mask){t->regs[dword] >> shift,
+                           t->poison[dword] >> shift | beyond};
+}
+
+struct eu_mask
+eu_predicate(const struct eu_thread *t)
+{
+   const struct gen_inst *inst = &t->op->inst;
+   if (inst->predicate == GEN_PRED_NONE)
+      return (struct eu_mask){UINT32_MAX, 0};
+
+   struct eu_mask flags = read_flags(t, inst->flag);
+   if (inst->predicate == GEN_PRED_ANYV) {
+      flags = either(flags, read_flags(t, inst->flag ^ 2));
+   } else if (inst->predicate == GEN_PRED_ALLV) {
+      struct eu_mask other = read_flags(t, inst->flag ^ 2);
+      flags = inverse(either(inverse(flags), inverse(other)));
+   } else if (inst->predicate != GEN_PRED_NORMAL) {
+      unsigned step = inst->predicate - GEN_PRED_ANY2H, size = 2 << step / 2;
+      flags = step % 2 ? inverse(any_in_groups(inverse(flags), size))
+                       : any_in_groups(flags, size);
+   }
+
+   if (inst->predicate_inverse)
+      flags = inverse(flags);
+   return (struct eu_mask){flags.bits >> inst->channel,
+                           flags.poison >> inst->channel};
+}
+
+static void
+wait_for_barrier(struct eu_thread *t)
+{
+   if (t->released)
+      t->released = false;
+   else if (t->signalled)
+      t->status = EU_AT_BARRIER;
+   else
+      eu_fault(t, "it waits at a barrier that it has not signalled");
+}
+
+static void
+synchronise(struct eu_thread *t)
+{
+   const struct gen_inst *inst = &t->op->inst;
+   const struct gen_operand *list = &inst->src[0];
+
+   if (inst->opcode == GEN_OP_NOP)
+      return;
+
+   switch (inst->opcode == GEN_OP_WAIT ? GEN_SYNC_BAR : inst->function) {
+   case GEN_SYNC_NOP: break;
+   case GEN_SYNC_ALLRD:
+   case GEN_SYNC_ALLWR:
+      eu_scoreboard_wait_tokens(
+         t, list->file == GEN_FILE_IMM ? list->imm : UINT16_MAX,
+         inst->function == GEN_SYNC_ALLWR);
+      break;
+   case GEN_SYNC_BAR: wait_for_barrier(t); break;
+   default: eu_unmodelled(t, "this kind of sync");
+   }
+}
+
+static void
+execute(struct eu_thread *t)
+{
+   const struct eu_op *op = t->op;
+   const struct gen_inst *inst = &op->inst;
+
+   if (op->unit == EU_UNIT_FLOW || op->unit == EU_UNIT_SYNC) {
+      eu_scoreboard_wait(t, true);
+      eu_scoreboard_issue(t);
+      if (op->unit == EU_UNIT_FLOW)
+         eu_branch(t);
+      else
+         synchronise(t);
+      return;
+   }
+
+   uint32_t enable = op->channels;
+   if (!inst->no_mask)
+      enable &= t->active >> inst->channel;
+
+   struct eu_mask predicate = eu_predicate(t);
+   bool has_channels = inst->opcode == GEN_OP_SEL
+                          ? enable
+                          : enable & (predicate.bits | predicate.poison);
+   has_channels |= op->unit == EU_UNIT_SEND && inst->send.eot;
+
+   /* ce0 ignores dispatch, so a kernel that forgets sr0 sees extra channels. */
+   if (unlikely(op->touches_control)) {
+      t->regs[EU_CHANNEL_ENABLE / 4] =
+         (t->active | ~t->dispatched) >> inst->channel;
+   }
+
+   eu_scoreboard_wait(t, has_channels);
+   if (has_channels && op->unit == EU_UNIT_ALU)
+      eu_compute(t, enable, predicate);
+   else if (has_channels)
+      eu_send(t, enable, predicate);
+   eu_scoreboard_issue(t);
+}
+
+static void
+step(struct eu_thread *t)
+{
+   if (unlikely(t->next >= t->kernel->count))
+      eu_fault(t, "the thread runs past the end of the kernel");
+   if (unlikely(t->next >= t->first_park))
+      eu_wake_channels(t, t->next);
+
+   const struct eu_op *op = t->op = &t->kernel->ops[t->next++];
+   if (unlikely(op->illegal))
+      eu_fault(t, "illegal instruction: %s", op->illegal);
+   if (unlikely(op->unmodelled))
+      eu_unmodelled(t, "%s", op->unmodelled);
+   execute(t);
+}
+
+void
+eu_run(struct eu_thread *t, uint64_t slice)
+{
+   uint64_t limit = t->sim->options.instruction_limit;
+   uint64_t budget = MIN2(slice, limit - t->instructions), done = 0;
+
+   for (; done < budget && t->status == EU_RUNNING; done++)
+      step(t);
+
+   t->instructions += done;
+   t->sim->stats.instructions += done;
+   if (t->status != EU_ENDED && t->instructions == limit) {
+      eu_raise(t, ERROR_LIMIT,
+               "endless thread: still running after %" PRIu64 " instructions",
+               limit);
+   }
+}

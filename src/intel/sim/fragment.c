@@ -1,0 +1,295 @@
+/* Fragment threads: their payload, and the pixel interpolator, which computes
+ * more of the same on request.
+ */
+#include "intel/sim/stage.h"
+#include "intel/sim/units/message.h"
+
+#define MAX_SAMPLES 16
+
+/* A place in a pixel is a byte: x then y, each in sixteenths. */
+#define PIXEL_CENTRE 0x88
+
+enum location {
+   AT_PIXEL,
+   AT_CENTROID,
+   AT_SAMPLE,
+   LOCATION_COUNT
+};
+
+enum {
+   INTERPOLATE_AT_SHARED_OFFSET,
+   INTERPOLATE_AT_SAMPLE,
+   INTERPOLATE_AT_CENTROID,
+   INTERPOLATE_AT_OWN_OFFSET,
+};
+
+struct sim_point
+sim_interpolate(const struct sim_primitive *primitive, float x, float y)
+{
+   const __typeof__(primitive->vertices[0]) *v = primitive->vertices;
+   double x1 = (double)v[1].x - v[0].x, y1 = (double)v[1].y - v[0].y;
+   double x2 = (double)v[2].x - v[0].x, y2 = (double)v[2].y - v[0].y;
+   double dx = (double)x - v[0].x, dy = (double)y - v[0].y;
+
+   double area = x1 * y2 - x2 * y1;
+   double b1 = (dx * y2 - x2 * dy) / area, b2 = (x1 * dy - dx * y1) / area;
+   double w = 1 / ((1 - b1 - b2) / v[0].w + b1 / v[1].w + b2 / v[2].w);
+
+   return (struct sim_point){
+      .perspective = {(float)(b1 / v[1].w * w), (float)(b2 / v[2].w * w)},
+      .linear = {(float)b1, (float)b2},
+      .depth =
+         (float)(v[0].z + b1 * (v[1].z - v[0].z) + b2 * (v[2].z - v[0].z)),
+      .w = (float)w,
+   };
+}
+
+static unsigned
+sample_count(const struct sim_fragments *f)
+{
+   return MAX2(f->state->samples, 1);
+}
+
+static uint8_t
+sample_place(const struct sim_fragments *f, unsigned sample)
+{
+   /* Vulkan's standard patterns. That of n samples starts at index n - 1. */
+   static const uint8_t places[2 * MAX_SAMPLES - 1] = {
+      0x88, 0xcc, 0x44, 0x62, 0xe6, 0x2a, 0xae, 0x95, 0x7b, 0xd9, 0x53,
+      0x3d, 0x17, 0xbf, 0xf1, 0x99, 0x75, 0x5a, 0xc7, 0x36, 0xad, 0xdb,
+      0xb3, 0x6e, 0x81, 0x42, 0x2c, 0x08, 0xf4, 0xef, 0x10,
+   };
+   return places[sample_count(f) - 1 + sample % sample_count(f)];
+}
+
+static uint8_t
+find_place(const struct sim_fragments *f, unsigned channel,
+           enum location location)
+{
+   const struct sim_quad *quad = &f->quads[channel / 4];
+   uint16_t coverage = quad->coverage[channel % 4];
+
+   if (location != AT_PIXEL && f->state->per_sample)
+      return sample_place(f, quad->sample);
+   if (location == AT_CENTROID && coverage &&
+       coverage != bit_mask(sample_count(f)))
+      return sample_place(f, __builtin_ctz(coverage));
+   return PIXEL_CENTRE;
+}
+
+static struct sim_point
+interpolate_at(const struct sim_fragments *f, unsigned channel, uint8_t place)
+{
+   const struct sim_quad *quad = &f->quads[channel / 4];
+   unsigned x = 16 * (quad->x + (channel & 1)) + (place >> 4);
+   unsigned y = 16 * (quad->y + (channel >> 1 & 1)) + (place & 0xf);
+   return sim_interpolate(f->primitive, (float)x / 16, (float)y / 16);
+}
+
+/* Barycentrics interleave by eights: b1, b2, b1, b2. */
+static unsigned
+barycentric_dword(unsigned lane, unsigned coordinate)
+{
+   return (lane / 8 * 2 + coordinate) * 8 + lane % 8;
+}
+
+static uint32_t
+barycentric(struct sim_point point, bool linear, unsigned coordinate)
+{
+   return float_to_bits(
+      (linear ? point.linear : point.perspective)[coordinate]);
+}
+
+/* The header for the 16 channels from `first`. */
+static void
+load_quads(struct eu_thread *t, unsigned first)
+{
+   const struct sim_fragments *f = t->fragments;
+   uint32_t header[EU_GRF_DWORDS] = {0};
+   uint32_t facing = (uint32_t)f->primitive->back_facing << 15 |
+                     sim_field(f->primitive->layer, 10, 0) << 16;
+
+   for (unsigned i = 0; i < 4 && first / 4 + i < f->quad_count; i++) {
+      const struct sim_quad *quad = &f->quads[first / 4 + i];
+      header[0] |= f->state->per_sample ? (uint32_t)quad->sample << (4 * i) : 0;
+      header[2 + i] = sim_quad_position(quad);
+   }
+   header[7] = (f->lit >> first & 0xffff) * 0x10001u;
+
+   if (t->sim->device->ver >= 12)
+      header[1] = facing;
+   else
+      eu_set_dword(t, 0, 0, facing);
+   eu_load_payload(t, 1 + first / 16, header, sizeof(header));
+}
+
+/* Loads one channel's part of the per-pixel values that start at `grf`, and
+ * returns where they end.
+ */
+static unsigned
+load_channel(struct eu_thread *t, unsigned grf, unsigned channel)
+{
+   const struct sim_fragments *f = t->fragments;
+   const struct sim_fragment_state *state = f->state;
+   unsigned lane = channel % 16, registers = MIN2(state->simd, 16) / 8;
+   uint8_t own_place = find_place(f, channel, AT_SAMPLE);
+   struct sim_point own = interpolate_at(f, channel, own_place);
+
+   foreach_bit(mode, state->barycentrics) {
+      uint8_t place = find_place(f, channel, mode % LOCATION_COUNT);
+      struct sim_point point =
+         place == own_place ? own : interpolate_at(f, channel, place);
+      for (unsigned i = 0; i < 2; i++) {
+         eu_set_dword(t, grf, barycentric_dword(lane, i),
+                      barycentric(point, mode >= SIM_LINEAR_PIXEL, i));
+      }
+      grf += 2 * registers;
+   }
+   if (state->uses_depth) {
+      eu_set_dword(t, grf, lane, float_to_bits(own.depth));
+      grf += registers;
+   }
+   if (state->uses_w) {
+      eu_set_dword(t, grf, lane, float_to_bits(own.w));
+      grf += registers;
+   }
+   if (state->uses_sample_offsets) {
+      /* Both channels of a dword are in one quad, and shade the same sample. */
+      uint32_t offsets = own_place >> 4 | (own_place & 0xf) << 8;
+      eu_set_dword(t, grf++, lane / 2, offsets * 0x10001u);
+   }
+   if (state->uses_input_coverage) {
+      eu_set_dword(t, grf, lane, f->quads[channel / 4].coverage[channel % 4]);
+      grf += registers;
+   }
+   return grf;
+}
+
+static void
+load_payload(struct eu_thread *t)
+{
+   const struct sim_fragments *f = t->fragments;
+   const struct sim_fragment_state *state = f->state;
+   unsigned halves = DIV_ROUND_UP(state->simd, 16);
+   unsigned start = 1 + halves, half_size = load_channel(t, start, 0) - start;
+
+   for (unsigned half = 0; half < halves; half++)
+      load_quads(t, 16 * half);
+   for (unsigned channel = 1; channel < 4 * f->quad_count; channel++)
+      load_channel(t, start + channel / 16 * half_size, channel);
+
+   unsigned grf = start + halves * half_size;
+   sim_require(t->sim, !state->grf_start || state->grf_start >= grf,
+               "constants start at r%u, inside a payload of %u registers",
+               state->grf_start, grf);
+   grf = eu_load_payload(t, MAX2(grf, state->grf_start), state->push.data,
+                         (size_t)state->push.registers * GEN_GRF_BYTES);
+   eu_load_payload(t, grf, f->primitive->planes,
+                   f->primitive->plane_count * sizeof(struct sim_plane));
+}
+
+static void
+check_fragments(struct sim *sim, const struct sim_fragments *f)
+{
+   unsigned simd = f->state->simd, samples = sample_count(f);
+
+   sim_require(sim, simd == 8 || simd == 16 || simd == 32,
+               "there is no SIMD%u dispatch", simd);
+   sim_require(sim, f->quad_count >= 1 && f->quad_count <= simd / 4,
+               "a SIMD%u thread cannot shade %u quads", simd, f->quad_count);
+   sim_require(sim, is_power_of_two(samples) && samples <= MAX_SAMPLES,
+               "a pixel cannot have %u samples", samples);
+   sim_require(sim, f->state->barycentrics < 1u << SIM_BARYCENTRIC_COUNT,
+               "a barycentric mode is unknown");
+   for (unsigned i = 0; i < f->quad_count; i++) {
+      sim_require(sim, !f->state->per_sample || f->quads[i].sample < samples,
+                  "quad %u shades a sample that does not exist", i);
+   }
+}
+
+static void
+run_fragments(struct sim *sim, struct sim_fragments f)
+{
+   uint32_t whole_quads = 0;
+
+   check_fragments(sim, &f);
+   for (unsigned channel = 0; channel < 4 * f.quad_count; channel++) {
+      f.pixels[channel] = (struct sim_pixel){0};
+      if (sim_shaded_samples(&f, channel)) {
+         f.lit |= 1u << channel;
+         whole_quads |= 0xfu << (channel & ~3u);
+      }
+   }
+
+   arena_reset(&sim->run);
+   struct eu_thread *t =
+      eu_thread_alloc(sim, f.state->kernel, f.state->scratch_bytes);
+   t->fragments = &f;
+   eu_thread_start(t, f.lit, whole_quads, f.state->vector_mask);
+   load_payload(t);
+   eu_run(t, UINT64_MAX);
+}
+
+bool
+sim_run_fragment(struct sim *sim, const struct sim_fragment_state *state,
+                 const struct sim_primitive *primitive,
+                 const struct sim_quad *quads, unsigned quad_count,
+                 struct sim_pixel *pixels, struct error *error)
+{
+   SIM_CATCH(sim, error);
+   run_fragments(sim, (struct sim_fragments){state, primitive, quads,
+                                             quad_count, .pixels = pixels});
+   return true;
+}
+
+/* Offsets are signed sixteenths from the centre. */
+static uint8_t
+offset_place(unsigned x, unsigned y)
+{
+   return (x << 4 | y) ^ PIXEL_CENTRE;
+}
+
+static uint8_t
+requested_place(const struct message *m, unsigned width, unsigned lane,
+                unsigned channel)
+{
+   const struct sim_fragments *f = m->thread->fragments;
+
+   switch (sim_field(m->desc, 13, 12)) {
+   case INTERPOLATE_AT_SHARED_OFFSET:
+      return offset_place(sim_field(m->desc, 3, 0), sim_field(m->desc, 7, 4));
+   case INTERPOLATE_AT_SAMPLE: return sample_place(f, sim_field(m->desc, 7, 4));
+   case INTERPOLATE_AT_CENTROID: return find_place(f, channel, AT_CENTROID);
+   default:
+      return offset_place(message_data(m, 0, lane).value & 0xf,
+                          message_data(m, 0, width + lane).value & 0xf);
+   }
+}
+
+void
+pixel_interpolator_receive(struct message *m)
+{
+   const struct sim_fragments *f = m->thread->fragments;
+   unsigned width = sim_bit(m->desc, 16) ? 16 : 8;
+   unsigned first = sim_bit(m->desc, 11) ? 16 : 0;
+   bool own_offsets = sim_field(m->desc, 13, 12) == INTERPOLATE_AT_OWN_OFFSET;
+
+   if (!f)
+      eu_fault(m->thread, "only fragment threads can interpolate");
+   message_check_width(m, width);
+   message_check_lengths(m, own_offsets ? width / 4 : 1, width / 4);
+
+   foreach_bit(lane, m->enable & bit_mask(4 * f->quad_count) >> first) {
+      uint8_t place = requested_place(m, width, lane, first + lane);
+      struct sim_point point = interpolate_at(f, first + lane, place);
+      bool poisoned =
+         own_offsets && ((m->poison[lane] | m->poison[width + lane]) & 0xf);
+
+      for (unsigned i = 0; i < 2; i++) {
+         message_reply(
+            m, 0, barycentric_dword(lane, i),
+            (struct message_dword){barycentric(point, sim_bit(m->desc, 14), i),
+                                   poisoned ? UINT32_MAX : 0});
+      }
+   }
+}

@@ -1,0 +1,83 @@
+/* The state of the GPU that all its threads share. */
+#pragma once
+
+#include "intel/sim/sim.h"
+#include "util/vec.h"
+
+#define SIM_ADDRESS_BITS 48
+
+struct sim_mapping {
+   uint64_t address;
+   size_t size;
+   uint8_t *host;
+};
+
+struct sim_bindless_surface {
+   uint32_t handle;
+   struct sim_surface surface;
+};
+
+struct sim_bound_sampler {
+   uint32_t pointer;
+   struct sim_sampler sampler;
+};
+
+/* Memory that knows which of its bits are undefined. */
+struct sim_tracked {
+   uint8_t *data, *poison;
+   uint32_t size;
+};
+
+struct sim {
+   const struct gen_device *device;
+   struct sim_options options;
+   struct sim_stats stats;
+
+   struct error_exit exit;
+   arena state; /* Lives as long as the GPU. */
+   arena run;   /* Lives for one dispatch or thread. */
+
+   VEC(struct sim_mapping) mappings; /* Sorted by address. */
+   VEC(struct sim_bindless_surface) bindless;
+   VEC(struct sim_bound_sampler) samplers;
+   struct sim_surface binding_table[SIM_BINDING_TABLE_SIZE];
+};
+
+/* Makes a fault or a failed allocation return false from the caller. */
+#define SIM_CATCH(sim, error_out)                                              \
+   do {                                                                        \
+      (sim)->exit.error = (error_out);                                         \
+      if (setjmp((sim)->exit.jump))                                            \
+         return false;                                                         \
+   } while (0)
+
+/* Refuses state that the hardware could not be given. */
+#define sim_require(sim, condition, ...)                                       \
+   ((condition) ? (void)0                                                      \
+                : error_raise(&(sim)->exit, ERROR_INVALID, ERROR_NO_PLACE,     \
+                              __VA_ARGS__))
+
+/* These return NULL for what is not mapped or bound. */
+uint8_t *sim_translate(const struct sim *sim, uint64_t address, size_t size);
+const struct sim_surface *sim_find_bindless(const struct sim *sim,
+                                            uint32_t handle);
+const struct sim_sampler *sim_find_sampler(const struct sim *sim,
+                                           uint32_t pointer);
+
+struct sim_tracked sim_alloc_tracked(struct sim *sim, uint32_t size);
+
+/* `size` is a multiple of four. */
+void sim_fill_poison(void *data, void *poison, size_t size);
+
+/* Bits `high` to `low` of a dword. */
+static inline uint32_t
+sim_field(uint32_t dword, unsigned high, unsigned low)
+{
+   return (dword >> low) & bit_mask(high - low + 1);
+}
+
+static inline bool
+sim_bit(uint32_t dword, unsigned bit)
+{
+   return (dword >> bit) & 1;
+}

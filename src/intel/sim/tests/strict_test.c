@@ -1,0 +1,208 @@
+/* Each strict check must fire, and must let the correct neighbour of its case
+ * pass. r20 and up start as poison.
+ */
+#include "intel/sim/tests/rig.h"
+
+#define BELOW(n) "cmp (8|M0) (lt)f0.0 null<1>:ud r1.0<8;8,1>:ud " #n ":ud\n"
+#define BRANCH_ON(reg)                                                         \
+   "cmp (8|M0) (ne)f0.1 null<1>:ud " reg ".0<8;8,1>:ud 0:ud\n"                 \
+   "(f0.1) if (8|M0) DONE DONE\n"                                              \
+   "mov (8|M0) r10.0<1>:ud 1:ud\n"                                             \
+   "DONE:\n endif (8|M0) AFTER\n"                                              \
+   "AFTER:\n nop\n"
+#define COPY(to, from, waits)                                                  \
+   "mov (8|M0) " to ".0<1>:ud " from ".0<8;8,1>:ud " waits "\n"
+#define LOAD(to, address, waits)                                               \
+   "send.dc1 (8|M0) " to " " address " null 0x0 0x02106E01 " waits "\n"
+#define FILLER COPY("r30", "r1", "")
+#define THREE_FILLERS FILLER FILLER FILLER
+#define SCRATCH_READ "(W) send.dc0 (8|M0) r4 r0 null 0x0 0x021C0000\n"
+#define BARRIER "(W) send.gtwy (1|M0) null r0 null 0x0 0x02000004\n"
+#define EMPTY_BLOCK                                                            \
+   BELOW(0)                                                                    \
+   "(f0.0) if (8|M0) DONE DONE\n"                                              \
+   "(W) mov (1|M0) r10.0<1>:ud 1:ud\n"                                         \
+   "mov (8|M0) r10.0<1>:ud 2:ud\n"                                             \
+   "DONE:\n endif (8|M0) AFTER\n"                                              \
+   "AFTER:\n nop"
+#define FORWARD_GOTO                                                           \
+   BELOW(3) "(f0.0) goto (8|M0) DONE DONE\n" COPY("r10", "r1", "") "DONE:\n "  \
+                                                                   "nop"
+#define MASKED_WAIT                                                            \
+   "(W) mov (1|M0) f0.0<1>:uw 0:uw\n" LOAD("r4", "r2", "{$1}") "(f0.0) " COPY( \
+      "r5", "r4", "{$1.dst}") COPY("r6", "r4", "")
+
+#define ON_GEN12 .platforms = GEN12
+#define BY_HAND .platforms = GEN12, .own_waits = true
+#define EIGHT(x)                                                               \
+   {                                                                           \
+      x, x, x, x, x, x, x, x                                                   \
+   }
+
+static const struct compute_case cases[] = {
+   {"poison is stored as a pattern",
+    "add (8|M0) r10.0<1>:ud r20.0<8;8,1>:ud 1:ud", .result = EIGHT(SIM_POISON)},
+   {"poison at a branch",
+    "add (8|M0) r4.0<1>:f r20.0<8;8,1>:f 1.0:f\n" BRANCH_ON("r4"),
+    .fault = "poison decides the branch of channels 0xff"},
+   {"poison in one byte",
+    "mov (8|M0) r20.0<2>:uw 1:uw\n mov (8|M0) r20.2<4>:ub 1:uw\n" BRANCH_ON(
+       "r20"),
+    .fault = "poison decides the branch"},
+   {"a mask removes poison",
+    "mov (8|M0) r20.0<2>:uw 1:uw\n"
+    "and (8|M0) r4.0<1>:ud r20.0<8;8,1>:ud 0xffff:ud\n" BRANCH_ON("r4"),
+    .result = EIGHT(1)},
+   {"poison in disabled channels", COPY("r20", "r1", "") BRANCH_ON("r20"),
+    .right_mask = 7, .result = {0, 1, 1}},
+   {"sel leaves the other side's poison",
+    BELOW(8) "(f0.0) sel (8|M0) r4.0<1>:ud r1.0<8;8,1>:ud "
+             "r20.0<8;8,1>:ud\n" BRANCH_ON("r4"),
+    .result = {0, 1, 1, 1, 1, 1, 1, 1}},
+   {"sel passes the chosen side's poison",
+    BELOW(7) "(f0.0) sel (8|M0) r4.0<1>:ud r1.0<8;8,1>:ud "
+             "r20.0<8;8,1>:ud\n" BRANCH_ON("r4"),
+    .fault = "branch of channels 0x80"},
+   {"an unwritten flag poisons the result", "(f1.0) " COPY("r10", "r1", ""),
+    .result = EIGHT(SIM_POISON)},
+   {"poison in a register address",
+    "mov (8|M0) r10.0<1>:ud r[a0.0,0]<8;8,1>:ud",
+    .fault = "poison in the register address"},
+   {"poison in an address", LOAD("r10", "r20", ""),
+    .fault = "poison in an address", ON_GEN12},
+   {"poison in a descriptor", "send.dc1 (8|M0) r10 r2 null 0x0 a0.0",
+    .fault = "poison in the message descriptor", ON_GEN12},
+   {"poison in a message's predicate", "(f1.0) " LOAD("r10", "r2", ""),
+    .fault = "poison decides which channels send", ON_GEN12},
+   {"scratch space starts as poison", SCRATCH_READ BRANCH_ON("r4"),
+    .fault = "poison decides the branch", ON_GEN12},
+   {"a spill keeps poison and the channel enables",
+    BELOW(7) "(f0.0) send.dc0 (8|M0) null r0 r1 0x40 0x020E0000\n" SCRATCH_READ
+       BRANCH_ON("r4"),
+    .fault = "branch of channels 0x80", ON_GEN12},
+
+   {"a read needs a distance",
+    COPY("r4", "r1", "") FILLER COPY("r5", "r4", "{@3}"),
+    .fault =
+       "read after write of r4 needs @2, for the instruction at offset 16, "
+       "at offset 48: mov (8|M0) r5.0",
+    BY_HAND},
+   {"a shorter distance covers it",
+    COPY("r4", "r1", "") FILLER COPY("r5", "r4", "{@1}"), BY_HAND},
+   {"ten back still needs a wait",
+    COPY("r4", "r1", "")
+       THREE_FILLERS THREE_FILLERS THREE_FILLERS COPY("r5", "r4", ""),
+    .fault = "needs @7", BY_HAND},
+   {"eleven back needs none",
+    COPY("r4", "r1", "")
+       THREE_FILLERS THREE_FILLERS THREE_FILLERS FILLER COPY("r5", "r4", ""),
+    BY_HAND},
+   {"a message is not counted",
+    COPY("r4", "r1", "") LOAD("r6", "r2", "{$1}") COPY("r5", "r4", "{@2}"),
+    .fault = "needs @1", BY_HAND},
+   {"a0 needs a distance",
+    "(W) mov (1|M0) a0.0<1>:uw 32:uw\n mov (8|M0) r4.0<1>:ud "
+    "r[a0.0,0]<8;8,1>:ud",
+    .fault = "read after write of a0", BY_HAND},
+   {"a reply needs its token",
+    LOAD("r4", "r2", "{$1}") COPY("r5", "r4", "{$1.src}"),
+    .fault = "read after write of r4 needs $1.dst", BY_HAND},
+   {"so does math",
+    "math.inv (8|M0) r4.0<1>:f r2.0<8;8,1>:f {$2}\n" COPY("r5", "r4", "{@1}"),
+    .fault = "needs $2.dst", BY_HAND},
+   {"overwriting a reply", LOAD("r4", "r2", "{$1}") COPY("r4", "r1", ""),
+    .fault = "write after write of r4 needs $1.dst", BY_HAND},
+   {"overwriting a payload", LOAD("r4", "r2", "{$1}") COPY("r2", "r1", ""),
+    .fault = "write after read of r2 needs $1.src", BY_HAND},
+   {"waiting for the result frees the payload",
+    LOAD("r4", "r2", "{$1}") COPY("r2", "r4", "{$1.dst}"), BY_HAND},
+   {"a reply overtakes a write", COPY("r4", "r1", "") LOAD("r4", "r2", "{$1}"),
+    .fault = "write after write of r4 needs @1", BY_HAND},
+   {"a reply overtakes a read", COPY("r4", "r3", "") LOAD("r3", "r2", "{$1}"),
+    .fault = "write after read of r3 needs @1", BY_HAND},
+   {"a message without a token", LOAD("r4", "r2", ""), .fault = "token",
+    BY_HAND},
+   {"a wait without channels is dropped", MASKED_WAIT, .fault = "needs $1.dst",
+    BY_HAND},
+   {"unless it is trusted", MASKED_WAIT, .options.trust_masked_waits = true,
+    BY_HAND},
+   {"the instruction after cr0",
+    "(W) or (1|M0) cr0.0<1>:ud cr0.0<0;1,0>:ud 0x80:ud {@1}\n" FILLER,
+    .fault = "cr0 or ce0 needs @1", BY_HAND},
+
+   {"break and cont",
+    "TOP:\n add (8|M0) r2.0<1>:ud r2.0<8;8,1>:ud 1:ud\n"
+    "cmp (8|M0) (gt)f0.0 null<1>:ud r2.0<8;8,1>:ud r1.0<8;8,1>:ud\n"
+    "(f0.0) break (8|M0) END END\n"
+    "and (8|M0) (ne)f0.0 null<1>:ud r2.0<8;8,1>:ud 1:ud\n"
+    "(f0.0) cont (8|M0) END END\n"
+    "add (8|M0) r10.0<1>:ud r10.0<8;8,1>:ud r2.0<8;8,1>:ud\n"
+    "END:\n while (8|M0) TOP",
+    .result = {0, 0, 2, 2, 6, 6, 12, 12}},
+   {"halt",
+    BELOW(3) "(f0.0) halt (8|M0) LAST TARGET\n" COPY(
+       "r10", "r1", "") "LAST:\n halt (8|M0) TARGET TARGET\n"
+                        "TARGET:\n add (8|M0) r10.0<1>:ud r10.0<8;8,1>:ud 1:ud",
+    .result = {1, 1, 1, 4, 5, 6, 7, 8}},
+   {"a missing last halt",
+    BELOW(3) "(f0.0) halt (8|M0) TARGET TARGET\n" FILLER "TARGET:\n nop",
+    .fault = "the last halt is missing: channels 0xf8"},
+   {"Gen9's goto keeps the true channels", FORWARD_GOTO, .result = {0, 1, 2},
+    .platforms = GEN9},
+   {"Gen12's takes them", FORWARD_GOTO, .result = {0, 0, 0, 3, 4, 5, 6, 7},
+    ON_GEN12},
+   {"parked channels at the end",
+    BELOW(3) "(f0.0) goto (8|M0) LATE LATE\n" COPY(
+       "r127", "r0",
+       "") "(W) send.ts (8|M0) null r127 null 0x0 0x02000000 {EOT}\n"
+           "LATE:\n nop",
+    .fault = "channels 0x7 are parked", ON_GEN12},
+   {"a jump over parked channels",
+    BELOW(3) "(f0.0) goto (8|M0) NEAR NEAR\n (W) jmpi FAR\n NEAR:\n nop\n "
+             "FAR:\n nop",
+    .fault = "passes channels that are parked"},
+   {"an endless thread", "TOP:\n " FILLER "while (8|M0) TOP",
+    .options.instruction_limit = 10000, .fault = "endless thread"},
+   {"no end", FILLER, .own_end = true, .fault = "past the end of the kernel"},
+   {"an empty block is skipped", .text = EMPTY_BLOCK},
+   {"a fused EU enters it", EMPTY_BLOCK, .options.fused = true, .result = {1},
+    ON_GEN12},
+   {"a fused EU repeats a loop",
+    "TOP:\n (W) add (1|M0) r10.0<1>:ud r10.0<0;1,0>:ud 1:ud\n" BELOW(
+       0) "(f0.0) while (8|M0) TOP",
+    .options.fused_loops = true, .result = {2}, ON_GEN12},
+   {"the first half overwrites the second's source",
+    "(W) mov (16|M0) r4.0<1>:ud r3.0<8;8,1>:ud",
+    .fault = "the first half overwrites"},
+
+   {"an unmapped address",
+    "(W) mov (16|M0) r4.0<1>:ud 0x40:ud\n"
+    "send.dc1 (8|M0) r10 r4 null 0x0 0x04146EFF",
+    .fault = "0x4000000040 is not mapped", ON_GEN12},
+   {"an unbound surface", "send.dc1 (8|M0) r10 r2 null 0x0 0x02106E09",
+    .fault = "no surface is at binding table index 9", ON_GEN12},
+   {"a misaligned address", LOAD("r10", "r1", ""),
+    .fault = "0x1 is not a multiple of 4", ON_GEN12},
+   {"past shared memory", "send.dc1 (8|M0) r10 r2 null 0x0 0x02106EFE",
+    .a = {RIG_SHARED_BYTES}, .fault = "bytes of shared memory", ON_GEN12},
+   {"past scratch space", "(W) send.dc0 (8|M0) r4 r0 null 0x0 0x021C0040",
+    .fault = "bytes of scratch space", ON_GEN12},
+   {"an unknown message", "send.dc1 (8|M0) r10 r2 null 0x0 0x02110001",
+    .fault = "data port 1 message type 4 is not modelled", ON_GEN12},
+   {"a wrong reply length", "send.dc1 (8|M0) r10 r2 null 0x0 0x02206E01",
+    .fault = "needs 1 reply registers and has 2", ON_GEN12},
+   {"a wait with no signal", "(W) sync.bar null", .fault = "has not signalled",
+    ON_GEN12},
+   {"a wrong barrier id", "(W) send.gtwy (1|M0) null r2 null 0x0 0x02000004",
+    .fault = "barrier id", ON_GEN12},
+   {"a barrier that one thread skips",
+    "(W) mov (1|M0) f0.0<1>:ud sr0.2<0;1,0>:ud\n"
+    "(W&~f0.0.all8h) jmpi SKIP\n" BARRIER "(W) sync.bar null\n SKIP:\n nop",
+    .threads = 2, .right_mask = 1, .fault = "only 1 of 2 threads", ON_GEN12},
+};
+
+int
+main(void)
+{
+   return run_compute_cases(cases, ARRAY_SIZE(cases));
+}

@@ -1,0 +1,167 @@
+/* Turns the addresses of data-port messages into memory. Surfaces check bounds
+ * as the hardware does. Leaving shared memory or scratch space would silently
+ * reach another thread's, so that is a fault.
+ */
+#include <inttypes.h>
+
+#include "intel/sim/stage.h"
+#include "intel/sim/units/data_port.h"
+#include "intel/sim/units/surface.h"
+
+/* The hardware ignores the other bits, and Intel's code sets one of them. */
+#define SHARED_OFFSET_BITS 0x0fffffffu
+
+struct port_space
+port_open_scratch(const struct message *m)
+{
+   struct port_space space = {.message = m, .kind = PORT_STATELESS_32};
+   if (m->has_header)
+      space.base = message_control(m, 0, 5, ~0x3ffu, "the base address");
+   return space;
+}
+
+struct port_space
+port_open(const struct message *m)
+{
+   unsigned index = sim_field(m->desc, 7, 0);
+
+   if (index == MESSAGE_STATELESS || index == MESSAGE_STATELESS_INCOHERENT)
+      return port_open_scratch(m);
+   if (index == MESSAGE_SHARED_MEMORY) {
+      if (!m->thread->workgroup)
+         eu_fault(m->thread, "only compute threads have shared memory");
+      return (struct port_space){.message = m, .kind = PORT_SHARED};
+   }
+
+   const struct sim_surface *surface = message_surface(m);
+   if (surface->type != SIM_SURFACE_BUFFER && surface->type != SIM_SURFACE_NULL)
+      eu_fault(m->thread, "the message needs a buffer surface");
+   return (struct port_space){m, PORT_SURFACE, surface, surface->address};
+}
+
+struct port_space
+port_open_64(const struct message *m)
+{
+   unsigned index = sim_field(m->desc, 7, 0);
+   if (index != MESSAGE_STATELESS && index != MESSAGE_STATELESS_INCOHERENT)
+      eu_fault(m->thread, "a message with 64-bit addresses must be stateless");
+   return (struct port_space){.message = m, .kind = PORT_STATELESS_64};
+}
+
+unsigned
+port_address_registers(const struct port_space *space, unsigned width)
+{
+   return (space->kind == PORT_STATELESS_64 ? 2 : 1) * width / EU_GRF_DWORDS;
+}
+
+uint64_t
+port_address(const struct port_space *space, unsigned reg, unsigned channel)
+{
+   unsigned dwords = space->kind == PORT_STATELESS_64 ? 2 : 1;
+   uint64_t address = 0;
+
+   for (unsigned i = dwords; i-- > 0;) {
+      address = address << 32 |
+                message_control(space->message, reg, dwords * channel + i,
+                                UINT32_MAX, "an address");
+   }
+   return address;
+}
+
+void
+port_check_alignment(const struct message *m, uint64_t address,
+                     unsigned alignment)
+{
+   if (unlikely(address & (alignment - 1))) {
+      eu_fault(m->thread, "the address 0x%" PRIx64 " is not a multiple of %u",
+               address, alignment);
+   }
+}
+
+static struct port_cell
+locate_tracked(const struct message *m, const struct sim_tracked *memory,
+               const char *name, uint64_t offset, unsigned size)
+{
+   if (offset + size > memory->size) {
+      eu_fault(m->thread, "offset %" PRIu64 " is outside the %u bytes of %s",
+               offset, memory->size, name);
+   }
+   return (struct port_cell){memory->data + offset, memory->poison + offset};
+}
+
+static struct port_cell
+locate_scratch(const struct message *m, uint64_t offset, unsigned size,
+               bool write)
+{
+   struct eu_thread *t = m->thread;
+
+   /* The hardware drops what is beyond the size that the header gives. */
+   if (m->has_header) {
+      uint32_t allowed = 1024u
+                         << message_control(m, 0, 3, 0xf, "the scratch size");
+      if (offset + size > allowed && allowed < t->scratch.size)
+         eu_fault(t, "the header allows only %u bytes of scratch space",
+                  allowed);
+   }
+
+   t->sim->stats.scratch_writes += write;
+   t->sim->stats.scratch_reads += !write;
+   return locate_tracked(m, &t->scratch, "scratch space", offset, size);
+}
+
+struct port_cell
+port_locate(const struct port_space *space, uint64_t address, unsigned size,
+            bool write)
+{
+   const struct message *m = space->message;
+   const struct sim_surface *surface = space->surface;
+
+   if (space->kind == PORT_SHARED) {
+      m->thread->sim->stats.shared_accesses++;
+      return locate_tracked(m, &m->thread->workgroup->shared, "shared memory",
+                            address & SHARED_OFFSET_BITS, size);
+   }
+   if (space->kind == PORT_SURFACE &&
+       (surface->type == SIM_SURFACE_NULL ||
+        address + size >
+           (uint64_t)surface->width * surface_texel_bytes(surface)))
+      return (struct port_cell){0};
+
+   address += space->base;
+   if (space->kind == PORT_STATELESS_32 && address >= SIM_SCRATCH_BASE)
+      return locate_scratch(m, address - SIM_SCRATCH_BASE, size, write);
+   return (struct port_cell){.data = message_memory(m, address, size)};
+}
+
+struct message_dword
+port_load(struct port_cell cell, unsigned size)
+{
+   struct message_dword data = {0, ~bit_mask(8 * size)};
+
+   if (cell.data)
+      memcpy(&data.value, cell.data, size);
+   if (cell.poison)
+      memcpy(&data.poison, cell.poison, size);
+   return data;
+}
+
+void
+port_store(struct port_cell cell, unsigned size, struct message_dword data)
+{
+   if (cell.data)
+      memcpy(cell.data, &data.value, size);
+   if (cell.poison)
+      memcpy(cell.poison, &data.poison, size);
+}
+
+void
+port_transfer(const struct port_space *space, uint64_t address, unsigned size,
+              bool write, unsigned reg, unsigned dword)
+{
+   struct port_cell cell = port_locate(space, address, size, write);
+
+   if (write)
+      port_store(cell, size, message_data(space->message, reg, dword));
+   else
+      message_reply(space->message, reg, dword, port_load(cell, size));
+}

@@ -1,0 +1,67 @@
+/* A message on its way to a shared function, and what those have in common.
+ * Registers count from the start of the payload or the reply. A dword index
+ * may run on into the next registers, so that it can be a channel number.
+ */
+#pragma once
+
+#include "intel/sim/eu/eu.h"
+
+#define MESSAGE_MAX_REGISTERS (15 + 31)
+
+enum {
+   MESSAGE_BINDLESS = 252,
+   MESSAGE_STATELESS_INCOHERENT = 253,
+   MESSAGE_SHARED_MEMORY = 254,
+   MESSAGE_STATELESS = 255,
+};
+
+struct message {
+   struct eu_thread *thread;
+   uint32_t desc, ex_desc;
+   uint32_t enable;
+   bool has_header, ends_thread;
+   unsigned length, reply_length; /* In registers. */
+   unsigned reply_grf;
+   /* Both payloads, one after the other. */
+   uint32_t data[MESSAGE_MAX_REGISTERS * EU_GRF_DWORDS];
+   uint32_t poison[MESSAGE_MAX_REGISTERS * EU_GRF_DWORDS];
+};
+
+struct message_dword {
+   uint32_t value, poison;
+};
+
+static inline struct message_dword
+message_data(const struct message *m, unsigned reg, unsigned dword)
+{
+   unsigned index = reg * EU_GRF_DWORDS + dword;
+   return (struct message_dword){m->data[index], m->poison[index]};
+}
+
+/* The given bits of a dword that steers the message. Poison in them faults. */
+uint32_t message_control(const struct message *m, unsigned reg, unsigned dword,
+                         uint32_t bits, const char *what);
+
+void message_reply(const struct message *m, unsigned reg, unsigned dword,
+                   struct message_dword data);
+
+/* These fault unless the descriptor and the instruction fit the message. */
+void message_check_lengths(const struct message *m, unsigned length,
+                           unsigned reply_length);
+void message_check_width(const struct message *m, unsigned width);
+
+/* The surface that the descriptor names, by table index or by handle. */
+const struct sim_surface *message_surface(const struct message *m);
+
+/* Host memory for a GPU address, or a fault. */
+uint8_t *message_memory(const struct message *m, uint64_t address, size_t size);
+
+void data_port_0_receive(struct message *m);
+void data_port_1_receive(struct message *m);
+void constant_cache_receive(struct message *m);
+void sampler_receive(struct message *m);
+void gateway_receive(struct message *m);
+void thread_spawner_receive(struct message *m);
+void urb_receive(struct message *m);
+void render_cache_receive(struct message *m);
+void pixel_interpolator_receive(struct message *m);

@@ -1,0 +1,196 @@
+/* Render-target writes. They end in struct sim_pixel, before any test or
+ * blending. The descriptor does not say whether a sample mask, depth or
+ * stencil is present: the state does.
+ */
+#include "intel/sim/stage.h"
+#include "intel/sim/units/message.h"
+
+#define RENDER_TARGET_WRITE 12
+#define HEADER_REGISTERS 2
+
+enum subtype {
+   WRITE_SIMD16,
+   WRITE_SIMD16_REPLICATED,
+   WRITE_DUAL_SOURCE_LOW,
+   WRITE_DUAL_SOURCE_HIGH,
+   WRITE_SIMD8,
+};
+
+struct write {
+   const struct message *message;
+   enum subtype subtype;
+   unsigned width, first; /* The channels of the thread that it is for. */
+   unsigned blend_index;
+   const struct sim_surface *target; /* NULL for the null target. */
+   /* Payload registers, or EU_NOWHERE. */
+   unsigned source0_alpha, sample_mask, color, second_color, depth, stencil;
+};
+
+static unsigned
+take(unsigned *next, bool present, unsigned registers)
+{
+   if (!present)
+      return EU_NOWHERE;
+   *next += registers;
+   return *next - registers;
+}
+
+static void
+lay_out(struct write *w, bool has_source0_alpha)
+{
+   const struct message *m = w->message;
+   const struct sim_fragment_state *state = m->thread->fragments->state;
+   unsigned registers = w->width / 8, next = 0;
+   bool dual = w->subtype == WRITE_DUAL_SOURCE_LOW ||
+               w->subtype == WRITE_DUAL_SOURCE_HIGH;
+
+   take(&next, m->has_header, HEADER_REGISTERS);
+   w->source0_alpha = take(&next, has_source0_alpha, registers);
+   w->sample_mask = take(&next, state->writes_sample_mask, 1);
+   w->color = take(&next, true,
+                   w->subtype == WRITE_SIMD16_REPLICATED ? 1 : 4 * registers);
+   w->second_color = take(&next, dual, 4);
+   w->depth = take(&next, state->writes_depth, registers);
+   w->stencil = take(&next, state->writes_stencil, 1);
+
+   message_check_lengths(m, next, 0);
+   if (state->writes_stencil && w->width != 8)
+      eu_fault(m->thread, "a write with stencil must be SIMD8");
+}
+
+static const struct sim_surface *
+find_target(const struct message *m)
+{
+   if (m->thread->sim->device->ver >= 12 && sim_bit(m->ex_desc, 20))
+      return NULL;
+
+   const struct sim_surface *surface = message_surface(m);
+   if (surface->type == SIM_SURFACE_NULL)
+      return NULL;
+   if (surface->type != SIM_SURFACE_RENDER_TARGET)
+      eu_fault(m->thread, "the surface is not a render target");
+   return surface;
+}
+
+static struct write
+describe(const struct message *m)
+{
+   const struct eu_thread *t = m->thread;
+   struct write w = {.message = m, .subtype = sim_field(m->desc, 10, 8)};
+   bool has_source0_alpha = false;
+
+   if (w.subtype > WRITE_SIMD8)
+      eu_unmodelled(t, "render-target write subtype %u", w.subtype);
+   w.width = w.subtype <= WRITE_SIMD16_REPLICATED ? 16 : 8;
+   w.first =
+      16 * sim_bit(m->desc, 11) + 8 * (w.subtype == WRITE_DUAL_SOURCE_HIGH);
+   message_check_width(m, w.width);
+   if (!t->op->inst.no_mask && t->op->inst.channel != w.first)
+      eu_fault(t, "the write is for the pixels from channel %u", w.first);
+
+   if (m->has_header) {
+      has_source0_alpha = message_control(m, 0, 0, 1u << 11, "the header");
+      w.blend_index = message_control(m, 0, 2, 7, "the render target index");
+   } else if (t->sim->device->ver >= 12) {
+      has_source0_alpha = sim_bit(m->ex_desc, 15);
+      w.blend_index = sim_field(m->ex_desc, 14, 12);
+   }
+   lay_out(&w, has_source0_alpha);
+   w.target = find_target(m);
+   return w;
+}
+
+/* A header replaces what the hardware remembers, so it has to agree with it. */
+static uint32_t
+pixels_in_header(const struct write *w)
+{
+   const struct message *m = w->message;
+   const struct sim_fragments *f = m->thread->fragments;
+   unsigned skipped = w->first % 16;
+   uint32_t asked =
+      bit_mask(w->width) & bit_mask(4 * f->quad_count) >> w->first;
+   uint32_t lanes =
+      message_control(m, 1, 7, asked << skipped, "the pixel mask") >> skipped;
+
+   if (lanes & ~(f->lit >> w->first))
+      eu_fault(m->thread, "the header's mask has pixels that are not covered");
+
+   foreach_bit(lane, lanes) {
+      uint32_t position = message_control(m, 1, 2 + (skipped + lane) / 4,
+                                          UINT32_MAX, "a quad's position");
+      if (position != sim_quad_position(&f->quads[(w->first + lane) / 4]))
+         eu_fault(m->thread, "the header has the position of another quad");
+   }
+   return lanes;
+}
+
+static struct sim_color
+read_color(const struct write *w, unsigned reg, unsigned lane)
+{
+   struct sim_color color;
+
+   for (unsigned i = 0; i < 4; i++) {
+      struct message_dword data = message_data(
+         w->message, reg,
+         w->subtype == WRITE_SIMD16_REPLICATED ? i : i * w->width + lane);
+      color.value[i] = data.value;
+      color.poison[i] = data.poison;
+   }
+   return color;
+}
+
+static void
+write_pixel(const struct write *w, unsigned lane)
+{
+   const struct message *m = w->message;
+   const struct sim_fragments *f = m->thread->fragments;
+   unsigned channel = w->first + lane;
+   struct sim_pixel *pixel = &f->pixels[channel];
+
+   pixel->written = true;
+   pixel->coverage = sim_shaded_samples(f, channel);
+   if (w->sample_mask != EU_NOWHERE) {
+      pixel->coverage &=
+         message_data(m, w->sample_mask, channel % 16 / 2).value >>
+         (16 * (channel % 2));
+   }
+
+   if (w->target) {
+      pixel->targets |= 1u << w->target->target;
+      pixel->blend_index[w->target->target] = w->blend_index;
+      pixel->color[w->target->target] = read_color(w, w->color, lane);
+   }
+   if (w->second_color != EU_NOWHERE) {
+      pixel->has_second_color = true;
+      pixel->second_color = read_color(w, w->second_color, lane);
+   }
+   if (w->source0_alpha != EU_NOWHERE) {
+      pixel->has_source0_alpha = true;
+      pixel->source0_alpha = message_data(m, w->source0_alpha, lane).value;
+   }
+   if (w->depth != EU_NOWHERE)
+      pixel->depth = bits_to_float(message_data(m, w->depth, lane).value);
+   if (w->stencil != EU_NOWHERE)
+      pixel->stencil =
+         message_data(m, w->stencil, lane / 4).value >> (8 * (lane % 4));
+}
+
+void
+render_cache_receive(struct message *m)
+{
+   const struct eu_thread *t = m->thread;
+   unsigned type = sim_field(m->desc, 17, 14);
+
+   if (type != RENDER_TARGET_WRITE)
+      eu_unmodelled(t, "render cache message type %u", type);
+   if (!t->fragments)
+      eu_fault(t, "only fragment threads can write a render target");
+   if (m->ends_thread && !sim_bit(m->desc, 12))
+      eu_fault(t, "the last write lacks the last-render-target bit");
+
+   struct write w = describe(m);
+   uint32_t lanes = m->has_header ? pixels_in_header(&w)
+                                  : m->enable & t->fragments->lit >> w.first;
+   foreach_bit(lane, lanes)
+      write_pixel(&w, lane);
+}
