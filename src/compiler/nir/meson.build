@@ -16,6 +16,15 @@ foreach name : ['nir_ops.h', 'nir_builder_ops.h', 'nir_ops.c']
 endforeach
 nir_headers = [nir_generated['nir_ops.h'], nir_generated['nir_builder_ops.h']]
 
+nir_rule_tables = nir_tables + files('nir_rule_language.py', 'nir_rules.py')
+nir_rules_c = custom_target(
+  'nir_rules.c',
+  input: ['nir_matcher.py', 'templates/nir_rules.c.mako'],
+  output: 'nir_rules.c',
+  command: [prog_python, '-B', '@INPUT@', '@OUTPUT@'],
+  depend_files: nir_rule_tables,
+)
+
 nir_files = files(
   'builder/nir_builder.c',
   'builder/nir_control_flow.c',
@@ -23,6 +32,7 @@ nir_files = files(
   'builder/nir_pass_runner.c',
   'nir_liveness.c',
   'nir_opt_dce.c',
+  'nir_opt_late.c',
   'nir_validate.c',
   'text/nir_parse.c',
   'text/nir_print.c',
@@ -34,7 +44,7 @@ subdir('opt')
 
 libnir = static_library(
   'nir',
-  [nir_files, nir_opt_files, nir_headers, nir_generated['nir_ops.c']],
+  [nir_files, nir_opt_files, nir_headers, nir_generated['nir_ops.c'], nir_rules_c],
   dependencies: idep_util,
 )
 

@@ -15,10 +15,15 @@ can_narrow(const nir_instr *instr)
           instr->op != nir_op_vec && !(instr->flags & NIR_VOLATILE);
 }
 
-static void
-copy_narrowed(nir_builder *b, nir_ref ref, unsigned num_components)
+void
+nir_copy_live(nir_builder *b, nir_ref ref, unsigned live_components)
 {
    const nir_instr *instr = nir_instr_at(b->from, ref);
+   if (likely(live_components >= instr->num_components) || !can_narrow(instr)) {
+      nir_copy(b, ref);
+      return;
+   }
+
    nir_ref srcs[NIR_TEX_SRC_COUNT];
    unsigned count = 0;
    nir_foreach_src(b->from, ref, src)
@@ -26,7 +31,7 @@ copy_narrowed(nir_builder *b, nir_ref ref, unsigned num_components)
 
    b->line = instr->line;
    b->flags = instr->flags;
-   b->map[ref] = nir_build(b, instr->op, num_components, instr->bit_size, srcs,
+   b->map[ref] = nir_build(b, instr->op, live_components, instr->bit_size, srcs,
                            count, instr->value);
 }
 
@@ -34,15 +39,8 @@ void
 nir_opt_dce(nir_builder *b)
 {
    const uint8_t *live = nir_find_live(b->from, b->scratch);
-
    nir_foreach_ref(b->from, ref) {
-      if (!live[ref])
-         continue;
-
-      const nir_instr *instr = nir_instr_at(b->from, ref);
-      if (live[ref] < instr->num_components && can_narrow(instr))
-         copy_narrowed(b, ref, live[ref]);
-      else
-         nir_copy(b, ref);
+      if (live[ref])
+         nir_copy_live(b, ref, live[ref]);
    }
 }

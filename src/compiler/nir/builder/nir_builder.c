@@ -3,11 +3,15 @@
  * own, and closing a scope costs nothing: its values just go stale.
  */
 #include "compiler/nir/builder/nir_builder_state.h"
+#include "compiler/nir/builder/nir_rules.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
 #define REF_MASK (NIR_MAX_INSTRS - 1)
 #define FIRST_CAPACITY 256u
+
+/* Rules only simplify, so they end by themselves. This bounds their cost. */
+#define MAX_REWRITE_DEPTH 8
 
 static void
 allocate_values(nir_builder *b, uint32_t size)
@@ -268,7 +272,12 @@ nir_build_alu(nir_builder *b, nir_op op, unsigned bit_size, nir_ref x,
    swap &= (info->flags & NIR_OP_COMMUTATIVE) != 0;
    nir_ref first = swap ? y : x, second = swap ? x : y;
 
-   /*RULES*/
+   if (nir_rewrites[op] && likely(state->rewrite_depth < MAX_REWRITE_DEPTH)) {
+      nir_ref replacement = nir_rewrites[op](b, bit_size, first, second, z);
+      if (replacement)
+         return replacement;
+   }
+
    nir_instr instr = {
       .op = op,
       .bit_size = bit_size,

@@ -3,6 +3,12 @@ tarn_opt = executable('tarn-opt', 'tarn_opt.c', dependencies: idep_nir)
 # Each is NAME.nir, in the form that run_filecheck.py describes.
 nir_text_tests = [
   'control_flow',
+  'dce',
+  'late',
+  'rewrite',
+  'text',
+  'validate',
+  'value_numbering',
 ]
 
 foreach name : nir_text_tests
@@ -11,5 +17,35 @@ foreach name : nir_text_tests
     prog_python,
     args: [files('run_filecheck.py'), tarn_opt, prog_filecheck.full_path(), files(name + '.nir')],
     suite: 'nir',
+  )
+endforeach
+
+nir_rule_env = {'PYTHONPATH': meson.current_source_dir() / '..', 'PYTHONDONTWRITEBYTECODE': '1'}
+
+test(
+  'rule_proofs',
+  prog_python,
+  args: files('prove_rules.py'),
+  env: nir_rule_env,
+  suite: 'nir',
+  timeout: 120,
+)
+
+rule_cases_h = custom_target(
+  'rule_cases.h',
+  input: 'list_rules.py',
+  output: 'rule_cases.h',
+  command: [prog_python, '@INPUT@', '@OUTPUT@'],
+  env: nir_rule_env,
+  depend_files: nir_rule_tables,
+)
+
+foreach name, sources : {'builder': [], 'rules': rule_cases_h}
+  test(
+    name,
+    executable('test_nir_' + name, 'test_' + name + '.c', sources, dependencies: [idep_nir, dep_cmocka]),
+    protocol: 'tap',
+    suite: 'nir',
+    timeout: 120,
   )
 endforeach

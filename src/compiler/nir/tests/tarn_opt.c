@@ -66,6 +66,7 @@ static const struct pass {
 } passes[] = {
    {"copy", .build = copy},
    {"dce", .build = nir_opt_dce},
+   {"late", .build = nir_opt_late},
    {"direct_vars", .step = nir_opt_direct_vars},
    {"divergence", .build = show_divergence},
    {"flatten", .step = nir_opt_flatten},
