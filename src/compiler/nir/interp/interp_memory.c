@@ -1,0 +1,240 @@
+/* Loads, stores and atomics, in every kind of memory. */
+#include "compiler/nir/interp/interp_private.h"
+
+#define NO_BUFFER (NIR_NULL_RESOURCE - 1)
+
+enum space {
+   SPACE_BUFFER,
+   SPACE_GLOBAL,
+   SPACE_SHARED,
+   SPACE_SCRATCH,
+   SPACE_VARIABLE,
+   SPACE_PUSH,
+   SPACE_CONSTANT,
+};
+
+/* Where an access starts, in the object that it must stay inside. */
+struct place {
+   uint8_t *data;
+   uint64_t size, offset;
+};
+
+static struct place
+buffer_place(const struct nir_interp_options *options, uint64_t buffer,
+             uint64_t offset)
+{
+   if (buffer >= options->num_buffers)
+      return (struct place){0};
+   return (struct place){options->buffers[buffer].data,
+                         options->buffers[buffer].size, offset};
+}
+
+static struct place
+global_place(const struct nir_interp_options *options, uint64_t address)
+{
+   for (unsigned i = 0; i < options->num_buffers; i++) {
+      uint64_t offset = address - options->buffers[i].address;
+      if (offset < options->buffers[i].size)
+         return buffer_place(options, i, offset);
+   }
+   return (struct place){0};
+}
+
+static struct place
+variable_place(const struct subgroup *s, const nir_instr *instr, unsigned lane,
+               uint64_t index)
+{
+   const struct interp *interp = s->interp;
+   unsigned variable = nir_index_variable(instr);
+   uint32_t *cells = s->cells + (size_t)lane * interp->num_cells +
+                     interp->first_cell[variable];
+   return (struct place){
+      (uint8_t *)cells,
+      4 * (uint64_t)interp->shader->variables.data[variable].num_cells,
+      4 * (nir_index_base(instr) + index * nir_index_stride(instr)),
+   };
+}
+
+static unsigned
+address_srcs(enum space space)
+{
+   return space == SPACE_BUFFER || space == SPACE_GLOBAL ? 2 : 1;
+}
+
+static struct place
+locate(const struct subgroup *s, const nir_instr *instr, enum space space,
+       unsigned lane)
+{
+   const struct nir_interp_options *options = s->interp->options;
+   const nir_shader *shader = options->shader;
+   uint64_t first = interp_src(s, instr, 0)[lane];
+   uint64_t last = interp_src(s, instr, address_srcs(space) - 1)[lane];
+
+   switch (space) {
+   case SPACE_BUFFER: return buffer_place(options, first, last);
+   case SPACE_GLOBAL: return global_place(options, first | last << 32);
+   case SPACE_VARIABLE: return variable_place(s, instr, lane, first);
+   case SPACE_SHARED:
+      return (struct place){(uint8_t *)s->interp->shared,
+                            shader->info.shared_bytes, first};
+   case SPACE_SCRATCH:
+      return (struct place){(uint8_t *)s->scratch +
+                               (size_t)lane * shader->scratch_bytes,
+                            shader->scratch_bytes, first};
+   case SPACE_PUSH:
+      return (struct place){options->push_constants, options->push_bytes,
+                            first};
+   case SPACE_CONSTANT:
+      return (struct place){(uint8_t *)shader->constant_data.data,
+                            4 * (uint64_t)shader->constant_data.count, first};
+   }
+   unreachable("a space");
+}
+
+/* Steps over the next bytes, and returns them if they are in bounds. */
+static uint8_t *
+take_bytes(struct place *place, unsigned count)
+{
+   place->offset += count;
+   return place->offset <= place->size ? place->data + place->offset - count
+                                       : NULL;
+}
+
+static uint8_t *
+take_bytes_to_write(const struct subgroup *s, enum space space,
+                    struct place *place, unsigned count)
+{
+   uint8_t *bytes = take_bytes(place, count);
+   if (!bytes && space != SPACE_BUFFER)
+      interp_fail(s, ERROR_INVALID, "a write is out of bounds");
+   return bytes;
+}
+
+static void
+load(struct subgroup *s, const nir_instr *instr, enum space space)
+{
+   unsigned size = instr->bit_size / 8;
+   foreach_bit(lane, s->active) {
+      struct place place = locate(s, instr, space, lane);
+      for (unsigned c = 0; c < instr->num_components; c++) {
+         uint64_t *result = &interp_result(s, c)[lane];
+         const uint8_t *bytes = take_bytes(&place, size);
+         *result =
+            space == SPACE_BUFFER ? 0 : interp_undefined(s, instr->bit_size);
+         if (bytes)
+            memcpy(result, bytes, size);
+      }
+   }
+}
+
+static void
+store(struct subgroup *s, const nir_instr *instr, enum space space)
+{
+   const nir_shader *shader = s->interp->shader;
+   bool is_private = space == SPACE_SCRATCH || space == SPACE_VARIABLE;
+
+   foreach_bit(lane, is_private ? s->active : s->active & ~s->helpers) {
+      struct place place = locate(s, instr, space, lane);
+      for (unsigned i = address_srcs(space); i < instr->num_srcs; i++) {
+         nir_ref value = nir_srcs(shader, instr)[i];
+         unsigned size = nir_instr_at(shader, value)->bit_size / 8;
+         uint8_t *bytes = take_bytes_to_write(s, space, &place, size);
+         if (bytes)
+            memcpy(bytes, &interp_row(s, value, 0)[lane], size);
+      }
+   }
+}
+
+static uint32_t
+apply_atomic(enum nir_atomic atomic, uint32_t old, uint32_t value,
+             uint32_t compare)
+{
+   switch (atomic) {
+   case NIR_ATOMIC_IADD: return old + value;
+   case NIR_ATOMIC_IMIN: return MIN2((int32_t)old, (int32_t)value);
+   case NIR_ATOMIC_IMAX: return MAX2((int32_t)old, (int32_t)value);
+   case NIR_ATOMIC_UMIN: return MIN2(old, value);
+   case NIR_ATOMIC_UMAX: return MAX2(old, value);
+   case NIR_ATOMIC_IAND: return old & value;
+   case NIR_ATOMIC_IOR: return old | value;
+   case NIR_ATOMIC_IXOR: return old ^ value;
+   case NIR_ATOMIC_EXCHANGE: return value;
+   case NIR_ATOMIC_COMPARE_EXCHANGE: return old == compare ? value : old;
+   }
+   unreachable("an atomic operation");
+}
+
+static void
+atomic(struct subgroup *s, const nir_instr *instr, enum space space)
+{
+   const uint64_t *values = interp_src(s, instr, address_srcs(space));
+   const uint64_t *compares = interp_src(s, instr, address_srcs(space) + 1);
+
+   foreach_bit(lane, s->active & s->helpers)
+      interp_result(s, 0)[lane] = interp_undefined(s, 32);
+
+   foreach_bit(lane, s->active & ~s->helpers) {
+      struct place place = locate(s, instr, space, lane);
+      uint32_t *word = (uint32_t *)take_bytes_to_write(s, space, &place, 4);
+      interp_result(s, 0)[lane] = word ? *word : 0;
+      if (word)
+         *word = apply_atomic(nir_index_atomic(instr), *word, values[lane],
+                              compares[lane]);
+   }
+}
+
+/* A descriptor's identity is its place in the list of buffers. */
+static uint32_t
+find_buffer(const struct nir_interp_options *options,
+            const struct nir_resource *resource, uint64_t element)
+{
+   for (unsigned i = 0; i < options->num_buffers; i++) {
+      const struct nir_interp_buffer *buffer = &options->buffers[i];
+      if (buffer->set == resource->set &&
+          buffer->binding == resource->binding && buffer->element == element)
+         return i;
+   }
+   return NO_BUFFER;
+}
+
+static void
+describe_buffer(struct subgroup *s, const nir_instr *instr)
+{
+   const struct nir_interp_options *options = s->interp->options;
+   const struct nir_resource *resources = options->shader->resources.data;
+
+   foreach_bit(lane, s->active) {
+      uint64_t src = interp_src(s, instr, 0)[lane];
+      interp_result(s, 0)[lane] =
+         instr->op == nir_op_ssbo_size
+            ? buffer_place(options, src, 0).size
+            : find_buffer(options, &resources[nir_index_resource(instr)], src);
+   }
+}
+
+bool
+interp_access_memory(struct subgroup *s, const nir_instr *instr)
+{
+   switch (instr->op) {
+   case nir_op_resource_index:
+   case nir_op_ssbo_size: describe_buffer(s, instr); break;
+   case nir_op_load_ubo:
+   case nir_op_load_ssbo: load(s, instr, SPACE_BUFFER); break;
+   case nir_op_load_global: load(s, instr, SPACE_GLOBAL); break;
+   case nir_op_load_shared: load(s, instr, SPACE_SHARED); break;
+   case nir_op_load_scratch: load(s, instr, SPACE_SCRATCH); break;
+   case nir_op_load_var: load(s, instr, SPACE_VARIABLE); break;
+   case nir_op_load_push_constant: load(s, instr, SPACE_PUSH); break;
+   case nir_op_load_constant: load(s, instr, SPACE_CONSTANT); break;
+   case nir_op_store_ssbo: store(s, instr, SPACE_BUFFER); break;
+   case nir_op_store_global: store(s, instr, SPACE_GLOBAL); break;
+   case nir_op_store_shared: store(s, instr, SPACE_SHARED); break;
+   case nir_op_store_scratch: store(s, instr, SPACE_SCRATCH); break;
+   case nir_op_store_var: store(s, instr, SPACE_VARIABLE); break;
+   case nir_op_ssbo_atomic: atomic(s, instr, SPACE_BUFFER); break;
+   case nir_op_global_atomic: atomic(s, instr, SPACE_GLOBAL); break;
+   case nir_op_shared_atomic: atomic(s, instr, SPACE_SHARED); break;
+   default: return false;
+   }
+   return true;
+}
