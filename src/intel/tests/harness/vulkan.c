@@ -1,0 +1,266 @@
+/* Runs a scene on lavapipe, which shares no code with Tarn. */
+#include "intel/tests/harness/vulkan.h"
+
+#include <stdlib.h>
+
+#define MAX_DEVICES 16
+
+void
+vulkan_check(const struct vulkan_job *job, VkResult result, const char *call)
+{
+   if (result < 0)
+      error_raise(job->arena->exit, ERROR_INTERNAL, ERROR_NO_PLACE,
+                  "%.*s returned %d", (int)strcspn(call, "("), call, result);
+}
+
+static bool
+find_lavapipe(struct vulkan *vulkan)
+{
+   VkApplicationInfo application = {TYPE(APPLICATION_INFO),
+                                    .apiVersion = VK_API_VERSION_1_3};
+   VkInstanceCreateInfo info = {TYPE(INSTANCE_CREATE_INFO),
+                                .pApplicationInfo = &application};
+   VkPhysicalDevice gpus[MAX_DEVICES];
+   uint32_t count = MAX_DEVICES;
+   if (vkCreateInstance(&info, NULL, &vulkan->instance) < 0 ||
+       vkEnumeratePhysicalDevices(vulkan->instance, &count, gpus) < 0)
+      return false;
+
+   for (uint32_t i = 0; i < count; i++) {
+      VkPhysicalDeviceVulkan11Properties properties = {
+         TYPE(PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES)};
+      VkPhysicalDeviceDriverProperties driver = {
+         TYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES), .pNext = &properties};
+      VkPhysicalDeviceProperties2 all = {TYPE(PHYSICAL_DEVICE_PROPERTIES_2),
+                                         .pNext = &driver};
+      vkGetPhysicalDeviceProperties2(gpus[i], &all);
+      if (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
+         vulkan->gpu = gpus[i];
+         vulkan->subgroup_size = properties.subgroupSize;
+         return true;
+      }
+   }
+   return false;
+}
+
+static VkResult
+create_device(struct vulkan *vulkan)
+{
+   VkPhysicalDeviceVulkan13Features v13 = {
+      TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)};
+   VkPhysicalDeviceVulkan12Features v12 = {
+      TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), .pNext = &v13};
+   VkPhysicalDeviceVulkan11Features v11 = {
+      TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), .pNext = &v12};
+   VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2),
+                                         .pNext = &v11};
+   vkGetPhysicalDeviceFeatures2(vulkan->gpu, &features);
+
+   VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO),
+                                    .queueCount = 1,
+                                    .pQueuePriorities = &(float){1}};
+   VkDeviceCreateInfo info = {TYPE(DEVICE_CREATE_INFO), .pNext = &features,
+                              .queueCreateInfoCount = 1,
+                              .pQueueCreateInfos = &queue};
+   return vkCreateDevice(vulkan->gpu, &info, NULL, &vulkan->device);
+}
+
+struct vulkan *
+vulkan_open(struct error *error)
+{
+   struct vulkan *vulkan = calloc(1, sizeof(*vulkan));
+   if (!vulkan) {
+      error_set(error, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
+      return NULL;
+   }
+
+   if (!find_lavapipe(vulkan))
+      error_set(error, ERROR_UNSUPPORTED, ERROR_NO_PLACE,
+                "lavapipe was not found; install mesa-vulkan-drivers");
+   else if (create_device(vulkan) < 0)
+      error_set(error, ERROR_INTERNAL, ERROR_NO_PLACE, "vkCreateDevice failed");
+   else
+      return vulkan;
+   vulkan_close(vulkan);
+   return NULL;
+}
+
+void
+vulkan_close(struct vulkan *vulkan)
+{
+   vkDestroyDevice(vulkan->device, NULL);
+   vkDestroyInstance(vulkan->instance, NULL);
+   free(vulkan);
+}
+
+uint32_t
+vulkan_subgroup_size(const struct vulkan *vulkan)
+{
+   return vulkan->subgroup_size;
+}
+
+static void
+wait_for_everything(VkCommandBuffer commands)
+{
+   VkMemoryBarrier barrier = {
+      TYPE(MEMORY_BARRIER),
+      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT |
+                       VK_ACCESS_HOST_READ_BIT,
+   };
+   vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT |
+                           VK_PIPELINE_STAGE_HOST_BIT,
+                        0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+static void
+upload_image(VkCommandBuffer commands, const struct vulkan_resource *v)
+{
+   VkImageMemoryBarrier barrier = {
+      TYPE(IMAGE_MEMORY_BARRIER),
+      .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+      .image = v->image,
+      .subresourceRange = v->range,
+   };
+   vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                        VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1,
+                        &barrier);
+   if (v->regions)
+      vkCmdCopyBufferToImage(commands, v->buffer, v->image, barrier.newLayout,
+                             v->range.levelCount, v->regions);
+}
+
+static void
+record_inputs(const struct vulkan_job *job, VkCommandBuffer commands)
+{
+   vec_foreach(&job->scene->resources, r) {
+      unsigned number = resource_number(job->scene, r);
+      const struct vulkan_resource *v = &job->resources[number];
+      if (v->image)
+         upload_image(commands, v);
+      else if (r->kind == RESOURCE_ATTRIBUTE)
+         vkCmdBindVertexBuffers(commands, r->binding, 1, &v->buffer,
+                                &(VkDeviceSize){0});
+      else if (r->kind == RESOURCE_PUSH)
+         vkCmdPushConstants(commands, job->layout, VK_SHADER_STAGE_ALL, 0,
+                            4 * r->count, job->mapped.words[number]);
+   }
+   wait_for_everything(commands);
+}
+
+static void
+record_draw(struct vulkan_job *job, VkCommandBuffer commands)
+{
+   const struct scene *scene = job->scene;
+   VkQueryPoolCreateInfo queries = {TYPE(QUERY_POOL_CREATE_INFO),
+                                    .queryType = VK_QUERY_TYPE_OCCLUSION,
+                                    .queryCount = 1};
+   CHECK(job, vkCreateQueryPool(job->device, &queries, NULL, &job->queries));
+   VkRenderPassBeginInfo pass = {
+      TYPE(RENDER_PASS_BEGIN_INFO), .renderPass = job->pass,
+      .framebuffer = job->framebuffer,
+      .renderArea.extent = {scene->width, scene->height}};
+
+   vkCmdResetQueryPool(commands, job->queries, 0, 1);
+   vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
+   vkCmdBeginQuery(commands, job->queries, 0, VK_QUERY_CONTROL_PRECISE_BIT);
+   vkCmdDraw(commands, scene->vertices, scene->instances, scene->first_vertex,
+             scene->first_instance);
+   vkCmdEndQuery(commands, job->queries, 0);
+   vkCmdEndRenderPass(commands);
+}
+
+static void
+record_outputs(const struct vulkan_job *job, VkCommandBuffer commands)
+{
+   wait_for_everything(commands);
+   vec_foreach(&job->scene->resources, r) {
+      const struct vulkan_resource *v =
+         &job->resources[resource_number(job->scene, r)];
+      if (v->regions)
+         vkCmdCopyImageToBuffer(commands, v->image, VK_IMAGE_LAYOUT_GENERAL,
+                                v->buffer, v->range.levelCount, v->regions);
+      else if (r->kind == RESOURCE_SAMPLES)
+         vkCmdCopyQueryPoolResults(commands, job->queries, 0, 1, v->buffer, 0,
+                                   4, VK_QUERY_RESULT_WAIT_BIT);
+   }
+   wait_for_everything(commands);
+}
+
+static VkCommandBuffer
+record(struct vulkan_job *job)
+{
+   const struct scene *scene = job->scene;
+   VkCommandPoolCreateInfo pool = {TYPE(COMMAND_POOL_CREATE_INFO)};
+   CHECK(job,
+         vkCreateCommandPool(job->device, &pool, NULL, &job->command_pool));
+   VkCommandBufferAllocateInfo allocation = {TYPE(COMMAND_BUFFER_ALLOCATE_INFO),
+                                             .commandPool = job->command_pool,
+                                             .commandBufferCount = 1};
+   VkCommandBufferBeginInfo begin = {TYPE(COMMAND_BUFFER_BEGIN_INFO)};
+   VkCommandBuffer commands;
+   CHECK(job, vkAllocateCommandBuffers(job->device, &allocation, &commands));
+   CHECK(job, vkBeginCommandBuffer(commands, &begin));
+
+   VkPipelineBindPoint point = scene_is_draw(scene)
+                                  ? VK_PIPELINE_BIND_POINT_GRAPHICS
+                                  : VK_PIPELINE_BIND_POINT_COMPUTE;
+   vkCmdBindPipeline(commands, point, job->pipeline);
+   vkCmdBindDescriptorSets(commands, point, job->layout, 0, SHADER_MAX_SETS,
+                           job->sets, 0, NULL);
+   record_inputs(job, commands);
+   if (scene_is_draw(scene))
+      record_draw(job, commands);
+   else
+      vkCmdDispatch(commands, scene->groups[0], scene->groups[1],
+                    scene->groups[2]);
+   record_outputs(job, commands);
+   CHECK(job, vkEndCommandBuffer(commands));
+   return commands;
+}
+
+static bool
+run(struct vulkan_job *job, struct contents *contents)
+{
+   if (setjmp(job->arena->exit->jump))
+      return false;
+
+   vulkan_create_resources(job);
+   vulkan_create_pipeline(job);
+   VkCommandBuffer commands = record(job);
+   VkSubmitInfo submit = {TYPE(SUBMIT_INFO), .commandBufferCount = 1,
+                          .pCommandBuffers = &commands};
+   VkQueue queue;
+   vkGetDeviceQueue(job->device, 0, 0, &queue);
+   CHECK(job, vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
+   CHECK(job, vkQueueWaitIdle(queue));
+
+   *contents = scene_initial_contents(job->scene, job->arena);
+   vec_foreach(&job->scene->resources, r) {
+      unsigned number = resource_number(job->scene, r);
+      if (r->count)
+         memcpy(contents->words[number], job->mapped.words[number],
+                r->count * sizeof(uint32_t));
+   }
+   return true;
+}
+
+bool
+run_on_vulkan(struct vulkan *vulkan, const struct scene *scene, arena *a,
+              struct contents *contents, struct error *error)
+{
+   struct vulkan_job job = {
+      .device = vulkan->device, .scene = scene, .arena = a};
+   struct error_exit exit = {.error = error}, *outer = a->exit;
+   a->exit = &exit;
+   bool ran = run(&job, contents);
+   a->exit = outer;
+
+   vkDestroyCommandPool(job.device, job.command_pool, NULL);
+   vkDestroyQueryPool(job.device, job.queries, NULL);
+   vulkan_destroy_pipeline(&job);
+   vulkan_destroy_resources(&job);
+   return ran;
+}
