@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from mako.template import Template  # type: ignore[import]
+from mako.template import Template
 
 from nir_intrinsics import ACCESS, FLAGS, INDICES, INTRINSICS, PURE, Intrinsic
 from nir_opcodes import OPCODES, Opcode

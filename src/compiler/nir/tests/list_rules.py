@@ -19,7 +19,8 @@ def term(node, names):
 
 def row(rule):
     names = sorted({node.name for node in rule.pattern.walk() if node.name})
-    terms = ", ".join(term(node, names) for node in (rule.pattern, rule.replacement, rule.condition))
+    parts = (rule.pattern, rule.replacement, rule.condition)
+    terms = ", ".join(term(node, names) for node in parts)
     return f'{{"{rule.text}", {terms}, {int(rule.inexact)}, {int(rule in LATE_RULES)}}},\n'
 
 
