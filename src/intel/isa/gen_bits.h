@@ -66,7 +66,15 @@ gen_num_srcs(const struct gen_inst *inst)
    if (inst->opcode == GEN_OP_MATH &&
        (inst->function < GEN_MATH_FDIV || inst->function == GEN_MATH_RSQRTM))
       return 1;
+   if (inst->opcode == GEN_OP_MOVI && gen_is_null(&inst->src[1]))
+      return 1;
    return gen_opcode_infos[inst->opcode].num_srcs;
+}
+
+static inline bool
+gen_syncs_tokens(const struct gen_inst *inst)
+{
+   return inst->function == GEN_SYNC_ALLRD || inst->function == GEN_SYNC_ALLWR;
 }
 
 /* Turns JIP and UIP into offsets in the kernel. Returns how many there are. */

@@ -34,13 +34,15 @@ find_pattern(const struct gen_pattern_table *table, const struct gen_bits *b,
 GEN_INLINE enum gen_opcode
 opcode_of(const struct gen_bits *b, unsigned ver)
 {
-   return gen_opcodes_by_number[ver == 12][get_opcode(b, ver)];
+   const enum gen_opcode opcode =
+      gen_opcodes_by_number[ver == 12][get_opcode(b, ver)];
+   return opcode == GEN_OP_COUNT ? GEN_OP_ILLEGAL : opcode;
 }
 
 GEN_INLINE bool
 is_ternary(enum gen_opcode opcode)
 {
-   return opcode < GEN_OP_COUNT && gen_opcode_infos[opcode].num_srcs == 3;
+   return gen_opcode_infos[opcode].num_srcs == 3;
 }
 
 GEN_INLINE bool
@@ -129,8 +131,8 @@ compact_gen12(struct gen_bits b, uint64_t *compact)
    return pack_gen12_immediate(&b, compact);
 }
 
-/* The tables lack most pairs of types for a move of an immediate, but one that
- * only copies a dword does the same as UD.
+/* A move of an immediate has a short form only as UD on Gen9 and as F on Gen12.
+ * D copies the same bits as UD, and zero is zero in all three.
  */
 GEN_INLINE bool
 retype_constant_move(struct gen_bits *b, unsigned ver)
@@ -140,16 +142,21 @@ retype_constant_move(struct gen_bits *b, unsigned ver)
        !get_dst_is_grf(b, ver))
       return false;
 
+   const enum gen_type wanted = ver == 12 ? GEN_TYPE_F : GEN_TYPE_UD;
    const enum gen_type type =
       gen_register_types[ver == 12][get_dst_type(b, ver)];
-   if (type != gen_immediate_types[ver == 12][get_src_type(b, ver, 0)] ||
-       (type != GEN_TYPE_D && (type != GEN_TYPE_F || get_imm32(b, ver))))
+   const bool is_dword =
+      type == GEN_TYPE_UD || type == GEN_TYPE_D || type == GEN_TYPE_F;
+   const bool keeps_bits =
+      get_imm32(b, ver) == 0 || (ver == 9 && type == GEN_TYPE_D);
+   if (!is_dword || !keeps_bits || type == wanted ||
+       type != gen_immediate_types[ver == 12][get_src_type(b, ver, 0)])
       return false;
 
    struct gen_bits flips = {0};
-   const unsigned ud = gen_register_type_codes[ver == 12][GEN_TYPE_UD];
-   put_dst_type(&flips, ver, get_dst_type(b, ver) ^ ud);
-   put_src_type(&flips, ver, 0, get_src_type(b, ver, 0) ^ ud);
+   const unsigned code = gen_register_type_codes[ver == 12][wanted];
+   put_dst_type(&flips, ver, get_dst_type(b, ver) ^ code);
+   put_src_type(&flips, ver, 0, get_src_type(b, ver, 0) ^ code);
    b->word[0] ^= flips.word[0];
    return true;
 }
@@ -157,6 +164,9 @@ retype_constant_move(struct gen_bits *b, unsigned ver)
 GEN_INLINE bool
 compact_any(unsigned ver, struct gen_bits b, uint64_t *compact)
 {
+   /* The tables could hold some sends, but no send has a short form. */
+   if (gen_opcode_infos[opcode_of(&b, ver)].flags & GEN_OPF_SEND)
+      return false;
    do {
       if (ver == 12 ? compact_gen12(b, compact) : compact_gen9(b, compact))
          return true;

@@ -356,6 +356,8 @@ decode_send(struct decoder *d)
 {
    struct gen_inst *inst = d->inst;
 
+   if (inst->compacted)
+      d->fault = "a send has no compacted form";
    inst->send.sfid = GET(sfid);
    inst->send.eot = GET(eot);
    inst->serialize = GET(serialize);

@@ -205,15 +205,13 @@ append_immediate(struct line *line, const struct gen_operand *src)
 
 struct arf_syntax {
    const char *name;
-   uint8_t count;      /* 0 if the name takes no number. */
-   uint8_t subnr_unit; /* 0 if it is that of the type. */
+   uint8_t count; /* 0 if the name takes no number. */
 };
 
 static const struct arf_syntax arf_syntaxes[16] = {
-   {"null", 0, 0}, {"a", 1, 0},   {"acc", 2, 0}, {"f", 2, 0},
-   {"ce", 0, 0},   {"msg", 8, 0}, {"sp", 0, 0},  {"sr", 2, 0},
-   {"cr", 1, 0},   {"n", 1, 0},   {"ip", 0, 0},  {"tdr", 1, 0},
-   {"tm", 1, 0},   {"fc", 5, 0},  {NULL, 0, 0},  {"dbg", 1, 0},
+   {"null", 0}, {"a", 1},  {"acc", 2}, {"f", 2},   {"ce", 0}, {"msg", 8},
+   {"sp", 0},   {"sr", 2}, {"cr", 1},  {"n", 1},   {"ip", 0}, {"tdr", 1},
+   {"tm", 1},   {"fc", 5}, {NULL, 0},  {"dbg", 1},
 };
 
 /* Returns whether a subregister of 0 is spelled out after this name. */
@@ -244,8 +242,10 @@ append_register(struct line *line, const struct gen_operand *reg)
       if (reg->indirect_offset)
          append(line, ",%d", reg->indirect_offset);
       append(line, "]");
-   } else if (append_register_name(line, reg) || reg->subnr) {
+   } else if (append_register_name(line, reg)) {
       append(line, ".%u", reg->subnr / gen_type_size(reg->type));
+   } else if (reg->subnr) {
+      append(line, ".%u", reg->subnr);
    }
 }
 
@@ -283,10 +283,13 @@ append_region(struct line *line, unsigned n)
    const struct gen_operand *src = &line->inst->src[n];
 
    if (gen_opcode_infos[line->inst->opcode].num_srcs < 3) {
-      if (src->vstride == GEN_VSTRIDE_PER_ROW)
+      if (line->inst->align16)
+         append(line, "<1;1,0>");
+      else if (src->vstride == GEN_VSTRIDE_PER_ROW)
          append(line, "<%u,%u>", src->width, src->hstride);
       else
-         append(line, "<%u;%u,%u>", src->vstride, src->width, src->hstride);
+         append(line, "<%u;%u,%u>", src->vstride, MAX2(src->width, 1),
+                src->hstride);
    } else if (n == 2) {
       append(line, "<%u>", gen_linear_stride(src));
    } else if (line->ver == 9) {
@@ -327,7 +330,8 @@ append_alu_operands(struct line *line)
    append_cmod(line);
    if (gen_opcode_infos[inst->opcode].has_dst)
       append_dst(line);
-   for (unsigned n = 0; n < gen_num_srcs(inst); n++)
+   const bool shows_null = line->ver == 12 && inst->opcode == GEN_OP_MOVI;
+   for (unsigned n = 0; n < (shows_null ? 2 : gen_num_srcs(inst)); n++)
       append_src(line, n);
 }
 
@@ -355,7 +359,7 @@ append_send_operands(struct line *line)
    next_operand(line);
    const unsigned low_bits = line->ver == 9 ? send->eot << 5 | send->sfid : 0;
    if (send->ex_desc_in_a0)
-      append(line, "a0.%u", send->ex_desc_subnr / 2);
+      append(line, "a0.%u", send->ex_desc_subnr / 4);
    else
       append(line, "0x%X", send->ex_desc | low_bits);
 
@@ -402,13 +406,10 @@ append_sync_operand(struct line *line)
 {
    const struct gen_inst *inst = line->inst;
    const struct gen_operand *src = &inst->src[0];
-   const bool has_tokens =
-      inst->function == GEN_SYNC_ALLRD || inst->function == GEN_SYNC_ALLWR;
-
    next_operand(line);
    if (src->file != GEN_FILE_IMM) {
       append(line, "null");
-   } else if (has_tokens) {
+   } else if (gen_syncs_tokens(inst)) {
       const char *separator = "";
       append(line, "(");
       foreach_bit(token, src->imm & bit_mask(GEN_TOKEN_COUNT)) {
@@ -498,12 +499,14 @@ static void
 view_ternary_as_align1(struct gen_inst *inst)
 {
    const unsigned mask = inst->dst.swizzle;
-   const bool is_double = inst->dst.type == GEN_TYPE_DF;
+   const bool is_one_double = inst->dst.type == GEN_TYPE_DF &&
+                              inst->exec_size == 2 &&
+                              (mask == 0x3 || mask == 0xc);
 
-   if (is_double ? mask == 0x3 || mask == 0xc : is_power_of_two(mask)) {
+   if (is_one_double || (inst->exec_size == 4 && is_power_of_two(mask))) {
       inst->exec_size = 1;
-      inst->dst.subnr +=
-         __builtin_ctz(mask) * (is_double ? 4 : gen_type_size(inst->dst.type));
+      inst->dst.subnr += __builtin_ctz(mask) *
+                         (is_one_double ? 4 : gen_type_size(inst->dst.type));
    }
 
    for (unsigned n = 0; n < 3; n++) {

@@ -44,10 +44,10 @@ OPCODES = [
     Opcode('shr', 0x08, 0x68, 2, True, 'INTEGER'),
     Opcode('shl', 0x09, 0x69, 2, True, 'INTEGER'),
     Opcode('asr', 0x0c, 0x6c, 2, True, 'INTEGER'),
-    Opcode('ror', None, 0x6e, 2, True, 'INTEGER NO_MODIFIERS'),
-    Opcode('rol', None, 0x6f, 2, True, 'INTEGER NO_MODIFIERS'),
-    Opcode('cmp', 0x10, 0x70, 2, True),
-    Opcode('cmpn', 0x11, 0x71, 2, True),
+    Opcode('ror', None, 0x6e, 2, True, BITS),
+    Opcode('rol', None, 0x6f, 2, True, BITS),
+    Opcode('cmp', 0x10, 0x70, 2, True, 'NO_SATURATE'),
+    Opcode('cmpn', 0x11, 0x71, 2, True, 'NO_SATURATE'),
     Opcode('bfrev', 0x17, 0x77, 1, True, BITS + ' NO_CMOD'),
     Opcode('bfe', 0x18, 0x78, 3, True, BITS + ' NO_CMOD'),
     Opcode('bfi1', 0x19, 0x79, 2, True, BITS + ' NO_CMOD'),
@@ -74,26 +74,26 @@ OPCODES = [
     Opcode('add', 0x40, 0x40, 2, True, 'COMMUTATIVE'),
     Opcode('mul', 0x41, 0x41, 2, True, 'COMMUTATIVE'),
     Opcode('avg', 0x42, 0x42, 2, True, 'INTEGER COMMUTATIVE'),
-    Opcode('frc', 0x43, 0x43, 1, True, 'FLOAT'),
+    Opcode('frc', 0x43, 0x43, 1, True, 'FLOAT NO_SATURATE'),
     Opcode('rndu', 0x44, 0x44, 1, True, 'FLOAT'),
     Opcode('rndd', 0x45, 0x45, 1, True, 'FLOAT'),
     Opcode('rnde', 0x46, 0x46, 1, True, 'FLOAT'),
     Opcode('rndz', 0x47, 0x47, 1, True, 'FLOAT'),
     Opcode('mac', 0x48, 0x48, 2, True, 'READS_ACC'),
-    Opcode('mach', 0x49, 0x49, 2, True, 'INTEGER READS_ACC'),
+    Opcode('mach', 0x49, 0x49, 2, True, 'INTEGER READS_ACC NO_SATURATE NO_CMOD'),
     Opcode('lzd', 0x4a, 0x4a, 1, True, 'INTEGER'),
-    Opcode('fbh', 0x4b, 0x4b, 1, True, 'INTEGER NO_SATURATE NO_CMOD'),
-    Opcode('fbl', 0x4c, 0x4c, 1, True, 'INTEGER NO_SATURATE NO_CMOD'),
+    Opcode('fbh', 0x4b, 0x4b, 1, True, BITS + ' NO_CMOD'),
+    Opcode('fbl', 0x4c, 0x4c, 1, True, BITS + ' NO_CMOD'),
     Opcode('cbit', 0x4d, 0x4d, 1, True, BITS + ' NO_CMOD'),
-    Opcode('addc', 0x4e, 0x4e, 2, True, 'INTEGER NO_MODIFIERS COMMUTATIVE'),
+    Opcode('addc', 0x4e, 0x4e, 2, True, BITS + ' COMMUTATIVE'),
     Opcode('subb', 0x4f, 0x4f, 2, True, 'INTEGER NO_MODIFIERS'),
     Opcode('dp4a', None, 0x58, 3, True, 'INTEGER NO_MODIFIERS'),
-    Opcode('pln', 0x5a, None, 2, True, 'FLOAT'),
+    Opcode('pln', 0x5a, None, 2, True, 'FLOAT NO_MODIFIERS'),
     Opcode('mad', 0x5b, 0x5b, 3, True),
     Opcode('lrp', 0x5c, None, 3, True, 'FLOAT'),
     Opcode('nop', 0x7e, 0x60, 0, False),
-    Opcode('movi', 0x03, 0x63, 1, True),
-    Opcode('smov', 0x0a, 0x6a, 2, True),
+    Opcode('movi', 0x03, 0x63, 2, True, 'NO_CMOD'),
+    Opcode('smov', 0x0a, None, 2, True, 'NO_MODIFIERS NO_SATURATE NO_CMOD'),
     Opcode('brd', 0x21, 0x21, 0, False, 'BRANCH JIP'),
     Opcode('brc', 0x23, 0x23, 0, False, 'BRANCH JIP UIP'),
     Opcode('calla', 0x2b, 0x2b, 0, True, 'BRANCH JIP'),
@@ -128,7 +128,7 @@ enum gen_opcode_flag {{
 
 struct gen_opcode_info {{
    const char *name;
-   uint8_t num_srcs; /* At most: math and send may leave the second null. */
+   uint8_t num_srcs; /* At most: math, movi and send may leave the second null. */
    bool has_dst;
    uint16_t flags; /* enum gen_opcode_flag */
    uint8_t gen9, gen12;

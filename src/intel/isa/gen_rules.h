@@ -25,6 +25,12 @@ gen_is_arf(const struct gen_operand *operand, enum gen_arf kind)
    return operand->file == GEN_FILE_ARF && (operand->nr & 0xf0) == kind;
 }
 
+static inline bool
+gen_is_direct_grf(const struct gen_operand *operand)
+{
+   return operand->file == GEN_FILE_GRF && !operand->indirect;
+}
+
 /* An instruction that computes a destination from sources with regions. */
 static inline bool
 gen_is_alu(const struct gen_inst *inst)

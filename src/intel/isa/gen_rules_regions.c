@@ -12,12 +12,6 @@ is_stride(unsigned stride, unsigned limit)
    return (stride == 0 || is_power_of_two(stride)) && stride <= limit;
 }
 
-static bool
-is_direct_grf(const struct gen_operand *reg)
-{
-   return reg->file == GEN_FILE_GRF && !reg->indirect;
-}
-
 /* From the start of the operand's register. */
 static unsigned
 src_byte(const struct gen_operand *src, unsigned channel)
@@ -99,8 +93,6 @@ check_indirect_src(const struct gen_inst *inst, unsigned n)
       REQUIRE(src->subnr + inst->exec_size / src->width <= 16,
               "the rows need more addresses than a0 holds");
    }
-   REQUIRE(inst->exec_size * gen_type_size(src->type) <= 2 * GEN_GRF_BYTES,
-           "an indirect source may read at most two registers");
    return NULL;
 }
 
@@ -208,7 +200,7 @@ check_halves(const struct gen_inst *inst, const struct gen_operand *src)
    const struct gen_operand *dst = &inst->dst;
    const unsigned half = inst->exec_size / 2;
 
-   if (!is_direct_grf(dst) || !is_direct_grf(src) ||
+   if (!gen_is_direct_grf(dst) || !gen_is_direct_grf(src) ||
        inst->exec_size * dst_stride_bytes(dst) <= GEN_GRF_BYTES)
       return NULL;
 
@@ -268,8 +260,8 @@ check_plane(const struct gen_inst *inst)
    const struct gen_operand *plane = &inst->src[0], *point = &inst->src[1];
 
    REQUIRE(
-      inst->exec_size >= 8 && is_direct_grf(plane) &&
-         plane->subnr % OWORD_BYTES == 0 && is_direct_grf(point) &&
+      inst->exec_size >= 8 && gen_is_direct_grf(plane) &&
+         plane->subnr % OWORD_BYTES == 0 && gen_is_direct_grf(point) &&
          point->subnr == 0 && point->nr + inst->exec_size / 4 <= GEN_GRF_COUNT,
       "pln reads an aligned oword and whole registers, for 8 or 16 channels");
    return NULL;
@@ -317,8 +309,6 @@ check_align16(const struct gen_inst *inst)
 {
    const struct gen_operand *dst = &inst->dst;
 
-   REQUIRE(inst->predicate <= GEN_PRED_NORMAL,
-           "the Align16 predicate modes are not supported");
    REQUIRE(dst->hstride == 1 && dst->subnr % OWORD_BYTES == 0,
            "an Align16 destination is packed and aligned to 16 bytes");
    REQUIRE(gen_is_math_macro(inst) || gen_is_null(dst) ||
@@ -358,6 +348,8 @@ gen_check_regions(const struct gen_device *device, const struct gen_inst *inst)
 
    REQUIRE(device->ver == 12 || inst->align16 || !(is_ternary || is_macro),
            "on Gen9 three sources and the math macros need Align16");
+   REQUIRE(!inst->align16 || inst->predicate <= GEN_PRED_NORMAL,
+           "the Align16 predicate modes are not supported");
    REQUIRE(!(is_ternary || inst->align16) ||
               !(inst->dst.indirect || inst->src[0].indirect ||
                 inst->src[1].indirect || inst->src[2].indirect),

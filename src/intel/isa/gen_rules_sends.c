@@ -33,8 +33,8 @@ static bool
 is_whole_register(const struct gen_operand *operand)
 {
    return gen_is_null(operand) ||
-          (operand->file == GEN_FILE_GRF && !operand->indirect &&
-           !operand->subnr && !operand->negate && !operand->abs);
+          (gen_is_direct_grf(operand) && !operand->subnr && !operand->negate &&
+           !operand->abs);
 }
 
 static const char *

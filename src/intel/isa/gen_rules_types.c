@@ -173,8 +173,10 @@ check_math(const struct gen_device *device, const struct gen_inst *inst)
 {
    const unsigned types = all_types(inst);
 
-   REQUIRE(inst->dst.file == GEN_FILE_GRF && inst->src[0].file == GEN_FILE_GRF,
-           "math works on general registers");
+   REQUIRE(gen_is_direct_grf(&inst->dst) && gen_is_direct_grf(&inst->src[0]) &&
+              !inst->src[1].indirect &&
+              !gen_is_arf(&inst->src[1], GEN_ARF_ACCUMULATOR),
+           "math works on directly named general registers");
    if (inst->function >= GEN_MATH_INT_DIV_BOTH &&
        inst->function <= GEN_MATH_INT_REMAINDER) {
       REQUIRE(only(types, DWORD_TYPES), "integer division takes dwords");
@@ -203,6 +205,11 @@ check_opcode(const struct gen_device *device, const struct gen_inst *inst)
    case GEN_OP_MAD: return check_multiply(device, inst);
    case GEN_OP_MACH: return check_mach(device, inst);
    case GEN_OP_MATH: return check_math(device, inst);
+   case GEN_OP_MOVI:
+      REQUIRE(inst->src[0].indirect &&
+                 (device->ver == 12 || gen_num_srcs(inst) == 1),
+              "movi reads an indirect source, and on Gen9 no other");
+      return NULL;
    case GEN_OP_CSEL:
       REQUIRE(is_power_of_two(types) || only(types, DWORD_TYPES) ||
                  only(types, WORD_TYPES),

@@ -25,6 +25,8 @@ check_channels(const struct gen_inst *inst)
    REQUIRE(inst->channel % MAX2(size, 4) == 0 && inst->channel < 32,
            "the channel offset must be a multiple of 4 and of the execution "
            "size, below 32");
+   REQUIRE(inst->opcode != GEN_OP_JMPI || (size == 1 && inst->no_mask),
+           "jmpi has one channel and is NoMask");
    REQUIRE(inst->predicate <= GEN_PRED_ALL32H && inst->flag < 4,
            "no such predicate or flag");
    return NULL;
@@ -62,6 +64,10 @@ check_options(const struct gen_device *device, const struct gen_inst *inst)
            "Gen12 has no Align16, thread switch or dependency control");
    REQUIRE(!inst->atomic || !inst->thread_switch,
            "an atomic instruction cannot switch threads");
+   REQUIRE(gen_is_alu(inst) || !(inst->no_dd_check || inst->no_dd_clear),
+           "only ALU instructions have dependency control");
+   REQUIRE(inst->opcode != GEN_OP_NOP || !(inst->atomic || inst->thread_switch),
+           "nop has no thread control");
    REQUIRE(!inst->serialize || (is_send && device->has_fused_eus),
            "only a Gen12 send can be serialised");
    REQUIRE(!inst->send.eot || is_send, "only a send can end the thread");
@@ -104,10 +110,15 @@ check_condition(const struct gen_inst *inst)
    case GEN_OP_SYNC:
       REQUIRE(is_among(inst->function, GEN_SYNC_CODES),
               "no such sync function");
+      REQUIRE(gen_is_null(&inst->src[0]) ||
+                 (inst->src[0].file == GEN_FILE_IMM && gen_syncs_tokens(inst)),
+              "only sync.allrd and sync.allwr have a source, a mask of tokens");
       break;
    case GEN_OP_ELSE:
    case GEN_OP_ENDIF:
-      REQUIRE(!inst->predicate, "else and endif take no predicate");
+   case GEN_OP_WAIT:
+   case GEN_OP_NOP:
+      REQUIRE(!inst->predicate, "this opcode takes no predicate");
       break;
    default: break;
    }

@@ -39,3 +39,7 @@ idep_isa = declare_dependency(
   link_with: libisa,
   dependencies: idep_dev,
 )
+
+if with_tests
+  subdir('tests')
+endif
