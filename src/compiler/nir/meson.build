@@ -58,4 +58,5 @@ subdir('interp')
 
 if with_tests
   subdir('tests')
+  subdir('opt/tests')
 endif

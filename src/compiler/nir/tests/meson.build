@@ -2,6 +2,15 @@ tarn_opt = executable('tarn-opt', 'tarn_opt.c', dependencies: idep_nir)
 
 # Each is NAME.nir, in the form that run_filecheck.py describes.
 nir_text_tests = [
+  '../opt/tests/divergence',
+  '../opt/tests/flatten',
+  '../opt/tests/load_store',
+  '../opt/tests/lower_alu',
+  '../opt/tests/lower_int64',
+  '../opt/tests/lower_system_values',
+  '../opt/tests/one_trip',
+  '../opt/tests/unroll',
+  '../opt/tests/vars',
   'control_flow',
   'dce',
   'late',
@@ -13,7 +22,7 @@ nir_text_tests = [
 
 foreach name : nir_text_tests
   test(
-    name,
+    name.split('/')[-1],
     prog_python,
     args: [files('run_filecheck.py'), tarn_opt, prog_filecheck.full_path(), files(name + '.nir')],
     suite: 'nir',
@@ -42,7 +51,7 @@ rule_cases_h = custom_target(
 
 foreach name, sources : {'builder': [], 'rules': rule_cases_h}
   test(
-    name,
+    name.split('/')[-1],
     executable('test_nir_' + name, 'test_' + name + '.c', sources, dependencies: [idep_nir, dep_cmocka]),
     protocol: 'tap',
     suite: 'nir',
