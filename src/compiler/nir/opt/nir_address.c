@@ -117,7 +117,12 @@ nir_parse_address(const nir_shader *s, const nir_instr *instr,
    if (constant && !address->base.start && !(instr->flags & NIR_NON_UNIFORM))
       return false;
 
-   return address->offset % 4 == 0;
+   /* The offsets of its words must not wrap. */
+   unsigned words = instr->op == load_op
+                       ? instr->num_components
+                       : instr->num_srcs - nir_op_infos[instr->op].num_srcs;
+   return address->offset % 4 == 0 &&
+          address->offset <= UINT32_MAX - 4 * (words - 1);
 }
 
 unsigned

@@ -16,6 +16,15 @@ lower_fsign(nir_builder *b, nir_ref x)
    return nir_fadd(b, above, nir_fneg(b, below));
 }
 
+/* Adding -0 changes nothing but the sign that negating would give a NaN. */
+static nir_ref
+lower_fceil(nir_builder *b, nir_ref x)
+{
+   b->flags |= NIR_EXACT;
+   nir_ref ceiling = nir_fneg(b, nir_ffloor(b, nir_fneg(b, x)));
+   return nir_fadd(b, ceiling, nir_imm_float(b, -0.0f));
+}
+
 static nir_ref
 find_msb(nir_builder *b, nir_ref x)
 {
@@ -126,7 +135,7 @@ nir_lower_alu(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
 
    switch (instr->op) {
    case nir_op_fsign: return lower_fsign(b, srcs[0]);
-   case nir_op_fceil: return nir_fneg(b, nir_ffloor(b, nir_fneg(b, srcs[0])));
+   case nir_op_fceil: return lower_fceil(b, srcs[0]);
    case nir_op_ufind_msb: return find_msb(b, srcs[0]);
    case nir_op_ifind_msb:
       return find_msb(b,

@@ -275,7 +275,7 @@ static bool
 fits(const struct chunk *chunk, const struct word *word)
 {
    unsigned at = place_in_chunk(chunk, word);
-   return at < CHUNK_WORDS && (word->is_store ? at == chunk->size : true);
+   return at < CHUNK_WORDS && (!word->is_store || at == chunk->size);
 }
 
 static void
