@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "intel/isa/gen_kernel.h"
+#include "intel/isa/gen_listing.h"
 
 /* The tests read the messages from the source, and demand a case for each. */
 #define REQUIRE(condition, message)                                            \
@@ -76,7 +76,7 @@ const char *gen_check_regions(const struct gen_device *device,
 const char *gen_check_halves(const struct gen_inst *inst);
 
 /* These set `*culprit` to the instruction at fault. */
-const char *gen_check_flow(const struct gen_kernel *kernel,
-                           const struct gen_kernel_inst **culprit);
-const char *gen_check_errata(const struct gen_kernel *kernel, bool strict,
-                             const struct gen_kernel_inst **culprit);
+const char *gen_check_flow(const struct gen_listing *kernel,
+                           const struct gen_listed_inst **culprit);
+const char *gen_check_errata(const struct gen_listing *kernel, bool strict,
+                             const struct gen_listed_inst **culprit);

@@ -96,10 +96,10 @@ check_pair(const struct gen_device *device, const struct gen_inst *previous,
 }
 
 static const char *
-check_else(const struct gen_kernel *kernel, const struct gen_kernel_inst *at)
+check_else(const struct gen_listing *kernel, const struct gen_listed_inst *at)
 {
-   const struct gen_kernel_inst *join =
-      gen_kernel_find(kernel, at->offset + at->inst.jip);
+   const struct gen_listed_inst *join =
+      gen_listing_find(kernel, at->offset + at->inst.jip);
 
    REQUIRE(at->inst.branch_control && join->inst.opcode == GEN_OP_NOP &&
               join[1].offset == at->offset + at->inst.uip,
@@ -108,13 +108,13 @@ check_else(const struct gen_kernel *kernel, const struct gen_kernel_inst *at)
 }
 
 static const char *
-check_sequence(const struct gen_kernel *kernel, bool strict,
-               const struct gen_kernel_inst **culprit)
+check_sequence(const struct gen_listing *kernel, bool strict,
+               const struct gen_listed_inst **culprit)
 {
    const struct gen_device *device = kernel->device;
    struct history history = {.strict = strict};
 
-   gen_kernel_foreach(kernel, at) {
+   gen_listing_foreach(kernel, at) {
       const struct gen_inst *inst = &at->inst;
       *culprit = at;
 
@@ -139,11 +139,11 @@ check_sequence(const struct gen_kernel *kernel, bool strict,
  * a loop starts.
  */
 static const char *
-check_unmasked_sends(const struct gen_kernel *kernel, bool strict,
-                     const struct gen_kernel_inst **culprit)
+check_unmasked_sends(const struct gen_listing *kernel, bool strict,
+                     const struct gen_listed_inst **culprit)
 {
    uint32_t first_halt = UINT32_MAX;
-   gen_kernel_foreach(kernel, at) {
+   gen_listing_foreach(kernel, at) {
       if (at->inst.opcode == GEN_OP_HALT)
          first_halt = MIN2(first_halt, at->offset);
    }
@@ -151,7 +151,7 @@ check_unmasked_sends(const struct gen_kernel *kernel, bool strict,
    uint32_t divergent_from = UINT32_MAX;
    unsigned open_ifs = 0;
    for (uint32_t i = kernel->count; i-- > 0;) {
-      const struct gen_kernel_inst *at = *culprit = &kernel->insts[i];
+      const struct gen_listed_inst *at = *culprit = &kernel->insts[i];
       const struct gen_inst *inst = &at->inst;
 
       open_ifs += inst->opcode == GEN_OP_ENDIF;
@@ -176,13 +176,13 @@ check_unmasked_sends(const struct gen_kernel *kernel, bool strict,
 /* Only an instruction that covers every channel of the kernel is sure of one.
  */
 static const char *
-check_first_inst(const struct gen_kernel *kernel,
-                 const struct gen_kernel_inst **culprit)
+check_first_inst(const struct gen_listing *kernel,
+                 const struct gen_listed_inst **culprit)
 {
    const struct gen_inst *first = &kernel->insts[0].inst;
    unsigned width = 0;
 
-   gen_kernel_foreach(kernel, at) {
+   gen_listing_foreach(kernel, at) {
       if (!at->inst.no_mask)
          width = MAX2(width, (unsigned)at->inst.channel + at->inst.exec_size);
    }
@@ -194,8 +194,8 @@ check_first_inst(const struct gen_kernel *kernel,
 }
 
 const char *
-gen_check_errata(const struct gen_kernel *kernel, bool strict,
-                 const struct gen_kernel_inst **culprit)
+gen_check_errata(const struct gen_listing *kernel, bool strict,
+                 const struct gen_listed_inst **culprit)
 {
    if (strict && kernel->device->errata.first_instruction_needs_channel)
       CHECK(check_first_inst(kernel, culprit));

@@ -2,23 +2,23 @@
 #include "intel/isa/gen_rules.h"
 
 static bool
-is_op(const struct gen_kernel_inst *at, enum gen_opcode opcode)
+is_op(const struct gen_listed_inst *at, enum gen_opcode opcode)
 {
    return at->inst.opcode == opcode;
 }
 
 /* Where a branch may go when no channel is left: a place that can wake one. */
 static bool
-ends_block(const struct gen_kernel_inst *at)
+ends_block(const struct gen_listed_inst *at)
 {
    return is_op(at, GEN_OP_ELSE) || is_op(at, GEN_OP_ENDIF) ||
           is_op(at, GEN_OP_WHILE) || is_op(at, GEN_OP_HALT);
 }
 
 static const char *
-check_if_else(const struct gen_kernel_inst *at,
-              const struct gen_kernel_inst *jip,
-              const struct gen_kernel_inst *uip)
+check_if_else(const struct gen_listed_inst *at,
+              const struct gen_listed_inst *jip,
+              const struct gen_listed_inst *uip)
 {
    REQUIRE(is_op(uip, GEN_OP_ENDIF), "the UIP of if and else is their endif");
    if (is_op(at, GEN_OP_IF)) {
@@ -33,9 +33,9 @@ check_if_else(const struct gen_kernel_inst *at,
 }
 
 static const char *
-check_loop_exit(const struct gen_kernel_inst *at,
-                const struct gen_kernel_inst *jip,
-                const struct gen_kernel_inst *uip)
+check_loop_exit(const struct gen_listed_inst *at,
+                const struct gen_listed_inst *jip,
+                const struct gen_listed_inst *uip)
 {
    REQUIRE(is_op(uip, GEN_OP_WHILE) &&
               (int64_t)uip->offset + uip->inst.jip <= at->offset,
@@ -45,9 +45,9 @@ check_loop_exit(const struct gen_kernel_inst *at,
 }
 
 static const char *
-check_forward_pair(const struct gen_kernel_inst *at,
-                   const struct gen_kernel_inst *jip,
-                   const struct gen_kernel_inst *uip)
+check_forward_pair(const struct gen_listed_inst *at,
+                   const struct gen_listed_inst *jip,
+                   const struct gen_listed_inst *uip)
 {
    REQUIRE(at < jip && jip <= uip, "JIP must lie ahead, and not past UIP");
 
@@ -56,7 +56,7 @@ check_forward_pair(const struct gen_kernel_inst *at,
    if (!is_op(at, GEN_OP_HALT))
       return check_loop_exit(at, jip, uip);
 
-   const struct gen_kernel_inst *last = uip - 1;
+   const struct gen_listed_inst *last = uip - 1;
    REQUIRE(is_op(last, GEN_OP_HALT) && !last->inst.predicate &&
               last->offset + last->inst.uip == uip->offset,
            "an unconditional halt must stand just before the target of a halt");
@@ -64,17 +64,17 @@ check_forward_pair(const struct gen_kernel_inst *at,
 }
 
 static const char *
-check_jump(const struct gen_kernel *kernel, const struct gen_kernel_inst *at,
-           const struct gen_kernel_inst *last_exit)
+check_jump(const struct gen_listing *kernel, const struct gen_listed_inst *at,
+           const struct gen_listed_inst *last_exit)
 {
    int64_t offsets[2];
    const unsigned count = gen_jump_targets(&at->inst, at->offset, offsets);
    if (count == 0)
       return NULL;
 
-   const struct gen_kernel_inst *jip = gen_kernel_find(kernel, offsets[0]);
-   const struct gen_kernel_inst *uip =
-      gen_kernel_find(kernel, offsets[count - 1]);
+   const struct gen_listed_inst *jip = gen_listing_find(kernel, offsets[0]);
+   const struct gen_listed_inst *uip =
+      gen_listing_find(kernel, offsets[count - 1]);
    REQUIRE(jip && uip, "a jump must land on an instruction");
    REQUIRE(MAX2(jip, uip) <= last_exit,
            "the code after this jump runs off the end");
@@ -101,14 +101,14 @@ never_falls_through(const struct gen_inst *inst)
 }
 
 const char *
-gen_check_flow(const struct gen_kernel *kernel,
-               const struct gen_kernel_inst **culprit)
+gen_check_flow(const struct gen_listing *kernel,
+               const struct gen_listed_inst **culprit)
 {
-   const struct gen_kernel_inst *last_exit = kernel->insts;
+   const struct gen_listed_inst *last_exit = kernel->insts;
    bool ends_thread = false;
    unsigned open_ifs = 0;
 
-   gen_kernel_foreach(kernel, at) {
+   gen_listing_foreach(kernel, at) {
       *culprit = at;
       if (never_falls_through(&at->inst))
          last_exit = at;
@@ -123,7 +123,7 @@ gen_check_flow(const struct gen_kernel *kernel,
    REQUIRE(ends_thread, "no send ends the thread");
    REQUIRE(open_ifs == 0, "an if has no endif");
 
-   gen_kernel_foreach(kernel, at) {
+   gen_listing_foreach(kernel, at) {
       *culprit = at;
       CHECK(check_jump(kernel, at, last_exit));
    }

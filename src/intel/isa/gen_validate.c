@@ -202,10 +202,10 @@ gen_validate_inst(const struct gen_device *device, const struct gen_inst *inst)
 
 /* Both zeros and a compacted nop are in use as padding. */
 static void
-drop_padding(struct gen_kernel *kernel)
+drop_padding(struct gen_listing *kernel)
 {
    while (kernel->count > 0) {
-      const struct gen_kernel_inst *last = &kernel->insts[kernel->count - 1];
+      const struct gen_listed_inst *last = &kernel->insts[kernel->count - 1];
       if (last->inst.opcode != GEN_OP_ILLEGAL &&
           last->inst.opcode != GEN_OP_NOP)
          break;
@@ -214,10 +214,10 @@ drop_padding(struct gen_kernel *kernel)
 }
 
 static const char *
-check_kernel(const struct gen_kernel *kernel, bool strict,
-             const struct gen_kernel_inst **culprit)
+check_kernel(const struct gen_listing *kernel, bool strict,
+             const struct gen_listed_inst **culprit)
 {
-   gen_kernel_foreach(kernel, at) {
+   gen_listing_foreach(kernel, at) {
       *culprit = at;
       CHECK(gen_validate_inst(kernel->device, &at->inst));
    }
@@ -229,8 +229,8 @@ static bool
 validate(const struct gen_device *device, const uint8_t *code, size_t size,
          bool strict, struct error *error)
 {
-   struct gen_kernel kernel;
-   if (!gen_kernel_decode(device, code, size, &kernel, error))
+   struct gen_listing kernel;
+   if (!gen_listing_decode(device, code, size, &kernel, error))
       return false;
    drop_padding(&kernel);
 
@@ -238,10 +238,10 @@ validate(const struct gen_device *device, const uint8_t *code, size_t size,
    if (kernel.count == 0) {
       is_valid = error_set(error, ERROR_INVALID, 0, "the kernel is empty");
    } else {
-      const struct gen_kernel_inst *culprit = kernel.insts;
+      const struct gen_listed_inst *culprit = kernel.insts;
       const char *rule = check_kernel(&kernel, strict, &culprit);
       if (rule)
-         is_valid = gen_kernel_fault(&kernel, culprit, rule, error);
+         is_valid = gen_listing_fault(&kernel, culprit, rule, error);
    }
 
    free(kernel.insts);

@@ -20,7 +20,7 @@ libisa = static_library(
     'gen_decode.c',
     'gen_encode.c',
     'gen_format.c',
-    'gen_kernel.c',
+    'gen_listing.c',
     'gen_rules_errata.c',
     'gen_rules_flow.c',
     'gen_rules_regions.c',

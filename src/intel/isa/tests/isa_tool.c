@@ -5,24 +5,24 @@
  */
 #include <stdlib.h>
 
-#include "intel/isa/gen_kernel.h"
+#include "intel/isa/gen_listing.h"
 #include "intel/isa/tests/random_inst.h"
 
 static bool
 round_trip(const struct gen_device *device, const uint8_t *code, size_t size,
            struct error *error)
 {
-   struct gen_kernel kernel;
-   if (!gen_kernel_decode(device, code, size, &kernel, error))
+   struct gen_listing kernel;
+   if (!gen_listing_decode(device, code, size, &kernel, error))
       return false;
 
    bool is_same = true;
-   gen_kernel_foreach(&kernel, at) {
+   gen_listing_foreach(&kernel, at) {
       uint8_t bytes[GEN_INST_BYTES];
       gen_encode(device, &at->inst, bytes);
       if ((at->inst.compacted && !gen_compact(device, bytes, bytes)) ||
           memcmp(bytes, code + at->offset, gen_inst_size(&at->inst)) != 0)
-         is_same = gen_kernel_fault(&kernel, at, "encodes differently", error);
+         is_same = gen_listing_fault(&kernel, at, "encodes differently", error);
    }
    free(kernel.insts);
    return is_same;

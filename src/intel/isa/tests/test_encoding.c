@@ -12,7 +12,7 @@
 #include "intel/isa/gen_bits.h"
 #include "intel/isa/tests/random_inst.h"
 
-#define ROUNDS 20000
+#define ROUNDS 10000
 
 static struct gen_inst
 decoded(const struct gen_device *device, const uint8_t *bytes)

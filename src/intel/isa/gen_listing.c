@@ -1,5 +1,5 @@
 /* Decodes and disassembles whole kernels. */
-#include "intel/isa/gen_kernel.h"
+#include "intel/isa/gen_listing.h"
 
 #include <stdlib.h>
 
@@ -16,25 +16,25 @@ static int
 compare_offset(const void *offset, const void *at)
 {
    const int64_t wanted = *(const int64_t *)offset;
-   const int64_t found = ((const struct gen_kernel_inst *)at)->offset;
+   const int64_t found = ((const struct gen_listed_inst *)at)->offset;
    return (wanted > found) - (wanted < found);
 }
 
-struct gen_kernel_inst *
-gen_kernel_find(const struct gen_kernel *kernel, int64_t offset)
+struct gen_listed_inst *
+gen_listing_find(const struct gen_listing *kernel, int64_t offset)
 {
    return bsearch(&offset, kernel->insts, kernel->count, sizeof(*kernel->insts),
                   compare_offset);
 }
 
 static void
-mark_targets(struct gen_kernel *kernel)
+mark_targets(struct gen_listing *kernel)
 {
-   gen_kernel_foreach(kernel, at) {
+   gen_listing_foreach(kernel, at) {
       int64_t targets[2];
       const unsigned count = gen_jump_targets(&at->inst, at->offset, targets);
       for (unsigned i = 0; i < count; i++) {
-         struct gen_kernel_inst *target = gen_kernel_find(kernel, targets[i]);
+         struct gen_listed_inst *target = gen_listing_find(kernel, targets[i]);
          if (target)
             target->is_target = true;
          kernel->end_is_target |= targets[i] == kernel->end;
@@ -43,10 +43,10 @@ mark_targets(struct gen_kernel *kernel)
 }
 
 bool
-gen_kernel_decode(const struct gen_device *device, const uint8_t *code,
-                  size_t size, struct gen_kernel *kernel, struct error *error)
+gen_listing_decode(const struct gen_device *device, const uint8_t *code,
+                   size_t size, struct gen_listing *kernel, struct error *error)
 {
-   *kernel = (struct gen_kernel){.device = device};
+   *kernel = (struct gen_listing){.device = device};
    if (size > GEN_MAX_KERNEL_BYTES) {
       return error_set(error, ERROR_LIMIT, ERROR_NO_PLACE,
                        "a kernel may have at most %u MiB of code",
@@ -59,7 +59,7 @@ gen_kernel_decode(const struct gen_device *device, const uint8_t *code,
       return error_set(error, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
 
    while (kernel->end < size && !is_half_padding(code, size, kernel->end)) {
-      struct gen_kernel_inst *at = &kernel->insts[kernel->count++];
+      struct gen_listed_inst *at = &kernel->insts[kernel->count++];
       at->offset = kernel->end;
       if (!gen_decode(device, code, size, at->offset, &at->inst, error)) {
          free(kernel->insts);
@@ -74,9 +74,9 @@ gen_kernel_decode(const struct gen_device *device, const uint8_t *code,
 }
 
 bool
-gen_kernel_fault(const struct gen_kernel *kernel,
-                 const struct gen_kernel_inst *at, const char *rule,
-                 struct error *error)
+gen_listing_fault(const struct gen_listing *kernel,
+                  const struct gen_listed_inst *at, const char *rule,
+                  struct error *error)
 {
    char text[GEN_INST_TEXT_SIZE];
    gen_format_inst(kernel->device, &at->inst, at->offset, text);
@@ -94,12 +94,12 @@ bool
 gen_disassemble(const struct gen_device *device, const uint8_t *code,
                 size_t size, FILE *out, struct error *error)
 {
-   struct gen_kernel kernel;
-   if (!gen_kernel_decode(device, code, size, &kernel, error))
+   struct gen_listing kernel;
+   if (!gen_listing_decode(device, code, size, &kernel, error))
       return false;
 
    bool starts_block = true;
-   gen_kernel_foreach(&kernel, at) {
+   gen_listing_foreach(&kernel, at) {
       if (starts_block || at->is_target)
          fprintf(out, "L%u:\n", at->offset);
       starts_block =
