@@ -23,6 +23,8 @@ gateway_receive(struct message *m)
       eu_unmodelled(t, "gateway message %u", sim_field(m->desc, 2, 0));
    if (!group)
       eu_fault(t, "only compute threads have a barrier");
+   if (eu_skips_barriers(t))
+      return;
    message_check_lengths(m, 1, 0);
    if (message_control(m, 0, 2, id_bits, "the barrier id") != BARRIER_ID)
       eu_fault(t, "the barrier id is not the one in r0.2");

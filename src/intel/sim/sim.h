@@ -23,8 +23,8 @@ struct sim_options {
    /* Likewise, run each loop once more after its last channel has left. */
    bool fused_loops;
    /* Allow what Intel's code does against the published rules: a taken jump
-    * outlasts the in-order instructions before it, an indirect operand
-    * waits for a0, and Gen9 reads both halves of a source before it writes.
+    * outlasts the in-order instructions before it, a0 needs no wait,
+    * and Gen9 reads both halves of a source before it writes.
     */
    bool trust_timing;
    /* Count a token wait that the hardware may drop, because the waiting

@@ -8,6 +8,8 @@
 
 #include "intel/sim/eu/alu.h"
 
+#define FLOAT_SIGN 0x80000000u
+#define FLOAT_EXPONENT 0x7f800000u
 #define HALF_MIN 0x1p-14
 #define HALF_MAX 65504.0
 #define HALF_DIGITS 11
@@ -34,6 +36,22 @@ flush_limit(const struct eu_alu *alu, enum gen_type type)
    return converts || sim_bit(alu->control, CR0_HALF_DENORMALS) ? 0 : HALF_MIN;
 }
 
+/* Floats are the common case, and have loops of their own. This has no branch,
+ * so that they vectorise.
+ */
+static uint32_t
+flush_float(uint32_t bits, uint32_t denormal_bits)
+{
+   return bits & (bits & FLOAT_EXPONENT ? UINT32_MAX : denormal_bits);
+}
+
+/* The bits that a denormal float keeps. */
+static uint32_t
+denormal_bits(const struct eu_alu *alu)
+{
+   return sim_bit(alu->control, CR0_FLOAT_DENORMALS) ? UINT32_MAX : FLOAT_SIGN;
+}
+
 static void
 flush(const struct eu_alu *alu, enum gen_type type, struct eu_lanes *lanes)
 {
@@ -50,13 +68,14 @@ eu_unpack_floats(const struct eu_alu *alu, enum gen_type type,
 {
    unsigned count = alu->count;
 
-   if (type == GEN_TYPE_HF) {
+   if (gen_type_size(type) == 4) {
+      uint32_t kept = denormal_bits(alu);
       for (unsigned i = 0; i < count; i++)
-         lanes->f[i] = fp16_ieee_to_fp32_value(lanes->u[i]);
-   } else if (type != GEN_TYPE_DF) {
-      for (unsigned i = 0; i < count; i++)
-         lanes->f[i] = bits_to_float(lanes->u[i]);
+         lanes->f[i] = bits_to_float(flush_float(lanes->u[i], kept));
+      return;
    }
+   for (unsigned i = 0; type == GEN_TYPE_HF && i < count; i++)
+      lanes->f[i] = fp16_ieee_to_fp32_value(lanes->u[i]);
    flush(alu, type, lanes);
 }
 
@@ -135,6 +154,13 @@ pack_floats(const struct eu_alu *alu, struct eu_lanes *lanes)
 {
    enum gen_type type = alu->op->inst.dst.type;
    unsigned count = alu->count;
+
+   if (type == GEN_TYPE_F && !alu->op->inst.saturate) {
+      uint32_t kept = denormal_bits(alu);
+      for (unsigned i = 0; i < count; i++)
+         lanes->u[i] = flush_float(float_to_bits((float)lanes->f[i]), kept);
+      return;
+   }
 
    round_to(alu, type, lanes);
    if (alu->op->inst.saturate) {

@@ -101,7 +101,10 @@ struct eu_scoreboard {
    uint64_t issued, retired; /* In-order instructions. */
    bool after_control;
    uint16_t writing, reading; /* Tokens that have not been waited for. */
-   /* Tokens that have ever touched each register, to skip most checks. */
+   /* To skip most checks: for each register, the value of `issued` after its
+    * last in-order write, and the tokens that have ever touched it.
+    */
+   uint64_t written_at[EU_REGISTER_COUNT];
    uint16_t tokens_of[EU_REGISTER_COUNT];
    struct eu_in_flight pipeline[EU_PIPELINE_SLOTS], tokens[GEN_TOKEN_COUNT];
 };
@@ -193,6 +196,15 @@ void eu_scoreboard_write(struct eu_thread *t, struct eu_footprint footprint);
 void eu_scoreboard_hold(struct eu_thread *t, struct eu_footprint src0,
                         struct eu_footprint src1);
 void eu_scoreboard_issue(struct eu_thread *t);
+
+/* A barrier is in flow that is the same for a whole workgroup, so no fused
+ * partner drags a thread into it.
+ */
+static inline bool
+eu_skips_barriers(const struct eu_thread *t)
+{
+   return !t->active;
+}
 
 /* Where a channel's element is, from the start of the region. */
 static inline unsigned

@@ -133,14 +133,6 @@ indirect_offset(const struct eu_alu *alu, const struct eu_operand *operand,
    return offset;
 }
 
-/* Of an indirect operand, this is the read of a0. */
-static void
-read_directly(const struct eu_alu *alu, const struct eu_operand *operand)
-{
-   if (operand->kind != EU_INDIRECT || !alu->thread->sim->options.trust_timing)
-      eu_scoreboard_read(alu->thread, operand->footprint);
-}
-
 static void
 fetch_indirect(const struct eu_alu *alu, const struct eu_operand *src,
                struct eu_lanes *lanes)
@@ -160,7 +152,7 @@ eu_fetch(const struct eu_alu *alu, const struct eu_operand *src,
    const struct eu_thread *t = alu->thread;
 
    lanes->poisoned = 0;
-   read_directly(alu, src);
+   eu_scoreboard_read(alu->thread, src->footprint);
 
    if (src->kind == EU_PACKED && src->size == 4) {
       fetch_packed_dwords(alu, src, lanes);
@@ -271,7 +263,7 @@ eu_store(const struct eu_alu *alu, const struct eu_operand *dst,
    struct eu_thread *t = alu->thread;
 
    if (dst->kind == EU_INDIRECT) {
-      read_directly(alu, dst);
+      eu_scoreboard_read(t, dst->footprint);
       eu_scoreboard_write(t, indirect_footprint(alu, dst));
    } else {
       eu_scoreboard_write(t, dst->footprint);
@@ -279,6 +271,7 @@ eu_store(const struct eu_alu *alu, const struct eu_operand *dst,
    if (dst->kind == EU_NULL)
       return;
 
+   lanes->poisoned &= alu->enable;
    foreach_bit(i, lanes->poisoned)
       lanes->u[i] ^= (lanes->u[i] ^ POISON_64) & lanes->poison[i];
 

@@ -113,10 +113,15 @@ void
 eu_scoreboard_read(struct eu_thread *t, struct eu_footprint footprint)
 {
    const struct eu_scoreboard *sb = &t->scoreboard;
-   if (is_interlocked(t) || !footprint.count)
+   if (is_interlocked(t) || !footprint.count ||
+       (footprint.first >= GEN_GRF_COUNT && t->sim->options.trust_timing))
       return;
 
-   for (uint64_t i = sb->issued; i-- > sb->retired;) {
+   uint64_t newest = 0;
+   for (unsigned i = 0; i < footprint.count; i++)
+      newest = MAX2(newest, sb->written_at[footprint.first + i]);
+
+   for (uint64_t i = newest; i-- > sb->retired;) {
       check_distance(t, "read after write", i, footprint,
                      sb->pipeline[i % EU_PIPELINE_SLOTS].dst);
    }
@@ -178,6 +183,8 @@ eu_scoreboard_write(struct eu_thread *t, struct eu_footprint footprint)
    if (t->op->in_order) {
       sb->pipeline[sb->issued % EU_PIPELINE_SLOTS] =
          (struct eu_in_flight){.op = t->op, .dst = footprint};
+      for (unsigned i = 0; i < footprint.count; i++)
+         sb->written_at[footprint.first + i] = sb->issued + 1;
    } else if (footprint.count) {
       check_overtaking(t, footprint);
       own_token(t, footprint)->dst = footprint;

@@ -179,6 +179,9 @@ eu_predicate(const struct eu_thread *t)
 static void
 wait_for_barrier(struct eu_thread *t)
 {
+   if (eu_skips_barriers(t))
+      return;
+
    if (t->released)
       t->released = false;
    else if (t->signalled)

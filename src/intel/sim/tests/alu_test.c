@@ -23,7 +23,38 @@
 #define SET_CR0(bits) "(W) or (1|M0) cr0.0<1>:ud cr0.0<0;1,0>:ud " bits ":ud\n"
 #define SET_FLAG(flag, bits) "(W) mov (1|M0) " flag "<1>:uw " bits ":uw\n"
 
+static void
+swizzle_and_mask(struct gen_inst *inst)
+{
+   inst->align16 = true;
+   inst->dst.swizzle = 0x7;
+   inst->src[0].vstride = inst->src[0].width = 4;
+   inst->src[0].swizzle = GEN_SWIZZLE(2, 3, 2, 3);
+}
+
 static const struct compute_case cases[] = {
+   {"Align16", "mov (8|M0) r10.0<1>:ud r1.0<8;8,1>:ud",
+    .edit = swizzle_and_mask, .result = {2, 3, 2, 0, 6, 7, 6, 0},
+    .platforms = GEN9},
+   {"line", "line (2|M0) r10.0<1>:f r2.0<0;1,0>:f r3.0<2;2,1>:f",
+    .a = {TWO, QNAN, QNAN, ONE}, .b = {ONE, TWO}, .result = {THREE, FIVE},
+    .platforms = GEN9},
+   {"sad2",
+    "sad2 (2|M0) r10.0<1>:uw r2.0<2;2,1>:ub r3.0<2;2,1>:ub\n"
+    "and (1|M0) r10.0<1>:ud r10.0<0;1,0>:ud 0xffff:ud",
+    .a = {0x0109}, .b = {0x0502}, .result = {11}, .platforms = GEN9},
+   {"avg keeps the carry", BINARY("avg", "", "ud"), .a = {ALL, 1},
+    .b = {ALL, 2}, .result = {ALL, 2}},
+   {"a 64-bit sum saturates",
+    "add (2|M0) (sat)r10.0<1>:q r2.0<2;2,1>:q r3.0<2;2,1>:q",
+    .a = {0, NEG - 1, 0, NEG}, .b = {0, 1, ALL, ALL},
+    .result = {ALL, NEG - 1, 0, NEG}, .platforms = GEN9},
+   {"half arithmetic flushes denormals", BINARY("add", "", "hf"),
+    .a = {0x3c000001}, .b = {0x40000001}, .result = {0x42000000}},
+   {"overflow",
+    "add (8|M0) (ov)f0.0 r4.0<1>:d r2.0<8;8,1>:d r3.0<8;8,1>:d\n"
+    "(f0.0) mov (8|M0) r10.0<1>:ud 1:ud",
+    .a = {ALL, NEG - 1}, .b = {1, 1}, .result = {0, 1}},
    {"arithmetic flushes denormals", BINARY("mul", "", "f"),
     .a = {1, NEG | 1, 0x00800000, 0x00400000}, .b = {ONE, ONE, HALF, FOUR},
     .result = {0, NEG, 0, 0}},

@@ -10,6 +10,7 @@
 
 #define MIN_KERNELS 20
 #define MAX_KERNELS 64
+#define DAMAGED_COPIES 40
 #define PAYLOAD_BYTES 512
 
 /* In the upper half, and so placed that `out` crosses a 4 GiB line. */
@@ -109,19 +110,36 @@ bind_workload(struct sim *sim, const struct foreign_kernel *kernel,
    }
 }
 
-/* Returns the features that the run showed. */
+struct outcome {
+   bool succeeded;
+   struct error error;
+   unsigned features;
+};
+
 static unsigned
+features_shown(const struct sim_stats *stats)
+{
+   return (stats->divergent_branches ? DIVERGES : 0) |
+          (stats->barriers ? USES_BARRIER : 0) |
+          (stats->shared_accesses ? USES_SHARED_MEMORY : 0) |
+          (stats->atomics ? USES_ATOMICS : 0) |
+          (stats->scratch_writes && stats->scratch_reads ? SPILLS : 0);
+}
+
+static struct outcome
 simulate(const struct calibration *c, struct sim_options options,
          struct workload *w)
 {
    const struct foreign_kernel *foreign = c->kernel;
    uint8_t payloads[GROUP / 8][PAYLOAD_BYTES] = {{0}};
-   struct error error;
+   struct outcome outcome = {0};
+
+   struct sim_kernel *kernel = sim_kernel_create(c->device, foreign->code,
+                                                 foreign->size, &outcome.error);
+   if (!kernel)
+      return outcome;
 
    struct sim *sim = sim_create(c->device, &options);
-   struct sim_kernel *kernel =
-      sim_kernel_create(c->device, foreign->code, foreign->size, &error);
-   assert_no_error(kernel, error);
    bind_workload(sim, foreign, w);
 
    struct sim_dispatch dispatch = {
@@ -135,16 +153,38 @@ simulate(const struct calibration *c, struct sim_options options,
    };
    for (unsigned i = 0; i < dispatch.threads; i++)
       write_payload(payloads[i], foreign, i, w->n);
-   assert_no_error(sim_dispatch(sim, &dispatch, &error), error);
+   outcome.succeeded = sim_dispatch(sim, &dispatch, &outcome.error);
+   outcome.features = features_shown(sim_get_stats(sim));
 
-   struct sim_stats stats = *sim_get_stats(sim);
    sim_kernel_destroy(kernel);
    sim_destroy(sim);
-   return (stats.divergent_branches ? DIVERGES : 0) |
-          (stats.barriers ? USES_BARRIER : 0) |
-          (stats.shared_accesses ? USES_SHARED_MEMORY : 0) |
-          (stats.atomics ? USES_ATOMICS : 0) |
-          (stats.scratch_writes && stats.scratch_reads ? SPILLS : 0);
+   return outcome;
+}
+
+/* Whatever damaged code does, the host survives and a fault has a place. */
+static void
+check_damaged_copies(const struct calibration *c)
+{
+   struct foreign_kernel damaged = *c->kernel;
+   uint8_t *code = test_malloc(damaged.size);
+   unsigned short state[] = {1, 2, 3};
+   unsigned faults = 0;
+
+   damaged.code = code;
+   for (unsigned i = 0; i < DAMAGED_COPIES; i++) {
+      struct workload w = make_workload(0);
+      memcpy(code, c->kernel->code, damaged.size);
+      code[nrand48(state) % MIN2(damaged.size, 512)] ^= 1 << nrand48(state) % 8;
+
+      struct outcome outcome = simulate(
+         &(struct calibration){c->device, &damaged},
+         (struct sim_options){.trust_timing = true, .instruction_limit = 500},
+         &w);
+      faults += !outcome.succeeded;
+      assert_true(outcome.succeeded || outcome.error.place < damaged.size);
+   }
+   test_free(code);
+   assert_int_not_equal(faults, 0);
 }
 
 static void
@@ -179,12 +219,15 @@ calibrate(void **state)
    for (unsigned short seed = 0; seed < ARRAY_SIZE(runs); seed++) {
       struct workload actual = make_workload(seed), expected = actual;
 
-      unsigned features = simulate(c, runs[seed], &actual);
-      assert_int_equal(features & expectation->features, expectation->features);
+      struct outcome outcome = simulate(c, runs[seed], &actual);
+      assert_no_error(outcome.succeeded, outcome.error);
+      assert_int_equal(outcome.features & expectation->features,
+                       expectation->features);
       for (uint32_t id = 0; id < ITEMS; id++)
          expectation->compute(&expected, id);
       check_outputs(actual.out, expected.out, expectation->tolerance);
    }
+   check_damaged_copies(c);
 }
 
 int

@@ -146,6 +146,9 @@ static const struct compute_case cases[] = {
    CASE("between two levels",
         UV SET("r4", "0x3fc00000") SAMPLE("r4 null", "0x0 0x06122102"),
         .a = {2}, .b = {2}, .right_mask = 1, .result = {36}),
+   CASE("a minimum level",
+        UV SET("r9", "0x40000000") SAMPLE("r5 null", "0x0 0x0A120002"),
+        .right_mask = 0xf, .result = {40, 40, 40, 40}),
    CASE("gradients",
         SET("r4", "0") EIGHTHS("r5", "r2") SET("r6", "0") SET("r7", "0") SET(
            "r8", "0") EIGHTHS("r9", "r3") SAMPLE("r4 null", "0x0 0x0C124002"),

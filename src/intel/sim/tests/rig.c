@@ -23,8 +23,13 @@ static const char gen12_end[] =
    "(W) mov (8|M0) r127.0<1>:ud r0.0<8;8,1>:ud\n"
    "(W) send.ts (8|M0) null r127 null 0x0 0x02000000 {EOT,@1}\n";
 
-struct sim_kernel *
-assemble(const struct gen_device *device, const char *text, bool add_waits)
+struct code {
+   uint8_t bytes[4096];
+   size_t size;
+};
+
+static struct code
+run_assembler(const struct gen_device *device, const char *text, bool add_waits)
 {
    int source = memfd_create("source", 0), binary = memfd_create("binary", 0);
    char platform[16], source_path[32], binary_path[32];
@@ -46,16 +51,39 @@ assemble(const struct gen_device *device, const char *text, bool add_waits)
    assert_int_equal(waitpid(child, &status, 0), child);
    assert_int_equal(status, 0);
 
-   uint8_t code[4096];
-   ssize_t size = read(binary, code, sizeof(code));
-   assert_in_range(size, 1, sizeof(code) - 1);
+   struct code code;
+   code.size = read(binary, code.bytes, sizeof(code.bytes));
+   assert_in_range(code.size, 1, sizeof(code.bytes) - 1);
    close(source);
    close(binary);
+   return code;
+}
 
+static struct sim_kernel *
+load(const struct gen_device *device, struct code code,
+     void (*edit)(struct gen_inst *inst))
+{
    struct error error;
-   struct sim_kernel *kernel = sim_kernel_create(device, code, size, &error);
+
+   if (edit) { /* The rig's own instruction comes first. */
+      struct gen_inst inst;
+      assert_no_error(gen_decode(device, code.bytes, code.size, GEN_INST_BYTES,
+                                 &inst, &error),
+                      error);
+      edit(&inst);
+      gen_encode(device, &inst, code.bytes + GEN_INST_BYTES);
+   }
+
+   struct sim_kernel *kernel =
+      sim_kernel_create(device, code.bytes, code.size, &error);
    assert_no_error(kernel, error);
    return kernel;
+}
+
+struct sim_kernel *
+assemble(const struct gen_device *device, const char *text, bool add_waits)
+{
+   return load(device, run_assembler(device, text, add_waits), NULL);
 }
 
 void
@@ -106,7 +134,8 @@ run_on(const struct gen_device *device, const struct compute_case *c)
             : device->ver >= 12 ? gen12_end
                                 : gen9_end);
 
-   struct sim_kernel *kernel = assemble(device, text, !c->own_waits);
+   struct sim_kernel *kernel =
+      load(device, run_assembler(device, text, !c->own_waits), c->edit);
    struct sim *sim = sim_create(device, &c->options);
    bind_buffers(sim, result, data);
    if (c->bind)

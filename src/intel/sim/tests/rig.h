@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "intel/isa/gen_isa.h"
 #include "intel/sim/tests/check.h"
 
 enum platforms {
@@ -39,6 +40,8 @@ struct compute_case {
    uint32_t right_mask;
    struct sim_options options;
    void (*bind)(struct sim *sim);
+   /* Makes of the first instruction what iga64 has no syntax for. */
+   void (*edit)(struct gen_inst *inst);
 };
 
 /* Returns the exit status. */

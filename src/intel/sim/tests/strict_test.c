@@ -26,8 +26,9 @@
    "DONE:\n endif (8|M0) AFTER\n"                                              \
    "AFTER:\n nop"
 #define FORWARD_GOTO                                                           \
-   BELOW(3) "(f0.0) goto (8|M0) DONE DONE\n" COPY("r10", "r1", "") "DONE:\n "  \
-                                                                   "nop"
+   BELOW(3)                                                                    \
+   "(f0.0) goto (8|M0) DONE DONE\n" COPY("r10", "r1", "") "DONE:\n "           \
+                                                          "nop"
 #define MASKED_WAIT                                                            \
    "(W) mov (1|M0) f0.0<1>:uw 0:uw\n" LOAD("r4", "r2", "{$1}") "(f0.0) " COPY( \
       "r5", "r4", "{$1.dst}") COPY("r6", "r4", "")
@@ -163,6 +164,8 @@ static const struct compute_case cases[] = {
     .fault = "passes channels that are parked"},
    {"an endless thread", "TOP:\n " FILLER "while (8|M0) TOP",
     .options.instruction_limit = 10000, .fault = "endless thread"},
+   {"an illegal region", "mov (8|M0) r10.0<1>:ud r1.0<8;8,4>:ud",
+    .fault = "illegal instruction"},
    {"no end", FILLER, .own_end = true, .fault = "past the end of the kernel"},
    {"an empty block is skipped", .text = EMPTY_BLOCK},
    {"a fused EU enters it", EMPTY_BLOCK, .options.fused = true, .result = {1},

@@ -2,6 +2,8 @@
  * result. That includes the coordinates of a quad's other pixels, enabled or
  * not, when they give the level of detail.
  */
+#include <math.h>
+
 #include "intel/sim/units/filter.h"
 
 #define MAX_PAYLOAD_REGISTERS 11
@@ -18,17 +20,18 @@ enum action {
 
 /* A letter for each parameter, in order. u, v and r are the coordinates, and a
  * is a cube array's layer. Their derivatives are 1 to 3 across and 4 to 6
- * down. c is the reference, b the bias, l the level, and x and y are offsets.
+ * down. c is the reference, b the bias, l the level and m its minimum.
+ * x and y are offsets.
  */
 static const struct kind {
    const char *parameters;
    enum action action;
 } kinds[32] = {
-   [0] = {"uvra", SAMPLE_IMPLICIT},
-   [1] = {"buvra", SAMPLE_IMPLICIT},
+   [0] = {"uvram", SAMPLE_IMPLICIT},
+   [1] = {"buvram", SAMPLE_IMPLICIT},
    [2] = {"luvra", SAMPLE_EXPLICIT},
-   [3] = {"cuvra", SAMPLE_IMPLICIT},
-   [4] = {"u14v25r36a", SAMPLE_GRADIENTS},
+   [3] = {"cuvram", SAMPLE_IMPLICIT},
+   [4] = {"u14v25r36am", SAMPLE_GRADIENTS},
    [5] = {"cbuvra", SAMPLE_IMPLICIT},
    [6] = {"cluvra", SAMPLE_EXPLICIT},
    [7] = {"uvlr", FETCH},
@@ -52,16 +55,20 @@ struct request {
    bool poisoned;      /* Some parameter that the channel has read was. */
 };
 
-/* Parameters that the message lacks, or leaves off its end, are zero. */
-static uint32_t
-parameter(struct request *r, char name, unsigned channel)
+/* Past the payload if the message lacks the parameter, or leaves it off. */
+static unsigned
+parameter_register(const struct request *r, char name)
 {
    const char *found = strchr(r->kind->parameters, name);
    if (!found)
-      return 0;
+      return r->message->length;
+   return r->message->has_header + (found - r->kind->parameters) * r->registers;
+}
 
-   unsigned reg =
-      r->message->has_header + (found - r->kind->parameters) * r->registers;
+static uint32_t
+parameter(struct request *r, char name, unsigned channel)
+{
+   unsigned reg = parameter_register(r, name);
    if (reg >= r->message->length)
       return 0;
 
@@ -96,8 +103,12 @@ level_of_detail(struct request *r, const struct lookup *lookup,
          dy[a] = float_parameter(r, "uvr"[a], corner + 2) - origin;
       }
    }
-   return filter_lod(lookup, dx, dy) + float_parameter(r, 'b', channel) +
-          lookup->sampler->lod_bias;
+
+   float lod = filter_lod(lookup, dx, dy) + float_parameter(r, 'b', channel) +
+               lookup->sampler->lod_bias;
+   if (parameter_register(r, 'm') < r->message->length)
+      return fmaxf(lod, float_parameter(r, 'm', channel));
+   return lod;
 }
 
 static struct texel
