@@ -146,6 +146,17 @@ nir_find_live(const nir_shader *s, arena *scratch)
    nir_foreach_ref_reverse(s, ref) {
       const nir_instr *instr = nir_instr_at(s, ref);
       w.at = ref;
+      if (likely(nir_op_infos[instr->op].flags & NIR_OP_ALU &&
+                 instr->num_srcs <= NIR_INLINE_SRCS)) {
+         /* All that it needs is scalar and still ahead. */
+         w.construct[ref] = construct;
+         if (w.live[ref]) {
+            w.live[construct] = w.live[instr->src[0]] = 1;
+            w.live[instr->src[1]] = w.live[instr->src[2]] = 1;
+         }
+         continue;
+      }
+
       if (!(nir_op_infos[instr->op].flags & NIR_OP_CAN_ELIMINATE) ||
           instr->flags & NIR_VOLATILE)
          construct = pass_statement(&w, ref, construct);

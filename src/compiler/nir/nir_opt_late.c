@@ -41,16 +41,16 @@ can_absorb_multiply(const nir_shader *s, const nir_instr *instr)
 static void
 count_uses(struct late *l, const uint8_t *live)
 {
-   nir_foreach_ref(l->s, ref) {
+   nir_foreach_ref_reverse(l->s, ref) {
       if (!live[ref])
          continue;
 
       const nir_instr *instr = nir_instr_at(l->s, ref);
-      bool absorbs = is_modifier(instr) || can_absorb_multiply(l->s, instr);
+      bool needed = is_modifier(instr) ? l->needed_unfused[ref]
+                                       : !can_absorb_multiply(l->s, instr);
       nir_foreach_src(l->s, ref, src) {
          l->uses[src]++;
-         if (!absorbs)
-            l->needed_unfused[under_modifiers(l->s, src)] = true;
+         l->needed_unfused[src] |= needed;
       }
    }
 }
@@ -122,12 +122,10 @@ fuse(struct late *l, nir_builder *b, nir_ref ref, const nir_instr *add)
 }
 
 static nir_ref
-rewrite(struct late *l, nir_builder *b, nir_ref ref)
+rewrite(nir_builder *b, nir_ref ref, void *data)
 {
+   struct late *l = data;
    const nir_instr *instr = nir_instr_at(l->s, ref);
-   if (nir_is_unreachable(b))
-      return NIR_NONE;
-
    b->line = instr->line;
    b->flags = instr->flags;
    nir_ref result = NIR_NONE;
@@ -182,14 +180,6 @@ nir_opt_late(nir_builder *b)
       .needed_unfused = arena_zalloc(b->scratch, bool, b->from->instrs.count),
    };
    count_uses(&l, live);
-
-   nir_foreach_ref(b->from, ref) {
-      if (!live[ref])
-         continue;
-
-      b->map[ref] = rewrite(&l, b, ref);
-      if (!b->map[ref])
-         nir_copy_live(b, ref, live[ref]);
-   }
+   nir_copy_live(b, live, rewrite, &l);
    remove_dead(b->shader, b->scratch);
 }

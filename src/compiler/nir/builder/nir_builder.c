@@ -333,7 +333,7 @@ fold_constant_load(nir_builder *b, const nir_instr *load, nir_ref offset)
        first + load->num_components > s->constant_data.count)
       return NIR_NONE;
 
-   nir_ref words[NIR_MAX_COMPONENTS];
+   nir_ref words[NIR_MAX_COMPONENTS] = {NIR_NONE};
    for (unsigned i = 0; i < load->num_components; i++)
       words[i] = nir_imm_int(b, s->constant_data.data[first + i]);
    return nir_vec(b, load->num_components, words, load->num_components);
