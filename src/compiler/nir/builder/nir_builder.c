@@ -121,7 +121,7 @@ hash_instr(const nir_instr *instr, const nir_ref *wide_srcs)
          hash = (hash + wide_srcs[i]) * odd;
    } else {
       hash += instr->src[0] + instr->src[1] * 0xc2b2ae3d27d4eb4f +
-              instr->src[2] * 0x165667b19e3779f9;
+              instr->src[2] * 0x165667b19e3779f9u;
    }
    hash += (uint64_t)instr->op << 24;
    return (uint32_t)((hash ^ hash >> 29) * odd >> 32);

@@ -49,10 +49,10 @@ rule_cases_h = custom_target(
   depend_files: nir_rule_tables,
 )
 
-foreach name, sources : {'builder': [], 'rules': rule_cases_h}
+foreach name, sources : {'builder': [], 'copy': [], 'rules': rule_cases_h}
   test(
-    name.split('/')[-1],
-    executable('test_nir_' + name, 'test_' + name + '.c', sources, dependencies: [idep_nir, dep_cmocka]),
+    name,
+    executable('test_nir_' + name, 'test_' + name + '.c', sources, dependencies: [idep_nir_interp, dep_cmocka]),
     protocol: 'tap',
     suite: 'nir',
     timeout: 120,
