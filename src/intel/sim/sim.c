@@ -137,14 +137,31 @@ sim_bind_surface(struct sim *sim, unsigned index,
    return true;
 }
 
+static struct sim_heap_entry *
+find_in_heap(const sim_heap *heap, uint32_t offset)
+{
+   for (uint32_t i = 0; i < heap->count; i++) {
+      if (heap->data[i].offset == offset)
+         return &heap->data[i];
+   }
+   return NULL;
+}
+
+static void
+put_in_heap(struct sim *sim, sim_heap *heap, struct sim_heap_entry entry)
+{
+   struct sim_heap_entry *old = find_in_heap(heap, entry.offset);
+   if (old)
+      *old = entry;
+   else
+      vec_push(&sim->state, heap, entry);
+}
+
 const struct sim_surface *
 sim_find_bindless(const struct sim *sim, uint32_t handle)
 {
-   for (uint32_t i = 0; i < sim->bindless.count; i++) {
-      if (sim->bindless.data[i].handle == handle)
-         return &sim->bindless.data[i].surface;
-   }
-   return NULL;
+   const struct sim_heap_entry *entry = find_in_heap(&sim->bindless, handle);
+   return entry ? &entry->surface : NULL;
 }
 
 bool
@@ -155,26 +172,17 @@ sim_bind_bindless_surface(struct sim *sim, uint32_t handle,
    SIM_CATCH(sim, error);
    sim_require(sim, !sim_field(handle, 11, 0),
                "bits 11:0 of the bindless handle 0x%x are not zero", handle);
-
-   struct sim_bindless_surface bound = {handle, checked_surface(sim, surface)};
-   vec_foreach(&sim->bindless, entry) {
-      if (entry->handle == handle) {
-         *entry = bound;
-         return true;
-      }
-   }
-   vec_push(&sim->state, &sim->bindless, bound);
+   put_in_heap(sim, &sim->bindless,
+               (struct sim_heap_entry){
+                  handle, .surface = checked_surface(sim, surface)});
    return true;
 }
 
 const struct sim_sampler *
 sim_find_sampler(const struct sim *sim, uint32_t pointer)
 {
-   for (uint32_t i = 0; i < sim->samplers.count; i++) {
-      if (sim->samplers.data[i].pointer == pointer)
-         return &sim->samplers.data[i].sampler;
-   }
-   return NULL;
+   const struct sim_heap_entry *entry = find_in_heap(&sim->samplers, pointer);
+   return entry ? &entry->sampler : NULL;
 }
 
 bool
@@ -184,14 +192,8 @@ sim_bind_sampler(struct sim *sim, uint32_t pointer,
    SIM_CATCH(sim, error);
    sim_require(sim, pointer % SIM_SAMPLER_STATE_BYTES == 0,
                "the sampler pointer 0x%x is not aligned", pointer);
-
-   vec_foreach(&sim->samplers, entry) {
-      if (entry->pointer == pointer) {
-         entry->sampler = *sampler;
-         return true;
-      }
-   }
-   vec_push(&sim->state, &sim->samplers, {pointer, *sampler});
+   put_in_heap(sim, &sim->samplers,
+               (struct sim_heap_entry){pointer, .sampler = *sampler});
    return true;
 }
 

@@ -12,15 +12,16 @@ struct sim_mapping {
    uint8_t *host;
 };
 
-struct sim_bindless_surface {
-   uint32_t handle;
-   struct sim_surface surface;
+/* State that messages name by its offset from a base address. */
+struct sim_heap_entry {
+   uint32_t offset;
+   union {
+      struct sim_surface surface;
+      struct sim_sampler sampler;
+   };
 };
 
-struct sim_bound_sampler {
-   uint32_t pointer;
-   struct sim_sampler sampler;
-};
+typedef VEC(struct sim_heap_entry) sim_heap;
 
 /* Memory that knows which of its bits are undefined. */
 struct sim_tracked {
@@ -38,8 +39,7 @@ struct sim {
    arena run;   /* Lives for one dispatch or thread. */
 
    VEC(struct sim_mapping) mappings; /* Sorted by address. */
-   VEC(struct sim_bindless_surface) bindless;
-   VEC(struct sim_bound_sampler) samplers;
+   sim_heap bindless, samplers;
    struct sim_surface binding_table[SIM_BINDING_TABLE_SIZE];
 };
 

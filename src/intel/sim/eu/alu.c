@@ -130,9 +130,29 @@ enter_rounding_mode(const struct eu_alu *alu)
    return true;
 }
 
+static bool
+is_extreme(const struct eu_op *op)
+{
+   return op->inst.opcode == GEN_OP_SEL && op->inst.cmod;
+}
+
+/* Hosts differ in the NaNs that they make, and results must not. */
+static void
+use_one_nan(struct eu_alu *alu)
+{
+   for (unsigned i = 0, count = alu->count; i < count; i++)
+      alu->result.f[i] = isnan(alu->result.f[i]) ? NAN : alu->result.f[i];
+}
+
 static void
 convert_result(struct eu_alu *alu)
 {
+   enum gen_opcode opcode = alu->op->inst.opcode;
+   bool copies = opcode == GEN_OP_MOV || opcode == GEN_OP_CSEL ||
+                 (opcode == GEN_OP_SEL && !is_extreme(alu->op));
+
+   if (alu->op->is_float && !copies)
+      use_one_nan(alu);
    if (alu->op->is_float)
       eu_floats_to_destination(alu, &alu->result);
    else
@@ -219,10 +239,9 @@ static bool
 passes_untouched(const struct eu_op *op, unsigned source)
 {
    const struct gen_operand *reg = &op->src[source].reg;
-   bool extreme = op->inst.opcode == GEN_OP_SEL && op->inst.cmod;
 
-   return op->is_float && !extreme && !op->inst.saturate && !reg->negate &&
-          !reg->abs && reg->type == op->inst.dst.type;
+   return op->is_float && !is_extreme(op) && !op->inst.saturate &&
+          !reg->negate && !reg->abs && reg->type == op->inst.dst.type;
 }
 
 static void
@@ -311,8 +330,7 @@ eu_compute(struct eu_thread *t, uint32_t enable, struct eu_mask predicate)
    alu.acc.poisoned = alu.result.poisoned = 0;
    alu.acc_is_result = true;
 
-   for (unsigned s = 0; s < op->num_srcs; s++)
-      eu_fetch(&alu, &op->src[s], &alu.src[s]);
+   eu_fetch_sources(&alu);
 
    struct eu_mask flags = {0};
    bool selects = opcode == GEN_OP_SEL || opcode == GEN_OP_CSEL;

@@ -52,8 +52,7 @@ eu_wrap(uint64_t value, enum gen_type type)
 }
 
 /* operand.c. These move bits, and leave modifiers and conversion to others. */
-void eu_fetch(const struct eu_alu *alu, const struct eu_operand *src,
-              struct eu_lanes *lanes);
+void eu_fetch_sources(struct eu_alu *alu);
 void eu_store(const struct eu_alu *alu, const struct eu_operand *dst,
               struct eu_lanes *lanes);
 void eu_fetch_accumulator(const struct eu_alu *alu, struct eu_lanes *lanes);

@@ -145,9 +145,9 @@ fetch_indirect(const struct eu_alu *alu, const struct eu_operand *src,
    }
 }
 
-void
-eu_fetch(const struct eu_alu *alu, const struct eu_operand *src,
-         struct eu_lanes *lanes)
+static void
+fetch(const struct eu_alu *alu, const struct eu_operand *src,
+      struct eu_lanes *lanes)
 {
    const struct eu_thread *t = alu->thread;
 
@@ -177,6 +177,13 @@ eu_fetch(const struct eu_alu *alu, const struct eu_operand *src,
          }
       }
    }
+}
+
+void
+eu_fetch_sources(struct eu_alu *alu)
+{
+   for (unsigned s = 0; s < alu->op->num_srcs; s++)
+      fetch(alu, &alu->op->src[s], &alu->src[s]);
 }
 
 static void

@@ -66,6 +66,8 @@ static const struct compute_case cases[] = {
    {"a predicated sel keeps every bit",
     SET_FLAG("f0.0", "5") BINARY("(f0.0) sel", "", "f"), .a = {1, 2, INF | 1},
     .b = {4, 5, 6}, .result = {1, 5, INF | 1}},
+   {"arithmetic makes one NaN", BINARY("add", "", "f"), .a = {INF, ALL},
+    .b = {NEG | INF, ONE}, .result = {QNAN, QNAN}},
    {"minimum", BINARY("sel", "(lt)f0.0", "f"), .a = {0, NEG, QNAN, TWO, 1, ONE},
     .b = {NEG, 0, ONE, QNAN, 2, TWO}, .result = {NEG, NEG, ONE, TWO, 0, ONE}},
    {"maximum", BINARY("sel", "(ge)f0.0", "f"), .a = {0, NEG, QNAN, TWO, ONE},

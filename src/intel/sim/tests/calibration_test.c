@@ -216,7 +216,7 @@ calibrate(void **state)
        .fused_loops = true,
        .reverse_threads = true},
    };
-   for (unsigned short seed = 0; seed < ARRAY_SIZE(runs); seed++) {
+   for (size_t seed = 0; seed < ARRAY_SIZE(runs); seed++) {
       struct workload actual = make_workload(seed), expected = actual;
 
       struct outcome outcome = simulate(c, runs[seed], &actual);

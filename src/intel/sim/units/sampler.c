@@ -146,6 +146,7 @@ answer(struct request *r, struct lookup lookup, unsigned channel)
    if (action == FETCH)
       return fetch(r, &lookup, channel);
 
+   assert(lookup.sampler);
    if (action == QUERY_LOD) {
       float lod = level_of_detail(r, &lookup, channel);
       return (struct texel){
@@ -200,7 +201,7 @@ prepare_lookup(const struct request *r)
 
    if (filters)
       lookup.sampler = find_sampler(m);
-   for (unsigned a = 0; a < surface_dimensions(lookup.surface); a++)
+   for (unsigned a = 0; a < 3 && a < surface_dimensions(lookup.surface); a++)
       lookup.offsets[a] = (int)sign_extend(r->options >> (8 - 4 * a), 4);
    return lookup;
 }
