@@ -107,6 +107,22 @@ check_else(const struct gen_listing *kernel, const struct gen_listed_inst *at)
    return NULL;
 }
 
+/* The base level forbids a modifier on the narrow factor alone. */
+static const char *
+check_mixed_multiply(const struct gen_inst *inst)
+{
+   if (inst->opcode != GEN_OP_MUL && inst->opcode != GEN_OP_MAD)
+      return NULL;
+
+   const struct gen_operand *a = &inst->src[inst->opcode == GEN_OP_MAD],
+                            *b = a + 1;
+   REQUIRE(gen_type_is_float(a->type) ||
+              gen_type_size(a->type) == gen_type_size(b->type) ||
+              !(a->negate || a->abs || b->negate || b->abs),
+           "neither factor of a 32 by 16 bit multiply takes a modifier");
+   return NULL;
+}
+
 static const char *
 check_sequence(const struct gen_listing *kernel, bool strict,
                const struct gen_listed_inst **culprit)
@@ -129,6 +145,8 @@ check_sequence(const struct gen_listing *kernel, bool strict,
          CHECK(check_else(kernel, at));
       if (strict)
          CHECK(gen_check_halves(inst));
+      if (strict && device->ver == 12)
+         CHECK(check_mixed_multiply(inst));
       history.previous = inst;
    }
    return NULL;

@@ -156,6 +156,10 @@ check_multiply(const struct gen_device *device, const struct gen_inst *inst)
               !(inst->saturate || inst->cmod) ||
               gen_type_size(inst->dst.type) == 8,
            "a dword multiply has no saturation or condition");
+   REQUIRE(
+      device->ver == 12 || !gen_is_arf(&inst->dst, GEN_ARF_ACCUMULATOR) ||
+         !has_modifier(b),
+      "on Gen9 the second source of the mul before mach takes no modifier");
    return NULL;
 }
 

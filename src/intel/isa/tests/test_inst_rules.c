@@ -239,6 +239,8 @@ types(UNUSED void **state)
    REJECTS(skl, ALU(MUL, D), "must come first", i.src[0].type = T(W));
    REJECTS(tgl, narrow_multiply(), "the narrow source", i.src[1].negate = true);
    REJECTS(tgl, narrow_multiply(), "a dword multiply", i.cmod = GEN_CMOD_EQ);
+   REJECTS(skl, narrow_multiply(), "mul before mach",
+           i.dst = arf(GEN_ARF_ACCUMULATOR, T(D)), i.src[1].negate = true);
    REJECTS(tgl, ALU(MACH, D), "mach has at most", i.exec_size = 16);
    REJECTS(skl, ALU(MACH, D), "second source of mach", i.src[1].negate = true);
    REJECTS(tgl, gather(GEN_OP_MOVI), "movi reads", i.src[0] = grf(1, T(D)));

@@ -76,6 +76,7 @@ STRICTLY_REJECTED = [
     ('skl', 'else.b (16|M0) filler', 'else (16|M0) joined', 'join at a nop'),
     ('skl', 'r6.0<0;1,0>:f', 'r4.1<0;1,0>:f', 'the first half overwrites'),
     ('tgl', '(W) mov (8|M0) acc0.0<1>:f 0.0:f', '', 'accumulator must be zeroed'),
+    ('tgl', 'nop', 'mul (8|M0) r9.0<1>:d -r9.0<8;8,1>:d 3:w', 'neither factor'),
     ('tgl', '(W) mov (8|M0) r112', 'mov (8|M0) r112', 'the first instruction'),
     ('tgl', '\nloop:', f'\n{SEND} 0x02184200\nloop:', 'a NoMask send'),
     ('tgl', 'start:', f'if (16|M0) L1 L1\n{SEND} 0x02184200\nL1:\nendif (16|M0) L2\nL2:',
