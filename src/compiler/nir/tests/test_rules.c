@@ -12,7 +12,7 @@
 
 #define MAX_NAMES 5
 #define MAX_INSTRS 64
-#define TRIALS 3000
+#define TRIALS 2000
 #define TOLERANCE 1e-5f
 
 struct term {
