@@ -121,7 +121,7 @@ check_variants(struct runner *r, const struct test_case *c,
                      (variant & 2 ? GEN_DEBUG_SPILL : 0);
       config.sim.fused = variant & 4;
       config.unlinked = variant & 8;
-      config.sim.reverse_threads = config.sim.fused;
+      config.sim.fused_loops = config.sim.reverse_threads = config.sim.fused;
       if ((config.sim.fused && !config.device->has_fused_eus) ||
           (config.unlinked && !c->scene.modules[SHADER_VERTEX].size))
          continue;
@@ -273,7 +273,9 @@ configure(struct configuration *config, int option)
    case 'o': config->debug |= GEN_DEBUG_NO_SCHEDULE; return true;
    case 'n': config->debug |= GEN_DEBUG_PRINT_NIR; return true;
    case 'm': config->debug |= GEN_DEBUG_PRINT_MIR; return true;
-   case 'f': return config->sim.fused = config->sim.reverse_threads = true;
+   case 'f':
+      config->sim.fused_loops = config->sim.reverse_threads = true;
+      return config->sim.fused = true;
    case 'u': return config->unlinked = true;
    case 'S': return config->print_assembly = true;
    case 'z':

@@ -315,6 +315,14 @@ read_target(struct parser *p)
 }
 
 static void
+read_no_colour(struct parser *p)
+{
+   if (last_resource(p)->kind != RESOURCE_COLOUR)
+      fail(p, "no-colour directly follows draw");
+   p->scene->resources.count--;
+}
+
+static void
 read_triangles(struct parser *p)
 {
    p->scene->vertices = 3 * number(p, 1, 64);
@@ -388,21 +396,14 @@ read_line(struct parser *p, char *line)
       const char *keyword;
       void (*read)(struct parser *p);
    } readers[] = {
-      {"attribute", read_attribute},
-      {"dispatch", read_dispatch},
-      {"draw", read_draw},
-      {"expect", read_expectation},
-      {"format", read_format},
-      {"needs", read_needs},
-      {"options", read_options},
-      {"not-on-lavapipe", read_not_on_lavapipe},
-      {"push", read_push},
-      {"sampling", read_sampling},
-      {"set", read_set},
-      {"shape", read_shape},
-      {"target", read_target},
-      {"tolerance", read_tolerance},
-      {"triangles", read_triangles},
+      {"attribute", read_attribute}, {"dispatch", read_dispatch},
+      {"draw", read_draw},           {"expect", read_expectation},
+      {"format", read_format},       {"needs", read_needs},
+      {"options", read_options},     {"not-on-lavapipe", read_not_on_lavapipe},
+      {"no-colour", read_no_colour}, {"push", read_push},
+      {"sampling", read_sampling},   {"set", read_set},
+      {"shape", read_shape},         {"target", read_target},
+      {"tolerance", read_tolerance}, {"triangles", read_triangles},
       {"vulkan", read_vulkan},
    };
 

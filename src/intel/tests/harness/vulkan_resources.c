@@ -94,7 +94,8 @@ create_buffer(struct vulkan_job *job, const struct resource *r,
    void *mapped;
    CHECK(job, vkMapMemory(job->device, v->buffer_memory, 0, VK_WHOLE_SIZE, 0,
                           &mapped));
-   return memcpy(mapped, r->initial, info.size);
+   memcpy(mapped, r->initial, info.size);
+   return mapped;
 }
 
 static void
