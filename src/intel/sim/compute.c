@@ -154,6 +154,7 @@ run_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
       group.threads[i] =
          eu_thread_alloc(sim, dispatch->kernel, dispatch->scratch_bytes);
       group.threads[i]->workgroup = &group;
+      group.threads[i]->bindings = dispatch->bindings;
    }
 
    const uint32_t *first = dispatch->first_group,

@@ -225,6 +225,7 @@ run_fragments(struct sim *sim, struct sim_fragments f)
    struct eu_thread *t =
       eu_thread_alloc(sim, f.state->kernel, f.state->scratch_bytes);
    t->fragments = &f;
+   t->bindings = f.state->bindings;
    eu_thread_start(t, f.lit, whole_quads, f.state->vector_mask);
    load_payload(t);
    eu_run(t, UINT64_MAX);

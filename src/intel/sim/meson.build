@@ -27,10 +27,10 @@ libsim = static_library(
   ),
   # Kernels can change the rounding mode.
   c_args: '-frounding-math',
-  dependencies: idep_isa,
+  dependencies: [idep_isa, idep_genxml],
 )
 
-idep_sim = declare_dependency(link_with: libsim, dependencies: idep_isa)
+idep_sim = declare_dependency(link_with: libsim, dependencies: [idep_isa, idep_genxml])
 
 if with_tests
   subdir('tests')

@@ -118,6 +118,16 @@ sim_translate(const struct sim *sim, uint64_t address, size_t size)
    return mapping->host + (low - mapping->address);
 }
 
+uint8_t *
+sim_translate_state(const struct sim *sim, enum sim_base base, uint64_t offset,
+                    size_t size)
+{
+   const struct sim_range *range = &sim->bases[base];
+   if (offset + size > range->size)
+      return NULL;
+   return sim_translate(sim, range->address + offset, size);
+}
+
 static struct sim_surface
 checked_surface(struct sim *sim, const struct sim_surface *surface)
 {

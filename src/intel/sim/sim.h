@@ -167,6 +167,13 @@ struct sim_constants {
    unsigned registers;
 };
 
+/* Where a stage's tables are, for the threads that a command streamer starts:
+ * offsets from the binding-table base and from the dynamic state base.
+ */
+struct sim_bindings {
+   uint32_t binding_table, samplers;
+};
+
 /* Compute. r0 is followed by the cross-thread constants, then the thread's. */
 struct sim_dispatch {
    const struct sim_kernel *kernel;
@@ -178,6 +185,7 @@ struct sim_dispatch {
    struct sim_constants per_thread; /* `data` has a block for each thread. */
    uint32_t shared_bytes;
    uint32_t scratch_bytes; /* For each thread; 1 KiB times a power of two. */
+   struct sim_bindings bindings;
 };
 
 bool sim_dispatch(struct sim *sim, const struct sim_dispatch *dispatch,
@@ -202,6 +210,7 @@ struct sim_vertex_thread {
    struct sim_constants inputs; /* A register for each component. */
    unsigned entry_slots;        /* Writing past them faults; 0 means all. */
    uint32_t scratch_bytes;
+   struct sim_bindings bindings;
 };
 
 /* Fills one entry for each vertex. */
@@ -232,6 +241,7 @@ struct sim_fragment_state {
    bool writes_depth, writes_stencil, writes_sample_mask;
    struct sim_constants push;
    uint32_t scratch_bytes;
+   struct sim_bindings bindings;
 };
 
 /* An input component is b1 * d1 + b2 * d2 + origin: `origin` is its value at

@@ -29,6 +29,23 @@ struct sim_tracked {
    uint32_t size;
 };
 
+/* What STATE_BASE_ADDRESS and 3DSTATE_BINDING_TABLE_POOL_ALLOC set. */
+enum sim_base {
+   SIM_BASE_GENERAL,
+   SIM_BASE_SURFACE,
+   SIM_BASE_DYNAMIC,
+   SIM_BASE_INDIRECT,
+   SIM_BASE_INSTRUCTION,
+   SIM_BASE_BINDLESS_SURFACE,
+   SIM_BASE_BINDLESS_SAMPLER,
+   SIM_BASE_BINDING_TABLE, /* The pool, or without one the surface base. */
+   SIM_BASE_COUNT,
+};
+
+struct sim_range {
+   uint64_t address, size;
+};
+
 struct sim {
    const struct gen_device *device;
    struct sim_options options;
@@ -39,6 +56,9 @@ struct sim {
    arena run;   /* Lives for one dispatch or thread. */
 
    VEC(struct sim_mapping) mappings; /* Sorted by address. */
+   /* Under a command streamer, surfaces and samplers are state in memory. */
+   bool state_in_memory;
+   struct sim_range bases[SIM_BASE_COUNT];
    sim_heap bindless, samplers;
    struct sim_surface binding_table[SIM_BINDING_TABLE_SIZE];
 };
@@ -59,6 +79,8 @@ struct sim {
 
 /* These return NULL for what is not mapped or bound. */
 uint8_t *sim_translate(const struct sim *sim, uint64_t address, size_t size);
+uint8_t *sim_translate_state(const struct sim *sim, enum sim_base base,
+                             uint64_t offset, size_t size);
 const struct sim_surface *sim_find_bindless(const struct sim *sim,
                                             uint32_t handle);
 const struct sim_sampler *sim_find_sampler(const struct sim *sim,

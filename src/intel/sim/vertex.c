@@ -83,6 +83,7 @@ run_vertices(struct sim *sim, const struct sim_vertex_thread *thread,
    struct eu_thread *t =
       eu_thread_alloc(sim, thread->kernel, thread->scratch_bytes);
    t->vertices = &vertices;
+   t->bindings = thread->bindings;
    eu_thread_start(t, bit_mask(vertices.count), bit_mask(vertices.count),
                    false);
 

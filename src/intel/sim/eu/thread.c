@@ -53,6 +53,7 @@ eu_thread_alloc(struct sim *sim, const struct sim_kernel *kernel,
    t->workgroup = NULL;
    t->vertices = NULL;
    t->fragments = NULL;
+   t->bindings = (struct sim_bindings){0};
    t->scratch = sim_alloc_tracked(sim, scratch_bytes);
    return t;
 }
@@ -109,7 +110,10 @@ eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
    t->regs[EU_STATE / 4 + 3] = vector_mask;
 
    unsigned scratch_log = last_bit(t->scratch.size / MIN_SCRATCH_BYTES / 2);
-   t->regs[3] = SIM_SAMPLER_TABLE | scratch_log;
+   uint32_t samplers =
+      t->sim->state_in_memory ? t->bindings.samplers : SIM_SAMPLER_TABLE;
+   t->regs[3] = samplers | scratch_log;
+   t->regs[4] = t->bindings.binding_table;
    t->regs[5] = SIM_SCRATCH_BASE;
 }
 
