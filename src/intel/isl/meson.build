@@ -1,0 +1,27 @@
+isl_formats_h = custom_target(
+  input: 'isl_formats.py',
+  output: 'isl_formats.h',
+  command: [prog_python, '-B', '@INPUT@'],
+  capture: true,
+)
+
+isl_formats_c = custom_target(
+  input: 'isl_formats.py',
+  output: 'isl_formats.c',
+  command: [prog_python, '-B', '@INPUT@', 'table'],
+  capture: true,
+)
+
+libisl = static_library(
+  'isl',
+  files('isl_layout.c', 'isl_texel.c'),
+  isl_formats_c,
+  isl_formats_h,
+  dependencies: [idep_util, dep_m],
+)
+
+idep_isl = declare_dependency(
+  sources: isl_formats_h,
+  link_with: libisl,
+  dependencies: [idep_util, dep_m],
+)
