@@ -23,6 +23,8 @@ gateway_receive(struct message *m)
       eu_unmodelled(t, "gateway message %u", sim_field(m->desc, 2, 0));
    if (!group)
       eu_fault(t, "only compute threads have a barrier");
+   if (!group->has_barrier)
+      eu_fault(t, "the interface descriptor does not enable the barrier");
    if (eu_skips_barriers(t))
       return;
    message_check_lengths(m, 1, 0);
@@ -148,6 +150,7 @@ run_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
    struct sim_workgroup group = {
       .threads = arena_alloc(&sim->run, struct eu_thread *, dispatch->threads),
       .thread_count = dispatch->threads,
+      .has_barrier = !dispatch->without_barrier,
       .shared = sim_alloc_tracked(sim, dispatch->shared_bytes),
    };
    for (unsigned i = 0; i < group.thread_count; i++) {

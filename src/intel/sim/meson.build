@@ -1,3 +1,6 @@
+subdir('i915')
+subdir('streamer')
+
 libsim = static_library(
   'sim',
   files(
@@ -25,12 +28,14 @@ libsim = static_library(
     'units/surface.c',
     'vertex.c',
   ),
+  i915_files,
+  streamer_files,
   # Kernels can change the rounding mode.
   c_args: '-frounding-math',
-  dependencies: [idep_isa, idep_genxml],
+  dependencies: [idep_isa, idep_genxml, idep_i915],
 )
 
-idep_sim = declare_dependency(link_with: libsim, dependencies: [idep_isa, idep_genxml])
+idep_sim = declare_dependency(link_with: libsim, dependencies: [idep_isa, idep_genxml, idep_i915])
 
 if with_tests
   subdir('tests')

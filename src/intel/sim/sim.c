@@ -118,6 +118,18 @@ sim_translate(const struct sim *sim, uint64_t address, size_t size)
    return mapping->host + (low - mapping->address);
 }
 
+size_t
+sim_mapped_bytes(const struct sim *sim, uint64_t address)
+{
+   if (!sim_translate(sim, address, 1))
+      return 0;
+
+   address &= bit_mask(SIM_ADDRESS_BITS);
+   const struct sim_mapping *m =
+      &sim->mappings.data[find_mapping(sim, address)];
+   return m->address + m->size - address;
+}
+
 uint8_t *
 sim_translate_state(const struct sim *sim, enum sim_base base, uint64_t offset,
                     size_t size)

@@ -183,6 +183,7 @@ struct sim_dispatch {
    uint32_t right_mask; /* The channels of its last thread; 0 means all. */
    struct sim_constants cross_thread;
    struct sim_constants per_thread; /* `data` has a block for each thread. */
+   bool without_barrier;
    uint32_t shared_bytes;
    uint32_t scratch_bytes; /* For each thread; 1 KiB times a power of two. */
    struct sim_bindings bindings;

@@ -77,6 +77,9 @@ struct sim {
                 : error_raise(&(sim)->exit, ERROR_INVALID, ERROR_NO_PLACE,     \
                               __VA_ARGS__))
 
+/* How far the mapping that holds `address` goes on from there. */
+size_t sim_mapped_bytes(const struct sim *sim, uint64_t address);
+
 /* These return NULL for what is not mapped or bound. */
 uint8_t *sim_translate(const struct sim *sim, uint64_t address, size_t size);
 uint8_t *sim_translate_state(const struct sim *sim, enum sim_base base,

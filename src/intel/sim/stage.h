@@ -8,6 +8,7 @@
 struct sim_workgroup {
    struct eu_thread **threads;
    unsigned thread_count;
+   bool has_barrier;
    unsigned arrivals; /* At the barrier. */
    struct sim_tracked shared;
 };

@@ -1,3 +1,12 @@
+# It calls nothing of libdrm's, and so adds no library to the programs it joins.
+libtarn_preload = shared_module(
+  'tarn-preload',
+  files('preload.c'),
+  dependencies: idep_sim,
+  install: true,
+  install_dir: get_option('libdir') / 'tarn',
+)
+
 if not is_variable('idep_gen_compiler')
   subdir_done()
 endif

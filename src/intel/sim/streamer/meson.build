@@ -1,0 +1,11 @@
+streamer_files = files(
+  'common.c',
+  'kernels.c',
+  'math.c',
+  'mi.c',
+  'no_raster.c',
+  'registers.c',
+  'rules.c',
+  'streamer.c',
+  'walker.c',
+)
