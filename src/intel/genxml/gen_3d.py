@@ -1,7 +1,432 @@
 """The packets and state of the 3D pipeline."""
 
-from layout import command
+from layout import Layout, command, state
 
-LAYOUTS = [
-    command('sample_mask', '3DSTATE_SAMPLE_MASK', 0x7818, 2, 'mask 1.15:0'),
+STAGES = ('vs', 'hs', 'ds', 'gs', 'ps')
+
+
+def packet(name: str, opcode: int, dwords: int | dict[int, int], text: str = '', *,
+           variable: bool = False) -> Layout:
+    """3D state whose name in the manuals is ours in capitals."""
+    return command(name, '3DSTATE_' + name.upper(), opcode, dwords, text, variable=variable)
+
+
+def per_stage(name: str, opcodes: tuple[int, ...], dwords: int, text: str) -> list[Layout]:
+    return [packet(f'{name}_{stage}', opcode, dwords, text)
+            for stage, opcode in zip(STAGES, opcodes)]
+
+
+FETCH = [
+    command('primitive', '3DPRIMITIVE', 0x7b00, 7, '''
+        predicated     0.8
+        indirect       0.10
+        extended       0.11 @12     # Three more dwords follow.
+        indexed        1.8
+        end_offset     1.9
+        vertices       2.31:0
+        first_vertex   3.31:0
+        instances      4.31:0
+        first_instance 5.31:0
+        base_vertex    6.31:0 int
+    ''', variable=True),
+    packet('vertex_buffers', 0x7808, 5, variable=True),
+    state('vertex_buffer', 4, '''
+        stride      0.11:0
+        null        0.13
+        set_address 0.14
+        index       0.31:26
+        address     1.63:0 address
+        size        3.31:0
+    '''),
+    packet('vertex_elements', 0x7809, 3, variable=True),
+    state('vertex_element', 2, '''
+        offset      0.11:0
+        edge_flag   0.15
+        format      0.24:16
+        valid       0.25
+        buffer      0.31:26
+        source_w    1.18:16
+        source_z    1.22:20
+        source_y    1.26:24
+        source_x    1.30:28
+    '''),
+    packet('index_buffer', 0x780a, 5, '''
+        log2_bytes 1.9:8
+        address    2.63:0 address
+        size       4.31:0
+    '''),
+    packet('vf', 0x780c, 2, '''
+        restart            0.8
+        packing            0.9
+        sequential_restart 0.10
+        offset_vertex_id   0.11 @12
+        restart_index      1.31:0
+    '''),
+    packet('vf_topology', 0x784b, 2, 'topology 1.5:0'),
+    packet('vf_instancing', 0x7849, 3, '''
+        element 1.5:0
+        enable  1.8
+        divisor 2.31:0
+    '''),
+    packet('vf_sgvs', 0x784a, 2, '''
+        element[2]   1.5:0   step=16    # The vertex id, then the instance id.
+        component[2] 1.14:13 step=16
+        enable[2]    1.15    step=16
+    '''),
+    packet('vf_sgvs_2', 0x7856, {12: 3}, '''
+        element[3]   1.5:0   step=16    # The extended parameters,
+        from_draw[2] 1.12    step=16    # or the draw's own first vertex and instance.
+        component[3] 1.14:13 step=16
+        enable[3]    1.15    step=16
+    '''),
+    packet('vf_component_packing', 0x7855, 5, 'components[32] 1.3:0'),
+    packet('vf_statistics', 0x680b, 1, 'enable 0.0'),
 ]
+
+THREADS = [
+    *per_stage('constant', (0x7815, 0x7819, 0x781a, 0x7816, 0x7817), 11, '''
+        registers[4] 1.15:0
+        address[4]   3.63:5 address step=64
+    '''),
+    packet('constant_all', 0x786d, {12: 2}, '''
+        stages      0.12:8
+        buffers     1.19:16
+        keep_others 1.31
+    ''', variable=True),
+    state('constant_buffer', {12: 2}, '''
+        registers 0.4:0
+        address   0.63:5 address
+    '''),
+    *per_stage('push_constant_alloc', (0x7912, 0x7913, 0x7914, 0x7915, 0x7916), 2, '''
+        kilobytes        1.5:0
+        offset_kilobytes 1.20:16
+    '''),
+    *per_stage('binding_table_pointers', (0x7826, 0x7827, 0x7828, 0x7829, 0x782a), 2,
+               'offset 1.15:5 address'),
+    *per_stage('sampler_state_pointers', (0x782b, 0x782c, 0x782d, 0x782e, 0x782f), 2,
+               'offset 1.31:5 address'),
+    *per_stage('urb', (0x7830, 0x7831, 0x7832, 0x7833), 2, '''
+        entries     1.15:0
+        entry_lines 1.24:16 +1      # Of 64 bytes.
+        start       1.31:25
+    '''),
+    packet('vs', 0x7810, 9, '''
+        kernel          1.63:6 address
+        alternate_float 3.16
+        scratch_size    4.3:0
+        scratch         4.63:10 address
+        read_offset     6.9:4           # In pairs of slots, like the length.
+        read_length     6.16:11
+        grf_start       6.24:20
+        enable          7.0
+        no_cache        7.1
+        simd8           7.2
+        single_instance 7.9 @12
+        statistics      7.10
+        cull_distances  8.7:0
+        clip_distances  8.15:8
+    '''),
+    packet('hs', 0x781b, 9, 'enable 2.31'),
+    packet('te', 0x781c, 4, 'enable 1.0'),
+    packet('ds', 0x781d, 11, 'enable 7.0'),
+    packet('gs', 0x7811, 10, 'enable 7.0'),
+    packet('ps', 0x7820, 12, '''
+        kernel_0        1.63:6 address
+        rounding        3.15:14
+        alternate_float 3.16
+        keep_denormals  3.26
+        vector_mask     3.30
+        scratch_size    4.3:0
+        scratch         4.63:10 address
+        simd8           6.0
+        simd16          6.1
+        simd32          6.2
+        position_offset 6.4:3
+        dual_simd8      6.5 @12
+        resolve         6.7:6
+        fast_clear      6.8
+        push_constants  6.11
+        grf_start_2     7.6:0
+        grf_start_1     7.14:8
+        grf_start_0     7.22:16
+        kernel_1        8.63:6 address
+        kernel_2        10.63:6 address
+    '''),
+    packet('ps_extra', 0x784f, 2, '''
+        input_coverage     1.1:0
+        side_effects       1.2
+        coarse             1.4 @12
+        writes_stencil     1.5
+        per_sample         1.6
+        no_alpha_coverage  1.7
+        attributes         1.8
+        extra_payload      1.22:18 @12
+        uses_w             1.23
+        uses_depth         1.24
+        writes_depth       1.27:26
+        kills              1.28
+        writes_sample_mask 1.29
+        valid              1.31
+    '''),
+]
+
+STREAM_OUTPUT = [
+    packet('streamout', 0x781e, 5, '''
+        force_rendering 1.24:23
+        statistics      1.25
+        trailing_order  1.26
+        render_stream   1.28:27
+        no_rendering    1.30
+        enable          1.31
+        read_length     2.4:0 +1        # Of stream 0, in pairs of slots.
+        read_offset     2.5 uint
+        stride[4]       3.11:0 step=16
+    '''),
+    packet('so_decl_list', 0x7917, 3, variable=True),
+    packet('so_buffer', 0x7918, 8),
+    *(packet(f'so_buffer_index_{i}', 0x7860 + i, {12: 8}) for i in range(4)),
+]
+
+GEOMETRY = [
+    packet('clip', 0x7812, 4, '''
+        cull_distances   1.7:0
+        statistics       1.10
+        force_clip_mask  1.17
+        force_cull_mask  1.20
+        linear           2.8            # Whether linear barycentrics survive clipping.
+        no_divide        2.9
+        mode             2.15:13
+        clip_distances   2.23:16
+        guard_band       2.26
+        viewport_test    2.28
+        depth_from_zero  2.30
+        enable           2.31
+        last_viewport    3.3:0
+        force_layer_zero 3.5
+        max_point_width  3.16:6 u8.3
+        min_point_width  3.27:17 u8.3
+    '''),
+    packet('sf', 0x7813, 4, '''
+        transform          1.1
+        statistics         1.10
+        line_width         1.29:12 u11.7
+        point_width        3.10:0 u8.3
+        fixed_point_width  3.11
+        coarse_grid        3.12
+        fan_provoking      3.26:25
+        line_provoking     3.28:27
+        triangle_provoking 3.30:29
+        last_pixel         3.31
+    '''),
+    packet('raster', 0x7850, 5, '''
+        clip_near        1.0
+        scissor          1.1
+        smooth_lines     1.2
+        back_fill        1.4:3
+        front_fill       1.6:5
+        bias_points      1.7
+        bias_lines       1.8
+        bias_solid       1.9
+        multisample      1.12
+        smooth_points    1.13
+        force_mode       1.14
+        cull             1.17:16
+        forced_samples   1.20:18
+        front_is_ccw     1.21
+        api              1.23:22
+        conservative     1.24
+        clip_far         1.26
+        bias_constant    2.31:0 float
+        bias_slope       3.31:0 float
+        bias_clamp       4.31:0 float
+    '''),
+    packet('primitive_replication', 0x786c, {12: 6}, '''
+        positions    1.3:0 +1
+        replicas     1.31:16
+        viewport[16] 2.3:0
+        layer[16]    4.3:0
+    '''),
+    packet('viewport_state_pointers_sf_clip', 0x7821, 2, 'offset 1.31:6 address'),
+    state('viewport', 16, '''
+        scale[3]      0.31:0 float
+        translate[3]  3.31:0 float
+        guard_low[2]  8.31:0 float step=64
+        guard_high[2] 9.31:0 float step=64
+        first[2]      12.31:0 float step=64
+        last[2]       13.31:0 float step=64
+    '''),
+    packet('viewport_state_pointers_cc', 0x7823, 2, 'offset 1.31:5 address'),
+    state('depth_range', 2, '''
+        low  0.31:0 float
+        high 1.31:0 float
+    '''),
+    packet('scissor_state_pointers', 0x780f, 2, 'offset 1.31:5 address'),
+    state('scissor', 2, '''
+        first[2] 0.15:0
+        last[2]  1.15:0
+    '''),
+    packet('drawing_rectangle', 0x7900, 4, '''
+        first[2]  1.15:0
+        last[2]   2.15:0
+        origin[2] 3.15:0 int
+    '''),
+    packet('line_stipple', 0x7908, 3, '''
+        pattern 1.15:0
+        repeat  2.8:0
+    '''),
+    packet('multisample', 0x780d, 2, '''
+        log2_samples 1.3:1
+        at_corner    1.4
+    '''),
+    packet('sample_pattern', 0x791c, 9, '''
+        of_16[16]    1.7:0
+        of_8_high[4] 5.7:0
+        of_8_low[4]  6.7:0
+        of_4[4]      7.7:0
+        of_2[2]      8.7:0
+        of_1         8.23:16
+    '''),
+    packet('sample_mask', 0x7818, 2, 'mask 1.15:0'),
+    packet('sbe', 0x781f, 6, '''
+        id_attribute   1.4:0
+        read_offset    1.10:5           # In pairs of slots, like the length.
+        read_length    1.15:11
+        id_components  1.19:16
+        sprite_flipped 1.20
+        swizzle        1.21
+        attributes     1.27:22
+        force_offset   1.28
+        force_length   1.29
+        sprite         2.31:0
+        flat           3.31:0
+        active[32]     4.1:0
+    '''),
+    packet('sbe_swiz', 0x7851, 11, '''
+        source[16]     1.4:0   step=16
+        select[16]     1.7:6   step=16
+        constant[16]   1.10:9  step=16
+        overridden[16] 1.15:12 step=16
+    '''),
+    packet('wm', 0x7814, 2, '''
+        force_kill      1.1:0
+        line_stipple    1.3
+        polygon_stipple 1.4
+        barycentrics    1.16:11
+        depth_location  1.18:17
+        force_dispatch  1.20:19
+        early_tests     1.22:21
+        legacy_hiz_op   1.30:27
+        statistics      1.31
+    '''),
+]
+
+# Gen12's depth and stencil buffers describe their images alike.
+IMAGE_12 = '''
+    width       4.14:1  +1 @12
+    height      4.30:17 +1 @12
+    first_layer 5.18:8     @12
+    level       7.19:16    @12
+'''
+
+OUTPUT = [
+    packet('wm_depth_stencil', 0x784e, 4, '''
+        keep_parts      0.12:8 @12
+        depth_write     1.0
+        depth_test      1.1
+        stencil_write   1.2
+        stencil_test    1.3
+        two_sided       1.4
+        depth_compare   1.7:5
+        front_compare   1.10:8
+        back_ops[3]     1.13:11     # On passing, on failing depth, on failing stencil.
+        back_compare    1.22:20
+        front_ops[3]    1.25:23
+        back_write      2.7:0
+        back_mask       2.15:8
+        front_write     2.23:16
+        front_mask      2.31:24
+        back_reference  3.7:0
+        front_reference 3.15:8
+    '''),
+    packet('depth_bounds', 0x7871, {12: 4}, '''
+        keep_parts 0.15:14
+        enable     1.0
+        low        2.31:0 float
+        high       3.31:0 float
+    '''),
+    packet('depth_buffer', 0x7805, 8, IMAGE_12 + '''
+        row_pitch        1.17:0 +1
+        format           1.20:18 @9
+        format           1.26:24 @12
+        hiz              1.22
+        stencil_writable 1.27 @9
+        writable         1.28
+        type             1.31:29
+        address          2.63:0 address
+        level            4.3:0 @9
+        width            4.17:4 +1 @9
+        height           4.31:18 +1 @9
+        first_layer      5.20:10 @9
+        mip_tail         6.29:26
+        standard_tiling  6.31:30
+        array_pitch      7.14:0         # In fours of rows.
+        layers           7.31:21 +1
+    '''),
+    packet('stencil_buffer', 0x7806, {9: 5, 12: 8}, IMAGE_12 + '''
+        row_pitch       1.16:0 +1
+        compressed      1.25 @12
+        writable        1.28 @12
+        enable          1.31 @9
+        type            1.31:29 @12
+        address         2.63:0 address
+        array_pitch     4.14:0 @9
+        mip_tail        6.29:26 @12
+        standard_tiling 6.31:30 @12
+        array_pitch     7.14:0 @12
+        layers          7.31:21 +1 @12
+    '''),
+    packet('hier_depth_buffer', 0x7807, 5),
+    packet('clear_params', 0x7804, 3),
+    packet('wm_hz_op', 0x7852, 5, 'operations 1.31:27'),
+    packet('ps_blend', 0x784d, 2, 'has_writable_target 1.30'),
+    packet('blend_state_pointers', 0x7824, 2, 'offset 1.31:6 address'),
+    state('blend', 1, '''
+        alpha_test        0.27
+        alpha_to_one      0.29
+        separate_alpha    0.30
+        alpha_to_coverage 0.31
+    '''),
+    state('blend_entry', 2, '''
+        keep_blue         0.0
+        keep_green        0.1
+        keep_red          0.2
+        keep_alpha        0.3
+        alpha_function    0.7:5
+        alpha_destination 0.12:8
+        alpha_source      0.17:13
+        color_function    0.20:18
+        color_destination 0.25:21
+        color_source      0.30:26
+        enable            0.31
+        logic_table       1.30:27
+        logic             1.31
+    '''),
+    packet('cc_state_pointers', 0x780e, 2, '''
+        valid  1.0
+        offset 1.31:6 address
+    '''),
+    state('color_calc', 6, 'blend_constant[4] 2.31:0 float'),
+    packet('wm_chromakey', 0x784c, 2, 'kills 1.31'),
+]
+
+# These tune the hardware, or serve features that a draw is refused for.
+WITHOUT_EFFECT = [
+    packet('aa_line_parameters', 0x790a, 3),
+    packet('poly_stipple_offset', 0x7906, 2),
+    packet('cps_pointers', 0x7822, {12: 2}),
+    packet('slice_table_state_pointers', 0x7920, {12: 2}),
+    packet('subslice_hash_table', 0x791f, {12: 14}),
+    command('mode_3d', '3DSTATE_3D_MODE', 0x791e, {12: 2}),
+]
+
+LAYOUTS = FETCH + THREADS + STREAM_OUTPUT + GEOMETRY + OUTPUT + WITHOUT_EFFECT
