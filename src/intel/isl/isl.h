@@ -63,6 +63,12 @@ union isl_color {
 union isl_color isl_unpack(const struct isl_format_info *format,
                            const void *texel);
 
+/* Likewise for one texel of a block: compressed, or a pair that shares chroma,
+ * which gives Cr, Y and Cb.
+ */
+union isl_color isl_unpack_block(const struct isl_format_info *format,
+                                 const void *block, unsigned x, unsigned y);
+
 /* Clamps, rounds to nearest even and encodes sRGB. It writes only the channels
  * that have a bit in `mask`. Only for ISL_CODEC_PLAIN.
  */

@@ -115,7 +115,8 @@ def formats() -> Iterator[Format]:
                          first + 8 * ASTC_SIDES[width] + ASTC_SIDES[height], 16,
                          [channel(n, kind) for n in 'RGBA'], 'ASTC', (width, height))
     for codec, number in variants('YUYV 386 UYVY 400 YVYU 399 VYUY 387'):
-        yield Format(f'{codec}_UNORM', number, 2, [channel(n, 'UNORM') for n in 'RGB'], codec)
+        yield Format(f'{codec}_UNORM', number, 4, [channel(n, 'UNORM') for n in 'RGB'], codec,
+                     (2, 1))
     yield plain('R9G9B9E5', 'FLOAT', 237)._replace(codec='SHARED_EXPONENT')
     yield plain('R32G32', 'FLOAT', 151)._replace(name='R32G32_FLOAT_LD')
     yield Format('RAW', 511, 1, [])

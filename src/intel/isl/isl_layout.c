@@ -6,6 +6,7 @@
 
 #define ALIGN_1D 64
 #define YF_TILE_BITS 12
+#define TAIL_HALVINGS 5
 #define YF_FIRST_TAIL_SLOT 4
 
 /* The address bits that a tile takes from x (in bytes), y and z. */
@@ -18,17 +19,22 @@ static const struct tile standard_2d[] = {
    {0xaa0f, 0x55f0, 0}, {0xaa8f, 0x5570, 0}, {0xaa8f, 0x5570, 0},
    {0xaacf, 0x5530, 0}, {0xaacf, 0x5530, 0},
 };
-static const struct tile standard_3d[] = {
-   {0x900f, 0x4930, 0x26c0}, {0x900f, 0x4930, 0x26c0}, {0x910f, 0x4a30, 0x24c0},
+static const struct tile gen9_3d[] = {
+   {0x900f, 0x4a30, 0x25c0}, {0x900f, 0x4a30, 0x25c0}, {0x910f, 0x4a30, 0x24c0},
    {0x930f, 0x4830, 0x24c0}, {0x930f, 0x4830, 0x24c0},
+};
+static const struct tile gen12_3d[] = {
+   {0x9243, 0x490c, 0x24b0}, {0x9243, 0x490c, 0x24b0}, {0x9247, 0x4930, 0x2488},
+   {0x924f, 0x4920, 0x2490}, {0x924f, 0x4920, 0x2490},
 };
 
 static struct tile
 tile_of(const struct isl_surface *surface)
 {
    unsigned size = MIN2(last_bit(surface->format->bytes) - 1, 4);
-   struct tile tile =
-      surface->dim == ISL_DIM_3D ? standard_3d[size] : standard_2d[size];
+   struct tile tile = surface->dim != ISL_DIM_3D ? standard_2d[size]
+                      : surface->ver >= 12       ? gen12_3d[size]
+                                                 : gen9_3d[size];
    uint16_t small = bit_mask(YF_TILE_BITS);
 
    switch (surface->tiling) {
@@ -137,20 +143,22 @@ collect(uint32_t value, uint32_t mask)
 static uint32_t
 tail_slot_offset(const struct isl_surface *surface, unsigned slot)
 {
-   static const uint16_t small_2d[] = {0x600, 0x500, 0x400, 0x300, 0x200,
-                                       0x100, 0x0c0, 0x080, 0x040, 0x000};
-   static const uint16_t small_3d[] = {0x300, 0x200, 0x1c0, 0x180, 0x140,
-                                       0x100, 0x0c0, 0x080, 0x040, 0x000};
-   unsigned halvings = surface->dim == ISL_DIM_3D ? 6 : 5;
+   static const uint16_t small[] = {0x600, 0x500, 0x400, 0x300, 0x200,
+                                    0x100, 0x0c0, 0x080, 0x040, 0x000};
+   static const uint16_t small_gen9_3d[] = {0x400, 0x300, 0x200, 0x1c0,
+                                            0x180, 0x140, 0x100, 0x0c0,
+                                            0x080, 0x040, 0x000};
+   bool solid = surface->dim == ISL_DIM_3D, gen12 = surface->ver >= 12;
 
-   if (slot < halvings)
+   if (slot < TAIL_HALVINGS)
       return 0x8000 >> slot;
 
-   slot = MIN2(slot - halvings, ARRAY_SIZE(small_2d) - 1);
-   if (surface->dim == ISL_DIM_3D)
-      return small_3d[slot];
-   return surface->ver >= 12 && slot >= 6 ? 0xc0 - small_2d[slot]
-                                          : small_2d[slot];
+   slot -= TAIL_HALVINGS;
+   if (solid && !gen12)
+      return small_gen9_3d[MIN2(slot, ARRAY_SIZE(small_gen9_3d) - 1)];
+
+   uint32_t offset = small[MIN2(slot, ARRAY_SIZE(small) - 1)];
+   return gen12 && !solid && offset <= 0xc0 ? 0xc0 - offset : offset;
 }
 
 static void
@@ -207,10 +215,11 @@ isl_level(const struct isl_surface *surface, unsigned index)
    };
 
    /* A W tile is programmed as if it were a Y tile, and a 3D tile as if its
-    * slices lay side by side.
+    * slices lay under each other.
     */
-   level.row_pitch = surface->row_pitch << (level.log2_tile_height -
-                                            (level.tiling == ISL_TILING_W));
+   level.row_pitch = surface->row_pitch
+                     << (level.log2_tile_height + level.log2_tile_depth -
+                         (level.tiling == ISL_TILING_W));
 
    if (surface->tiling == ISL_TILING_PACKED)
       place_packed(surface, index, &level);

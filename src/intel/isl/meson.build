@@ -14,7 +14,14 @@ isl_formats_c = custom_target(
 
 libisl = static_library(
   'isl',
-  files('isl_layout.c', 'isl_texel.c'),
+  files(
+    'isl_astc.c',
+    'isl_block.c',
+    'isl_bptc.c',
+    'isl_etc.c',
+    'isl_layout.c',
+    'isl_texel.c',
+  ),
   isl_formats_c,
   isl_formats_h,
   dependencies: [idep_util, dep_m],

@@ -17,14 +17,17 @@ libsim = static_library(
     'eu/send.c',
     'eu/thread.c',
     'fragment.c',
+    'sampler/cube.c',
+    'sampler/filter.c',
+    'sampler/sampler.c',
+    'sampler/state.c',
     'sim.c',
     'units/atomic.c',
     'units/data_port.c',
     'units/data_port_block.c',
     'units/data_port_space.c',
-    'units/filter.c',
+    'units/data_port_typed.c',
     'units/render_target.c',
-    'units/sampler.c',
     'units/surface.c',
     'vertex.c',
   ),
@@ -32,10 +35,10 @@ libsim = static_library(
   streamer_files,
   # Kernels can change the rounding mode.
   c_args: '-frounding-math',
-  dependencies: [idep_isa, idep_genxml, idep_i915],
+  dependencies: [idep_isa, idep_isl, idep_genxml, idep_i915],
 )
 
-idep_sim = declare_dependency(link_with: libsim, dependencies: [idep_isa, idep_genxml, idep_i915])
+idep_sim = declare_dependency(link_with: libsim, dependencies: [idep_isa, idep_isl, idep_genxml, idep_i915])
 
 if with_tests
   subdir('tests')

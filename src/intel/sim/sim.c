@@ -100,22 +100,27 @@ sim_unmap(struct sim *sim, uint64_t address)
    memmove(slot, slot + 1, (--sim->mappings.count - index) * sizeof(*slot));
 }
 
+struct sim_mapping
+sim_mapping_at(const struct sim *sim, uint64_t address)
+{
+   uint64_t low = address & bit_mask(SIM_ADDRESS_BITS);
+   uint32_t index = find_mapping(sim, low);
+
+   if ((address != low &&
+        address != (uint64_t)sign_extend(low, SIM_ADDRESS_BITS)) ||
+       index == sim->mappings.count || low < sim->mappings.data[index].address)
+      return (struct sim_mapping){0};
+
+   struct sim_mapping mapping = sim->mappings.data[index];
+   mapping.address += address - low;
+   return mapping;
+}
+
 uint8_t *
 sim_translate(const struct sim *sim, uint64_t address, size_t size)
 {
-   uint64_t low = address & bit_mask(SIM_ADDRESS_BITS);
-   if (address != low &&
-       address != (uint64_t)sign_extend(low, SIM_ADDRESS_BITS))
-      return NULL;
-
-   uint32_t index = find_mapping(sim, low);
-   if (index == sim->mappings.count)
-      return NULL;
-
-   const struct sim_mapping *mapping = &sim->mappings.data[index];
-   if (low < mapping->address || low + size > mapping->address + mapping->size)
-      return NULL;
-   return mapping->host + (low - mapping->address);
+   struct sim_mapping mapping = sim_mapping_at(sim, address);
+   return sim_mapping_find(&mapping, address, size);
 }
 
 size_t

@@ -80,6 +80,21 @@ struct sim {
 /* How far the mapping that holds `address` goes on from there. */
 size_t sim_mapped_bytes(const struct sim *sim, uint64_t address);
 
+/* The mapping that holds `address`, with its own address extended alike. It is
+ * empty if there is none.
+ */
+struct sim_mapping sim_mapping_at(const struct sim *sim, uint64_t address);
+
+static inline uint8_t *
+sim_mapping_find(const struct sim_mapping *mapping, uint64_t address,
+                 size_t size)
+{
+   uint64_t offset = address - mapping->address;
+   return offset < mapping->size && size <= mapping->size - offset
+             ? mapping->host + offset
+             : NULL;
+}
+
 /* These return NULL for what is not mapped or bound. */
 uint8_t *sim_translate(const struct sim *sim, uint64_t address, size_t size);
 uint8_t *sim_translate_state(const struct sim *sim, enum sim_base base,

@@ -136,6 +136,7 @@ struct eu_thread {
    struct sim_fragments *fragments;
 
    struct sim_bindings bindings; /* Set before eu_thread_start(). */
+   struct sim_mapping window;    /* The last that a message used. */
    struct sim_tracked scratch;
    bool signalled; /* It has told the gateway that it is at the barrier. */
    bool released;  /* The gateway has answered. */

@@ -3,30 +3,29 @@
 
 #include "intel/sim/units/message.h"
 
-uint32_t
-message_control(const struct message *m, unsigned reg, unsigned dword,
-                uint32_t bits, const char *what)
+void
+message_poison_fault(const struct message *m, unsigned reg, unsigned dword,
+                     const char *what)
 {
-   struct message_dword data = message_data(m, reg, dword);
-   if (unlikely(data.poison & bits)) {
-      eu_fault(m->thread, "poison in %s (dword %u of payload register %u)",
-               what, dword % EU_GRF_DWORDS, reg + dword / EU_GRF_DWORDS);
-   }
-   return data.value & bits;
+   eu_fault(m->thread, "poison in %s (dword %u of payload register %u)", what,
+            dword % EU_GRF_DWORDS, reg + dword / EU_GRF_DWORDS);
 }
 
 void
-message_reply(const struct message *m, unsigned reg, unsigned dword,
-              struct message_dword data)
+message_reply_word(const struct message *m, unsigned reg, unsigned word,
+                   struct message_dword data)
 {
-   unsigned index = (m->reply_grf + reg) * EU_GRF_DWORDS + dword;
-
-   assert(reg + dword / EU_GRF_DWORDS < m->reply_length);
    if (m->reply_grf == EU_NOWHERE)
       return;
-   m->thread->regs[index] =
-      data.value ^ ((data.value ^ SIM_POISON) & data.poison);
-   m->thread->poison[index] = data.poison;
+
+   unsigned index = (m->reply_grf + reg) * EU_GRF_DWORDS + word / 2;
+   unsigned shift = word % 2 * 16;
+   uint32_t bits = 0xffffu << shift;
+
+   data.value = (m->thread->regs[index] & ~bits) | (data.value << shift & bits);
+   data.poison =
+      (m->thread->poison[index] & ~bits) | (data.poison << shift & bits);
+   message_reply(m, reg, word / 2, data);
 }
 
 void
@@ -52,32 +51,38 @@ message_check_width(const struct message *m, unsigned width)
    }
 }
 
-const struct sim_surface *
-message_surface(const struct message *m)
+void
+message_surface(const struct message *m, struct surface *surface)
 {
-   const struct sim *sim = m->thread->sim;
+   const struct eu_thread *t = m->thread;
    unsigned index = sim_field(m->desc, 7, 0);
+   uint32_t handle = m->ex_desc & ~0xfffu;
+   const char *problem =
+      index == MESSAGE_BINDLESS
+         ? surface_from_handle(t->sim, handle, surface)
+         : surface_from_table(t->sim, t->bindings.binding_table, index,
+                              t->op->inst.send.sfid == GEN_SFID_RENDER_CACHE,
+                              surface);
 
-   if (index == MESSAGE_BINDLESS) {
-      uint32_t handle = m->ex_desc & ~0xfffu;
-      const struct sim_surface *surface = sim_find_bindless(sim, handle);
-      if (!surface || surface->type == SIM_SURFACE_UNBOUND)
-         eu_fault(m->thread, "no surface has the bindless handle 0x%x", handle);
-      return surface;
-   }
+   if (likely(!problem))
+      return;
 
-   if (index >= SIM_BINDING_TABLE_SIZE ||
-       sim->binding_table[index].type == SIM_SURFACE_UNBOUND)
-      eu_fault(m->thread, "no surface is at binding table index %u", index);
-   return &sim->binding_table[index];
+   enum error_kind kind =
+      strstr(problem, "not modelled") ? ERROR_UNSUPPORTED : ERROR_INVALID;
+   if (index == MESSAGE_BINDLESS)
+      eu_raise(t, kind, "the bindless handle 0x%x: %s", handle, problem);
+   eu_raise(t, kind, "binding table index %u: %s", index, problem);
 }
 
 uint8_t *
-message_memory(const struct message *m, uint64_t address, size_t size)
+message_move_window(const struct message *m, uint64_t address, size_t size)
 {
-   uint8_t *host = sim_translate(m->thread->sim, address, size);
+   struct eu_thread *t = m->thread;
+
+   t->window = sim_mapping_at(t->sim, address);
+   uint8_t *host = sim_mapping_find(&t->window, address, size);
    if (unlikely(!host))
-      eu_fault(m->thread, "the address 0x%" PRIx64 " is not mapped", address);
+      eu_fault(t, "the address 0x%" PRIx64 " is not mapped", address);
    return host;
 }
 

@@ -115,6 +115,7 @@ eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
    t->regs[3] = samplers | scratch_log;
    t->regs[4] = t->bindings.binding_table;
    t->regs[5] = SIM_SCRATCH_BASE;
+   t->window = (struct sim_mapping){0};
 }
 
 /* A known one decides "any", whatever the other bits are. */

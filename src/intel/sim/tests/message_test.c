@@ -178,8 +178,8 @@ static const struct compute_case cases[] = {
         .a = {0, 1, 0, 0, 0, 32}, .result = {-2u, -2u, -2u, -2u, 8, 8, 8, 8}),
    CASE("a missing sampler", UV SAMPLE("r5 null", "0x0 0x04138202"),
         .fault = "no sampler state is at 0x1020"),
-   CASE("a multisample fetch", SAMPLE("r1 null", "0x0 0x0613C002"),
-        .fault = "sampler message type 28 is not modelled"),
+   CASE("an unknown message", SAMPLE("r1 null", "0x0 0x0612C002"),
+        .fault = "sampler message type 12 is not modelled"),
 };
 
 int

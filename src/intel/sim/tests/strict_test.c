@@ -183,7 +183,7 @@ static const struct compute_case cases[] = {
     "send.dc1 (8|M0) r10 r4 null 0x0 0x04146EFF",
     .fault = "0x4000000040 is not mapped", ON_GEN12},
    {"an unbound surface", "send.dc1 (8|M0) r10 r2 null 0x0 0x02106E09",
-    .fault = "no surface is at binding table index 9", ON_GEN12},
+    .fault = "index 9: no surface is bound", ON_GEN12},
    {"a misaligned address", LOAD("r10", "r1", ""),
     .fault = "0x1 is not a multiple of 4", ON_GEN12},
    {"past shared memory", "send.dc1 (8|M0) r10 r2 null 0x0 0x02106EFE",

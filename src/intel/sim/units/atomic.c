@@ -1,4 +1,5 @@
 /* The data port's atomic operations. Channels take their turns in order. */
+#include <fp16.h>
 #include <math.h>
 
 #include "intel/sim/units/data_port.h"
@@ -71,10 +72,17 @@ combine_integers(struct atomic atomic, uint64_t old, const uint64_t operands[2])
    }
 }
 
+static float
+as_float(struct atomic atomic, uint64_t bits)
+{
+   return atomic.size == 2 ? fp16_ieee_to_fp32_value(bits)
+                           : bits_to_float(bits);
+}
+
 static uint64_t
 combine_floats(struct atomic atomic, uint64_t old, const uint64_t operands[2])
 {
-   float stored = bits_to_float(old), x = bits_to_float(operands[0]);
+   float stored = as_float(atomic, old), x = as_float(atomic, operands[0]);
 
    if (atomic.operation == ATOMIC_FLOAT_COMPARE_EXCHANGE)
       return stored == x ? operands[1] : old;
@@ -85,41 +93,68 @@ combine_floats(struct atomic atomic, uint64_t old, const uint64_t operands[2])
    return below == (atomic.operation == ATOMIC_FLOAT_MIN) ? operands[0] : old;
 }
 
+/* If memory does not hold `old`, this fails and puts there what it holds. */
+static bool
+exchange(void *memory, unsigned size, uint64_t *old, uint64_t value)
+{
+   uint64_t expected = *old;
+
+   if (size == 2)
+      *old = __sync_val_compare_and_swap((uint16_t *)memory, expected, value);
+   else if (size == 4)
+      *old = __sync_val_compare_and_swap((uint32_t *)memory, expected, value);
+   else
+      *old = __sync_val_compare_and_swap((uint64_t *)memory, expected, value);
+   return *old == expected;
+}
+
+/* Returns what the channel gets back. */
+static uint64_t
+update(struct atomic atomic, void *memory, const uint64_t operands[2])
+{
+   uint64_t old = 0, combined;
+
+   memcpy(&old, memory, atomic.size);
+   do {
+      combined = atomic.is_float ? combine_floats(atomic, old, operands)
+                                 : combine_integers(atomic, old, operands);
+   } while (!exchange(memory, atomic.size, &old, combined));
+   return atomic.operation == ATOMIC_PREDECREMENT ? combined : old;
+}
+
 void
 atomic_apply(const struct message *m, struct atomic atomic,
              struct port_cell cell, unsigned reg, unsigned width,
              unsigned channel)
 {
-   unsigned dwords = atomic.size / 4, count = atomic_operand_count(m, atomic);
-   uint64_t old = 0, old_poison = 0, operands[2] = {0};
+   unsigned dwords = DIV_ROUND_UP(atomic.size, 4);
+   unsigned count = atomic_operand_count(m, atomic);
+   uint32_t used = bit_mask(8 * atomic.size);
+   uint64_t old_poison = 0, operands[2] = {0};
    bool poisoned = false;
 
    for (unsigned i = 0; i < count * dwords; i++) {
       struct message_dword data = message_data(
          m, reg, (i / dwords * width + channel) * dwords + i % dwords);
-      operands[i / dwords] |= (uint64_t)data.value << (32 * (i % dwords));
-      poisoned |= data.poison != 0;
+      operands[i / dwords] |= (uint64_t)(data.value & used)
+                              << (32 * (i % dwords));
+      poisoned |= (data.poison & used) != 0;
    }
-   if (cell.data)
-      memcpy(&old, cell.data, atomic.size);
-   if (cell.poison)
-      memcpy(&old_poison, cell.poison, atomic.size);
 
-   uint64_t combined = atomic.is_float
-                          ? combine_floats(atomic, old, operands)
-                          : combine_integers(atomic, old, operands);
-   poisoned |= old_poison && atomic.operation != ATOMIC_EXCHANGE;
-   if (cell.data)
-      memcpy(cell.data, &combined, atomic.size);
-   if (cell.poison)
+   if ((uintptr_t)cell.data % atomic.size)
+      eu_fault(m->thread, "the memory of an atomic operation is not aligned");
+   uint64_t old = cell.data ? update(atomic, cell.data, operands) : 0;
+
+   if (cell.poison) {
+      memcpy(&old_poison, cell.poison, atomic.size);
+      poisoned |= old_poison && atomic.operation != ATOMIC_EXCHANGE;
       memset(cell.poison, poisoned ? 0xff : 0, atomic.size);
+   }
    m->thread->sim->stats.atomics++;
 
-   if (cell.data && atomic.operation == ATOMIC_PREDECREMENT)
-      old = combined;
    for (unsigned i = 0; m->reply_length && i < dwords; i++) {
-      message_reply(
-         m, 0, channel * dwords + i,
-         (struct message_dword){old >> (32 * i), old_poison >> (32 * i)});
+      message_reply(m, 0, channel * dwords + i,
+                    (struct message_dword){old >> (32 * i),
+                                           old_poison >> (32 * i) | ~used});
    }
 }

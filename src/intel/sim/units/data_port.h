@@ -13,8 +13,9 @@ enum port_space_kind {
 struct port_space {
    const struct message *message;
    enum port_space_kind kind;
-   const struct sim_surface *surface;
    uint64_t base;
+   uint64_t size; /* Of a surface, in bytes. */
+   bool has_format;
 };
 
 /* Out of bounds, `data` is NULL. Only some memory keeps `poison`. */
@@ -28,25 +29,76 @@ struct port_space port_open_64(const struct message *m);
 struct port_space port_open_scratch(const struct message *m);
 
 /* A channel's address, 32 or 64 bits wide as the space needs. */
-uint64_t port_address(const struct port_space *space, unsigned reg,
-                      unsigned channel);
+static inline uint64_t
+port_address(const struct port_space *space, unsigned reg, unsigned channel)
+{
+   const struct message *m = space->message;
+
+   if (space->kind != PORT_STATELESS_64)
+      return message_control(m, reg, channel, UINT32_MAX, "an address");
+
+   uint64_t low =
+      message_control(m, reg, 2 * channel, UINT32_MAX, "an address");
+   uint64_t high =
+      message_control(m, reg, 2 * channel + 1, UINT32_MAX, "an address");
+   return high << 32 | low;
+}
+
 unsigned port_address_registers(const struct port_space *space, unsigned width);
 void port_check_alignment(const struct message *m, uint64_t address,
                           unsigned alignment);
 
-struct port_cell port_locate(const struct port_space *space, uint64_t address,
-                             unsigned size, bool write);
+struct port_cell port_locate_local(const struct port_space *space,
+                                   uint64_t address, unsigned size, bool write);
 
-/* Of up to four bytes. Those that a load does not fill are poison. */
-struct message_dword port_load(struct port_cell cell, unsigned size);
-void port_store(struct port_cell cell, unsigned size,
-                struct message_dword data);
+static inline struct port_cell
+port_locate(const struct port_space *space, uint64_t address, unsigned size,
+            bool write)
+{
+   if (space->kind == PORT_SHARED || space->kind == PORT_STATELESS_32)
+      return port_locate_local(space, address, size, write);
+   if (space->kind == PORT_SURFACE && address + size > space->size)
+      return (struct port_cell){0};
+   return (struct port_cell){
+      .data = message_memory(space->message, space->base + address, size)};
+}
 
 /* Moves a dword, or part of one, between memory and the message. A write takes
- * it from payload register `reg`, and a read puts it in that of the reply.
+ * it from payload register `reg`, and a read puts it in that of the reply. The
+ * bytes that a read does not fill are poison.
  */
-void port_transfer(const struct port_space *space, uint64_t address,
-                   unsigned size, bool write, unsigned reg, unsigned dword);
+static inline __attribute__((always_inline)) void
+port_transfer(const struct port_space *space, uint64_t address, unsigned size,
+              bool write, unsigned reg, unsigned dword)
+{
+   struct port_cell cell = port_locate(space, address, size, write);
+   struct message_dword data = {0, ~bit_mask(8 * size)};
+
+   if (write) {
+      data = message_data(space->message, reg, dword);
+      if (cell.data)
+         memcpy(cell.data, &data.value, size);
+      if (cell.poison)
+         memcpy(cell.poison, &data.poison, size);
+      return;
+   }
+
+   if (cell.data)
+      memcpy(&data.value, cell.data, size);
+   if (cell.poison)
+      memcpy(&data.poison, cell.poison, size);
+   message_reply(space->message, reg, dword, data);
+}
+
+/* The descriptor lists the components that are left out. */
+unsigned port_components(const struct message *m, bool write);
+
+/* The header of a surface message has a pixel mask that also disables. */
+void port_apply_pixel_mask(struct message *m, bool high_half);
+
+/* data_port_typed.c: texels. */
+void port_move_typed(struct message *m, bool write);
+void port_atomic_typed(struct message *m);
 
 /* data_port_block.c: consecutive dwords. */
 void port_oword_block(struct message *m, bool write, bool aligned);

@@ -6,7 +6,6 @@
 
 #include "intel/sim/stage.h"
 #include "intel/sim/units/data_port.h"
-#include "intel/sim/units/surface.h"
 
 /* The hardware ignores the other bits, and Intel's code sets one of them. */
 #define SHARED_OFFSET_BITS 0x0fffffffu
@@ -33,10 +32,15 @@ port_open(const struct message *m)
       return (struct port_space){.message = m, .kind = PORT_SHARED};
    }
 
-   const struct sim_surface *surface = message_surface(m);
-   if (surface->type != SIM_SURFACE_BUFFER && surface->type != SIM_SURFACE_NULL)
+   struct surface surface;
+   message_surface(m, &surface);
+   if (surface.kind == SURFACE_NULL)
+      return (struct port_space){.message = m, .kind = PORT_SURFACE};
+   if (surface.kind != SURFACE_BUFFER)
       eu_fault(m->thread, "the message needs a buffer surface");
-   return (struct port_space){m, PORT_SURFACE, surface, surface->address};
+   return (struct port_space){m, PORT_SURFACE, surface.isl.address,
+                              surface.elements * surface.stride,
+                              surface.isl.format->format != ISL_FORMAT_RAW};
 }
 
 struct port_space
@@ -52,20 +56,6 @@ unsigned
 port_address_registers(const struct port_space *space, unsigned width)
 {
    return (space->kind == PORT_STATELESS_64 ? 2 : 1) * width / EU_GRF_DWORDS;
-}
-
-uint64_t
-port_address(const struct port_space *space, unsigned reg, unsigned channel)
-{
-   unsigned dwords = space->kind == PORT_STATELESS_64 ? 2 : 1;
-   uint64_t address = 0;
-
-   for (unsigned i = dwords; i-- > 0;) {
-      address = address << 32 |
-                message_control(space->message, reg, dwords * channel + i,
-                                UINT32_MAX, "an address");
-   }
-   return address;
 }
 
 void
@@ -110,58 +100,21 @@ locate_scratch(const struct message *m, uint64_t offset, unsigned size,
 }
 
 struct port_cell
-port_locate(const struct port_space *space, uint64_t address, unsigned size,
-            bool write)
+port_locate_local(const struct port_space *space, uint64_t address,
+                  unsigned size, bool write)
 {
    const struct message *m = space->message;
-   const struct sim_surface *surface = space->surface;
 
    if (space->kind == PORT_SHARED) {
       m->thread->sim->stats.shared_accesses++;
       return locate_tracked(m, &m->thread->workgroup->shared, "shared memory",
                             address & SHARED_OFFSET_BITS, size);
    }
-   if (space->kind == PORT_SURFACE &&
-       (surface->type == SIM_SURFACE_NULL ||
-        address + size >
-           (uint64_t)surface->width * surface_texel_bytes(surface)))
-      return (struct port_cell){0};
 
    address += space->base;
-   if (space->kind == PORT_STATELESS_32 && address >= SIM_SCRATCH_BASE)
+   if (address >= SIM_SCRATCH_BASE)
       return locate_scratch(m, address - SIM_SCRATCH_BASE, size, write);
+
+   address += m->thread->sim->bases[SIM_BASE_GENERAL].address;
    return (struct port_cell){.data = message_memory(m, address, size)};
-}
-
-struct message_dword
-port_load(struct port_cell cell, unsigned size)
-{
-   struct message_dword data = {0, ~bit_mask(8 * size)};
-
-   if (cell.data)
-      memcpy(&data.value, cell.data, size);
-   if (cell.poison)
-      memcpy(&data.poison, cell.poison, size);
-   return data;
-}
-
-void
-port_store(struct port_cell cell, unsigned size, struct message_dword data)
-{
-   if (cell.data)
-      memcpy(cell.data, &data.value, size);
-   if (cell.poison)
-      memcpy(cell.poison, &data.poison, size);
-}
-
-void
-port_transfer(const struct port_space *space, uint64_t address, unsigned size,
-              bool write, unsigned reg, unsigned dword)
-{
-   struct port_cell cell = port_locate(space, address, size, write);
-
-   if (write)
-      port_store(cell, size, message_data(space->message, reg, dword));
-   else
-      message_reply(space->message, reg, dword, port_load(cell, size));
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "intel/sim/eu/eu.h"
+#include "intel/sim/units/surface.h"
 
 #define MESSAGE_MAX_REGISTERS (15 + 31)
 
@@ -38,12 +39,37 @@ message_data(const struct message *m, unsigned reg, unsigned dword)
    return (struct message_dword){m->data[index], m->poison[index]};
 }
 
-/* The given bits of a dword that steers the message. Poison in them faults. */
-uint32_t message_control(const struct message *m, unsigned reg, unsigned dword,
-                         uint32_t bits, const char *what);
+_Noreturn void message_poison_fault(const struct message *m, unsigned reg,
+                                    unsigned dword, const char *what);
 
-void message_reply(const struct message *m, unsigned reg, unsigned dword,
-                   struct message_dword data);
+/* The given bits of a dword that steers the message. Poison in them faults. */
+static inline uint32_t
+message_control(const struct message *m, unsigned reg, unsigned dword,
+                uint32_t bits, const char *what)
+{
+   struct message_dword data = message_data(m, reg, dword);
+   if (unlikely(data.poison & bits))
+      message_poison_fault(m, reg, dword, what);
+   return data.value & bits;
+}
+
+static inline void
+message_reply(const struct message *m, unsigned reg, unsigned dword,
+              struct message_dword data)
+{
+   unsigned index = (m->reply_grf + reg) * EU_GRF_DWORDS + dword;
+
+   assert(reg + dword / EU_GRF_DWORDS < m->reply_length);
+   if (m->reply_grf == EU_NOWHERE)
+      return;
+   m->thread->regs[index] =
+      data.value ^ ((data.value ^ SIM_POISON) & data.poison);
+   m->thread->poison[index] = data.poison;
+}
+
+/* Likewise for the low 16 bits of `data`. */
+void message_reply_word(const struct message *m, unsigned reg, unsigned word,
+                        struct message_dword data);
 
 /* These fault unless the descriptor and the instruction fit the message. */
 void message_check_lengths(const struct message *m, unsigned length,
@@ -51,10 +77,18 @@ void message_check_lengths(const struct message *m, unsigned length,
 void message_check_width(const struct message *m, unsigned width);
 
 /* The surface that the descriptor names, by table index or by handle. */
-const struct sim_surface *message_surface(const struct message *m);
+void message_surface(const struct message *m, struct surface *surface);
+
+uint8_t *message_move_window(const struct message *m, uint64_t address,
+                             size_t size);
 
 /* Host memory for a GPU address, or a fault. */
-uint8_t *message_memory(const struct message *m, uint64_t address, size_t size);
+static inline uint8_t *
+message_memory(const struct message *m, uint64_t address, size_t size)
+{
+   uint8_t *host = sim_mapping_find(&m->thread->window, address, size);
+   return likely(host) ? host : message_move_window(m, address, size);
+}
 
 void data_port_0_receive(struct message *m);
 void data_port_1_receive(struct message *m);

@@ -21,7 +21,7 @@ struct write {
    enum subtype subtype;
    unsigned width, first; /* The channels of the thread that it is for. */
    unsigned blend_index;
-   const struct sim_surface *target; /* NULL for the null target. */
+   int target; /* Negative for the null target. */
    /* Payload registers, or EU_NOWHERE. */
    unsigned source0_alpha, sample_mask, color, second_color, depth, stencil;
 };
@@ -58,18 +58,20 @@ lay_out(struct write *w, bool has_source0_alpha)
       eu_fault(m->thread, "a write with stencil must be SIMD8");
 }
 
-static const struct sim_surface *
+static int
 find_target(const struct message *m)
 {
-   if (m->thread->sim->device->ver >= 12 && sim_bit(m->ex_desc, 20))
-      return NULL;
+   struct surface surface;
 
-   const struct sim_surface *surface = message_surface(m);
-   if (surface->type == SIM_SURFACE_NULL)
-      return NULL;
-   if (surface->type != SIM_SURFACE_RENDER_TARGET)
+   if (m->thread->sim->device->ver >= 12 && sim_bit(m->ex_desc, 20))
+      return -1;
+
+   message_surface(m, &surface);
+   if (surface.kind == SURFACE_NULL)
+      return -1;
+   if (surface.kind != SURFACE_PIXELS)
       eu_fault(m->thread, "the surface is not a render target");
-   return surface;
+   return surface.target;
 }
 
 static struct write
@@ -155,10 +157,10 @@ write_pixel(const struct write *w, unsigned lane)
          (16 * (channel % 2));
    }
 
-   if (w->target) {
-      pixel->targets |= 1u << w->target->target;
-      pixel->blend_index[w->target->target] = w->blend_index;
-      pixel->color[w->target->target] = read_color(w, w->color, lane);
+   if (w->target >= 0) {
+      pixel->targets |= 1u << w->target;
+      pixel->blend_index[w->target] = w->blend_index;
+      pixel->color[w->target] = read_color(w, w->color, lane);
    }
    if (w->second_color != EU_NOWHERE) {
       pixel->has_second_color = true;
