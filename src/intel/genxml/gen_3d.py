@@ -182,8 +182,27 @@ STREAM_OUTPUT = [
         read_offset     2.5 uint
         stride[4]       3.11:0 step=16
     '''),
-    packet('so_decl_list', 0x7917, 3, variable=True),
-    packet('so_buffer', 0x7918, 8),
+    packet('so_decl_list', 0x7917, 3, '''
+        buffers 1.3:0                   # Of stream 0, like all that follows.
+        parts   2.7:0
+    ''', variable=True),
+    state('stream_part', 2, '''
+        components 0.3:0
+        slot       0.9:4
+        hole       0.11
+        buffer     0.13:12
+    '''),
+    packet('so_buffer', 0x7918, 8, '''
+        store_offset   1.20
+        set_offset     1.21
+        index          1.30:29
+        enable         1.31
+        address        2.47:2 address
+        dwords         4.29:0 +1
+        offset_address 5.47:2 address
+        offset         7.31:0
+    '''),
+    # The same, with the index in the opcode.
     *(packet(f'so_buffer_index_{i}', 0x7860 + i, {12: 8}) for i in range(4)),
 ]
 
@@ -416,6 +435,11 @@ OUTPUT = [
         offset 1.31:6 address
     '''),
     state('color_calc', 6, 'blend_constant[4] 2.31:0 float'),
+    state('clear_color', 16, '''       # The end of a surface's state.
+        in_memory 10.10 @12
+        address   12.47:6 address @12
+        value[4]  12.31:0
+    '''),
     packet('wm_chromakey', 0x784c, 2, 'kills 1.31'),
 ]
 

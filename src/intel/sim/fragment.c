@@ -23,25 +23,68 @@ enum {
    INTERPOLATE_AT_OWN_OFFSET,
 };
 
-struct sim_point
-sim_interpolate(const struct sim_primitive *primitive, float x, float y)
+/* `local` holds the triangle's own linear barycentrics. */
+static struct sim_gradient
+gradient_through(const struct sim_gradient local[2], double at_0, double at_1,
+                 double at_2)
+{
+   double d1 = at_1 - at_0, d2 = at_2 - at_0;
+   return (struct sim_gradient){at_0, d1 * local[0].dx + d2 * local[1].dx,
+                                d1 * local[0].dy + d2 * local[1].dy};
+}
+
+struct sim_gradients
+sim_find_gradients(const struct sim_primitive *primitive)
 {
    const __typeof__(primitive->vertices[0]) *v = primitive->vertices;
    double x1 = (double)v[1].x - v[0].x, y1 = (double)v[1].y - v[0].y;
    double x2 = (double)v[2].x - v[0].x, y2 = (double)v[2].y - v[0].y;
-   double dx = (double)x - v[0].x, dy = (double)y - v[0].y;
-
    double area = x1 * y2 - x2 * y1;
-   double b1 = (dx * y2 - x2 * dy) / area, b2 = (x1 * dy - dx * y1) / area;
-   double w = 1 / ((1 - b1 - b2) / v[0].w + b1 / v[1].w + b2 / v[2].w);
+   const double q[3] = {1.0 / v[0].w, 1.0 / v[1].w, 1.0 / v[2].w};
+   const struct sim_gradient local[2] = {{0, y2 / area, -x2 / area},
+                                         {0, -y1 / area, x1 / area}};
+   struct sim_gradients g = {
+      .x = v[0].x,
+      .y = v[0].y,
+      .depth = gradient_through(local, v[0].z, v[1].z, v[2].z),
+      .inverse_w = gradient_through(local, q[0], q[1], q[2]),
+      .linear = {local[0], local[1]},
+      .over_w = {gradient_through(local, 0, q[1], 0),
+                 gradient_through(local, 0, 0, q[2])},
+   };
 
-   return (struct sim_point){
-      .perspective = {(float)(b1 / v[1].w * w), (float)(b2 / v[2].w * w)},
-      .linear = {(float)b1, (float)b2},
-      .depth =
-         (float)(v[0].z + b1 * (v[1].z - v[0].z) + b2 * (v[2].z - v[0].z)),
+   for (unsigned i = 0; primitive->is_part && i < 2; i++) {
+      double at[3], w = primitive->whole.w[i];
+      for (unsigned corner = 0; corner < 3; corner++)
+         at[corner] = primitive->whole.weights[corner][i] * q[corner];
+      g.over_w[i] = gradient_through(local, at[0], at[1], at[2]);
+      g.linear[i] = gradient_through(local, at[0] * w, at[1] * w, at[2] * w);
+   }
+   return g;
+}
+
+static inline struct sim_point
+point_at(const struct sim_gradients *g, double x, double y)
+{
+   double w = 1 / sim_gradient_at(g, &g->inverse_w, x, y);
+   struct sim_point point = {
+      .depth = (float)sim_gradient_at(g, &g->depth, x, y),
       .w = (float)w,
    };
+
+   for (unsigned i = 0; i < 2; i++) {
+      point.perspective[i] =
+         (float)(sim_gradient_at(g, &g->over_w[i], x, y) * w);
+      point.linear[i] = (float)sim_gradient_at(g, &g->linear[i], x, y);
+   }
+   return point;
+}
+
+struct sim_point
+sim_interpolate(const struct sim_primitive *primitive, float x, float y)
+{
+   struct sim_gradients gradients = sim_find_gradients(primitive);
+   return point_at(&gradients, x, y);
 }
 
 static unsigned
@@ -59,7 +102,10 @@ sample_place(const struct sim_fragments *f, unsigned sample)
       0x3d, 0x17, 0xbf, 0xf1, 0x99, 0x75, 0x5a, 0xc7, 0x36, 0xad, 0xdb,
       0xb3, 0x6e, 0x81, 0x42, 0x2c, 0x08, 0xf4, 0xef, 0x10,
    };
-   return places[sample_count(f) - 1 + sample % sample_count(f)];
+   const uint8_t *pattern = f->state->sample_places
+                               ? f->state->sample_places
+                               : &places[sample_count(f) - 1];
+   return pattern[sample & (sample_count(f) - 1)];
 }
 
 static uint8_t
@@ -67,7 +113,7 @@ find_place(const struct sim_fragments *f, unsigned channel,
            enum location location)
 {
    const struct sim_quad *quad = &f->quads[channel / 4];
-   uint16_t coverage = quad->coverage[channel % 4];
+   uint16_t coverage = quad->coverage[channel % 4] | quad->hidden[channel % 4];
 
    if (location != AT_PIXEL && f->state->per_sample)
       return sample_place(f, quad->sample);
@@ -83,7 +129,7 @@ interpolate_at(const struct sim_fragments *f, unsigned channel, uint8_t place)
    const struct sim_quad *quad = &f->quads[channel / 4];
    unsigned x = 16 * (quad->x + (channel & 1)) + (place >> 4);
    unsigned y = 16 * (quad->y + (channel >> 1 & 1)) + (place & 0xf);
-   return sim_interpolate(f->primitive, (float)x / 16, (float)y / 16);
+   return point_at(&f->gradients, x / 16.0, y / 16.0);
 }
 
 /* Barycentrics interleave by eights: b1, b2, b1, b2. */
@@ -107,7 +153,8 @@ load_quads(struct eu_thread *t, unsigned first)
    const struct sim_fragments *f = t->fragments;
    uint32_t header[EU_GRF_DWORDS] = {0};
    uint32_t facing = (uint32_t)f->primitive->back_facing << 15 |
-                     sim_field(f->primitive->layer, 10, 0) << 16;
+                     sim_field(f->primitive->layer, 10, 0) << 16 |
+                     sim_field(f->primitive->viewport, 3, 0) << 27;
 
    for (unsigned i = 0; i < 4 && first / 4 + i < f->quad_count; i++) {
       const struct sim_quad *quad = &f->quads[first / 4 + i];
@@ -159,7 +206,10 @@ load_channel(struct eu_thread *t, unsigned grf, unsigned channel)
       eu_set_dword(t, grf++, lane / 2, offsets * 0x10001u);
    }
    if (state->uses_input_coverage) {
-      eu_set_dword(t, grf, lane, f->quads[channel / 4].coverage[channel % 4]);
+      const struct sim_quad *quad = &f->quads[channel / 4];
+      uint16_t hidden =
+         state->coverage_after_tests ? 0 : quad->hidden[channel % 4];
+      eu_set_dword(t, grf, lane, quad->coverage[channel % 4] | hidden);
       grf += registers;
    }
    return grf;
@@ -175,7 +225,8 @@ load_payload(struct eu_thread *t)
 
    for (unsigned half = 0; half < halves; half++)
       load_quads(t, 16 * half);
-   for (unsigned channel = 1; channel < 4 * f->quad_count; channel++)
+   for (unsigned channel = 1; half_size && channel < 4 * f->quad_count;
+        channel++)
       load_channel(t, start + channel / 16 * half_size, channel);
 
    unsigned grf = start + halves * half_size;
@@ -213,8 +264,9 @@ run_fragments(struct sim *sim, struct sim_fragments f)
    uint32_t whole_quads = 0;
 
    check_fragments(sim, &f);
+   f.gradients = sim_find_gradients(f.primitive);
    for (unsigned channel = 0; channel < 4 * f.quad_count; channel++) {
-      f.pixels[channel] = (struct sim_pixel){0};
+      memset(&f.pixels[channel], 0, offsetof(struct sim_pixel, color));
       if (sim_shaded_samples(&f, channel)) {
          f.lit |= 1u << channel;
          whole_quads |= 0xfu << (channel & ~3u);

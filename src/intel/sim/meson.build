@@ -1,4 +1,5 @@
 subdir('i915')
+subdir('raster')
 subdir('streamer')
 
 libsim = static_library(
@@ -32,6 +33,7 @@ libsim = static_library(
     'vertex.c',
   ),
   i915_files,
+  raster_files,
   streamer_files,
   # Kernels can change the rounding mode.
   c_args: '-frounding-math',

@@ -238,7 +238,10 @@ struct sim_fragment_state {
    bool uses_depth, uses_w, uses_sample_offsets, uses_input_coverage;
    bool vector_mask; /* Enable the whole of each quad. */
    bool per_sample;
-   unsigned samples; /* At Vulkan's standard positions; 0 counts as 1. */
+   bool coverage_after_tests; /* The input coverage omits hidden samples. */
+   unsigned samples;          /* 0 counts as 1. */
+   /* A byte each: x then y, in sixteenths. NULL means Vulkan's standard. */
+   const uint8_t *sample_places;
    bool writes_depth, writes_stencil, writes_sample_mask;
    struct sim_constants push;
    uint32_t scratch_bytes;
@@ -258,9 +261,16 @@ struct sim_primitive {
       float w;       /* In clip coordinates. */
    } vertices[3];
    bool back_facing;
-   unsigned layer;
+   unsigned layer, viewport;
    const struct sim_plane *planes; /* They follow the push constants. */
    unsigned plane_count;
+
+   /* Clipping leaves parts, whose barycentrics are those of the whole. */
+   bool is_part;
+   struct {
+      float weights[3][2]; /* Perspective b1 and b2 at each vertex above. */
+      float w[2];          /* Of its own vertices 1 and 2. */
+   } whole;
 };
 
 /* Pixels run top left, top right, bottom left, bottom right. */
@@ -268,24 +278,29 @@ struct sim_quad {
    uint16_t x, y;        /* Of the top left pixel. */
    uint16_t coverage[4]; /* A bit for each sample. */
    uint8_t sample;       /* The one to shade, with per_sample. */
+   uint16_t hidden[4];   /* Samples in the primitive that failed early tests. */
 };
 
 struct sim_color {
    uint32_t value[4], poison[4];
 };
 
-/* What the render-target writes of one thread did to one pixel. */
+/* What the render-target writes of one thread did to one pixel. A colour that
+ * was not written is left as it was.
+ */
 struct sim_pixel {
    bool written;      /* Some write covered it, if only to a null target. */
    uint16_t coverage; /* Its samples, less those that oMask removed. */
    uint8_t targets;   /* A bit for each colour that was written. */
-   uint8_t blend_index[SIM_MAX_RENDER_TARGETS]; /* As the message gave it. */
-   struct sim_color color[SIM_MAX_RENDER_TARGETS];
+   /* As the messages gave them. */
+   uint8_t blend_index[SIM_MAX_RENDER_TARGETS];
+   uint8_t table_index[SIM_MAX_RENDER_TARGETS];
    bool has_second_color, has_source0_alpha;
-   struct sim_color second_color;
    uint32_t source0_alpha;
-   float depth;     /* With writes_depth. */
-   uint8_t stencil; /* With writes_stencil. */
+   float coverage_alpha; /* What alpha to coverage uses. */
+   float depth;          /* With writes_depth. */
+   uint8_t stencil;      /* With writes_stencil. */
+   struct sim_color color[SIM_MAX_RENDER_TARGETS], second_color;
 };
 
 /* Runs 1 to simd / 4 quads, and fills four pixels for each. */

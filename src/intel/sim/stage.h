@@ -18,6 +18,26 @@ struct sim_vertices {
    unsigned count, slots;
 };
 
+/* A value that is linear on the screen. */
+struct sim_gradient {
+   double origin, dx, dy;
+};
+
+struct sim_gradients {
+   double x, y; /* Of the origin. */
+   struct sim_gradient depth, inverse_w;
+   struct sim_gradient linear[2], over_w[2]; /* Of b1 and b2. */
+};
+
+struct sim_gradients sim_find_gradients(const struct sim_primitive *primitive);
+
+static inline double
+sim_gradient_at(const struct sim_gradients *all, const struct sim_gradient *g,
+                double x, double y)
+{
+   return g->origin + g->dx * (x - all->x) + g->dy * (y - all->y);
+}
+
 struct sim_fragments {
    const struct sim_fragment_state *state;
    const struct sim_primitive *primitive;
@@ -25,6 +45,10 @@ struct sim_fragments {
    unsigned quad_count;
    uint32_t lit; /* The channels that cover a sample. */
    struct sim_pixel *pixels;
+   struct sim_gradients gradients;
+   /* With state in memory, the surface that each colour of a pixel is for. */
+   uint8_t table_indices[SIM_MAX_RENDER_TARGETS];
+   unsigned target_count;
 };
 
 /* The samples that a channel shades. */

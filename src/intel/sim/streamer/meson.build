@@ -3,7 +3,7 @@ streamer_files = files(
   'kernels.c',
   'math.c',
   'mi.c',
-  'no_raster.c',
+
   'registers.c',
   'rules.c',
   'streamer.c',

@@ -21,7 +21,7 @@ struct write {
    enum subtype subtype;
    unsigned width, first; /* The channels of the thread that it is for. */
    unsigned blend_index;
-   int target; /* Negative for the null target. */
+   unsigned target; /* Which colour of a pixel it is; EU_NOWHERE if null. */
    /* Payload registers, or EU_NOWHERE. */
    unsigned source0_alpha, sample_mask, color, second_color, depth, stencil;
 };
@@ -58,17 +58,37 @@ lay_out(struct write *w, bool has_source0_alpha)
       eu_fault(m->thread, "a write with stencil must be SIMD8");
 }
 
-static int
+/* The pipeline looks the surface up itself, once it has pixels to write. */
+static unsigned
+number_target(const struct message *m)
+{
+   struct sim_fragments *f = m->thread->fragments;
+   unsigned index = sim_field(m->desc, 7, 0);
+
+   if (index >= SIM_BINDING_TABLE_SIZE)
+      eu_fault(m->thread, "a render target must be in the binding table");
+   for (unsigned i = 0; i < f->target_count; i++) {
+      if (f->table_indices[i] == index)
+         return i;
+   }
+   if (f->target_count == SIM_MAX_RENDER_TARGETS)
+      eu_fault(m->thread, "the thread writes to too many render targets");
+   f->table_indices[f->target_count] = index;
+   return f->target_count++;
+}
+
+static unsigned
 find_target(const struct message *m)
 {
-   struct surface surface;
-
    if (m->thread->sim->device->ver >= 12 && sim_bit(m->ex_desc, 20))
-      return -1;
+      return EU_NOWHERE;
+   if (m->thread->sim->state_in_memory)
+      return number_target(m);
 
+   struct surface surface;
    message_surface(m, &surface);
    if (surface.kind == SURFACE_NULL)
-      return -1;
+      return EU_NOWHERE;
    if (surface.kind != SURFACE_PIXELS)
       eu_fault(m->thread, "the surface is not a render target");
    return surface.target;
@@ -157,9 +177,10 @@ write_pixel(const struct write *w, unsigned lane)
          (16 * (channel % 2));
    }
 
-   if (w->target >= 0) {
+   if (w->target != EU_NOWHERE) {
       pixel->targets |= 1u << w->target;
       pixel->blend_index[w->target] = w->blend_index;
+      pixel->table_index[w->target] = sim_field(m->desc, 7, 0);
       pixel->color[w->target] = read_color(w, w->color, lane);
    }
    if (w->second_color != EU_NOWHERE) {
@@ -169,6 +190,10 @@ write_pixel(const struct write *w, unsigned lane)
    if (w->source0_alpha != EU_NOWHERE) {
       pixel->has_source0_alpha = true;
       pixel->source0_alpha = message_data(m, w->source0_alpha, lane).value;
+      pixel->coverage_alpha = bits_to_float(pixel->source0_alpha);
+   } else if (!w->blend_index) {
+      pixel->coverage_alpha =
+         bits_to_float(read_color(w, w->color, lane).value[3]);
    }
    if (w->depth != EU_NOWHERE)
       pixel->depth = bits_to_float(message_data(m, w->depth, lane).value);

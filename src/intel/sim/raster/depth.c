@@ -1,0 +1,277 @@
+/* The depth and stencil buffers, and the tests against them. */
+#include "intel/sim/raster/depth.h"
+
+#define TYPE_3D 2
+#define TYPE_NULL 7
+
+enum compare {
+   COMPARE_ALWAYS,
+   COMPARE_NEVER,
+   COMPARE_LESS,
+   COMPARE_EQUAL,
+   COMPARE_LESS_EQUAL,
+   COMPARE_GREATER,
+   COMPARE_NOT_EQUAL,
+   COMPARE_GREATER_EQUAL,
+};
+
+enum stencil_op {
+   STENCIL_KEEP,
+   STENCIL_ZERO,
+   STENCIL_REPLACE,
+   STENCIL_INCREMENT,
+   STENCIL_DECREMENT,
+   STENCIL_INCREMENT_WRAP,
+   STENCIL_DECREMENT_WRAP,
+   STENCIL_INVERT,
+};
+
+enum outcome {
+   PASSED,
+   FAILED_DEPTH,
+   FAILED_STENCIL,
+};
+
+static void
+map_buffer(struct attachment *attachment, struct streamer *s,
+           const struct gen_depth_buffer *buffer, enum isl_format format,
+           unsigned log2_samples)
+{
+   static const enum isl_tiling tilings[] = {ISL_TILING_Y, ISL_TILING_YF,
+                                             ISL_TILING_YS};
+   bool is_stencil = format == ISL_FORMAT_R8_UINT;
+   const char *name = is_stencil ? "stencil" : "depth";
+
+   if (buffer->standard_tiling >= ARRAY_SIZE(tilings))
+      streamer_fault(s, "the %s buffer's tiling is unknown", name);
+   refuse_if(s, buffer->type == TYPE_3D && buffer->standard_tiling,
+             "a 3D depth or stencil buffer in standard tiles");
+
+   struct isl_surface surface = {
+      .address = buffer->address,
+      .format = isl_format_info(format),
+      .tiling = is_stencil && streamer_ver(s) == 9
+                   ? ISL_TILING_W
+                   : tilings[buffer->standard_tiling],
+      .width = buffer->width,
+      .height = buffer->height,
+      .depth = buffer->first_layer + buffer->layers,
+      .row_pitch = buffer->row_pitch,
+      .array_pitch = 4 * buffer->array_pitch,
+      .log2_samples = log2_samples,
+      .mip_tail = buffer->mip_tail,
+      .ver = streamer_ver(s),
+   };
+   isl_align_depth_stencil(&surface);
+   if (!attachment_map(attachment, streamer_sim(s), &surface, buffer->level,
+                       buffer->first_layer, buffer->layers))
+      streamer_fault(s, "the %s buffer is not mapped", name);
+}
+
+static void
+init_depth(struct depth_stencil *tests, struct streamer *s,
+           const struct gen_wm_depth_stencil *state, unsigned log2_samples)
+{
+   static const struct {
+      enum isl_format format;
+      unsigned bits;
+   } formats[8] = {
+      [1] = {ISL_FORMAT_R32_FLOAT, 0},
+      [3] = {ISL_FORMAT_R24X8_UNORM, 24},
+      [5] = {ISL_FORMAT_R16_UNORM, 16},
+   };
+   struct gen_depth_buffer buffer = LATEST(s, depth_buffer, DEPTH_BUFFER);
+
+   tests->depth_bits = formats[buffer.format].bits;
+   tests->depth_compare =
+      state->depth_test ? state->depth_compare : COMPARE_ALWAYS;
+   if (buffer.type == TYPE_NULL)
+      return;
+
+   tests->writes_depth = state->depth_write && buffer.writable;
+   if (!state->depth_test && !tests->writes_depth && !tests->bounds.enable)
+      return;
+   if (!formats[buffer.format].format)
+      streamer_fault(s, "there is no depth format %u", buffer.format);
+   refuse_if(s, buffer.hiz, "hierarchical depth");
+   map_buffer(&tests->depth, s, &buffer, formats[buffer.format].format,
+              log2_samples);
+}
+
+/* On Gen9 the depth buffer's packet describes the stencil image too. */
+static struct gen_depth_buffer
+describe_stencil(struct streamer *s)
+{
+   struct gen_stencil_buffer stencil =
+      LATEST(s, stencil_buffer, STENCIL_BUFFER);
+   struct gen_depth_buffer image = LATEST(s, depth_buffer, DEPTH_BUFFER);
+
+   refuse_if(s, stencil.compressed, "a compressed stencil buffer");
+   if (streamer_ver(s) == 9) {
+      image.type = stencil.enable ? image.type : TYPE_NULL;
+      image.writable = image.stencil_writable;
+   } else {
+      image = (struct gen_depth_buffer){
+         .type = stencil.type,
+         .writable = stencil.writable,
+         .width = stencil.width,
+         .height = stencil.height,
+         .level = stencil.level,
+         .first_layer = stencil.first_layer,
+         .layers = stencil.layers,
+      };
+   }
+   image.address = stencil.address;
+   image.row_pitch = stencil.row_pitch;
+   image.array_pitch = stencil.array_pitch;
+   image.mip_tail = stencil.mip_tail;
+   image.standard_tiling = stencil.standard_tiling;
+   return image;
+}
+
+static void
+init_stencil(struct depth_stencil *tests, struct streamer *s,
+             const struct gen_wm_depth_stencil *state, unsigned log2_samples)
+{
+   struct gen_depth_buffer buffer = describe_stencil(s);
+   const uint32_t *front = state->front_ops, *back = state->back_ops;
+
+   if (buffer.type == TYPE_NULL)
+      return;
+   map_buffer(&tests->stencil, s, &buffer, ISL_FORMAT_R8_UINT, log2_samples);
+   tests->writes_stencil = state->stencil_write && buffer.writable;
+
+   tests->faces[0] = tests->faces[1] =
+      (struct stencil_face){state->front_compare,
+                            state->front_reference,
+                            state->front_mask,
+                            state->front_write,
+                            {front[0], front[1], front[2]}};
+   if (state->two_sided) {
+      tests->faces[1] = (struct stencil_face){state->back_compare,
+                                              state->back_reference,
+                                              state->back_mask,
+                                              state->back_write,
+                                              {back[0], back[1], back[2]}};
+   }
+}
+
+void
+depth_stencil_init(struct depth_stencil *tests, struct streamer *s,
+                   unsigned log2_samples)
+{
+   struct gen_wm_depth_stencil state =
+      LATEST(s, wm_depth_stencil, WM_DEPTH_STENCIL);
+
+   *tests =
+      (struct depth_stencil){.bounds = LATEST(s, depth_bounds, DEPTH_BOUNDS)};
+   refuse_if(s, state.keep_parts || tests->bounds.keep_parts,
+             "changing only part of the depth and stencil state");
+   init_depth(tests, s, &state, log2_samples);
+   if (state.stencil_test)
+      init_stencil(tests, s, &state, log2_samples);
+}
+
+static bool
+compare(enum compare function, float incoming, float stored)
+{
+   switch (function) {
+   case COMPARE_ALWAYS: return true;
+   case COMPARE_LESS: return incoming < stored;
+   case COMPARE_EQUAL: return incoming == stored;
+   case COMPARE_LESS_EQUAL: return incoming <= stored;
+   case COMPARE_GREATER: return incoming > stored;
+   case COMPARE_NOT_EQUAL: return incoming != stored;
+   case COMPARE_GREATER_EQUAL: return incoming >= stored;
+   default: return false;
+   }
+}
+
+static uint8_t
+apply(enum stencil_op op, uint8_t stored, uint8_t reference)
+{
+   switch (op) {
+   case STENCIL_ZERO: return 0;
+   case STENCIL_REPLACE: return reference;
+   case STENCIL_INCREMENT: return stored + (stored < UINT8_MAX);
+   case STENCIL_DECREMENT: return stored - (stored > 0);
+   case STENCIL_INCREMENT_WRAP: return stored + 1;
+   case STENCIL_DECREMENT_WRAP: return stored - 1;
+   case STENCIL_INVERT: return ~stored;
+   default: return stored;
+   }
+}
+
+/* Depths are compared as the buffer holds them. A float holds 24 bits. */
+static float
+to_stored(const struct depth_stencil *tests, float depth)
+{
+   if (!tests->depth_bits)
+      return depth;
+
+   double clamped = depth > 0 ? MIN2(depth, 1) : 0;
+   return (float)(uint32_t)(clamped * (double)bit_mask(tests->depth_bits) +
+                            0.5);
+}
+
+static float
+load_depth(const struct depth_stencil *tests, const uint8_t *texel)
+{
+   uint32_t bits = 0;
+
+   if (tests->depth_bits == 16)
+      memcpy(&bits, texel, 2);
+   else
+      memcpy(&bits, texel, 4);
+   return tests->depth_bits ? (float)(bits & 0xffffff) : bits_to_float(bits);
+}
+
+static void
+store_depth(const struct depth_stencil *tests, uint8_t *texel, float stored)
+{
+   uint32_t bits = tests->depth_bits ? (uint32_t)stored : float_to_bits(stored);
+
+   if (tests->depth_bits == 16)
+      memcpy(texel, &bits, 2);
+   else
+      memcpy(texel, &bits, 4);
+}
+
+bool
+depth_stencil_test(const struct depth_stencil *tests, struct location at,
+                   struct depth_sample sample, bool update)
+{
+   uint8_t *depth = attachment_texel(&tests->depth, at);
+   uint8_t *stencil = attachment_texel(&tests->stencil, at);
+   float incoming = to_stored(tests, sample.depth);
+   enum outcome outcome = PASSED;
+
+   if (depth) {
+      float stored = load_depth(tests, depth);
+      if (tests->bounds.enable &&
+          (stored < to_stored(tests, tests->bounds.low) ||
+           stored > to_stored(tests, tests->bounds.high)))
+         return false;
+      if (!compare(tests->depth_compare, incoming, stored))
+         outcome = FAILED_DEPTH;
+   }
+
+   if (stencil) {
+      const struct stencil_face *face = &tests->faces[sample.back_facing];
+      uint8_t reference =
+         sample.has_reference ? sample.reference : face->reference;
+
+      if (!compare(face->compare, reference & face->mask,
+                   *stencil & face->mask))
+         outcome = FAILED_STENCIL;
+      if (update && tests->writes_stencil) {
+         uint8_t changed =
+            *stencil ^ apply(face->ops[outcome], *stencil, reference);
+         *stencil ^= changed & face->write_mask;
+      }
+   }
+
+   if (depth && update && tests->writes_depth && outcome == PASSED)
+      store_depth(tests, depth, incoming);
+   return outcome == PASSED;
+}

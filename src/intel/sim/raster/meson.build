@@ -1,0 +1,16 @@
+raster_files = files(
+  'assemble.c',
+  'blend.c',
+  'clip.c',
+  'context.c',
+  'depth.c',
+  'draw.c',
+  'fast_clear.c',
+  'fetch.c',
+  'outline.c',
+  'pixel.c',
+  'pixel_state.c',
+  'setup.c',
+  'setup_state.c',
+  'stream_output.c',
+)

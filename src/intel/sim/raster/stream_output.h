@@ -1,0 +1,30 @@
+/* Stream output: transform feedback, which drivers also use to copy memory. */
+#pragma once
+
+#include "intel/sim/raster/assemble.h"
+#include "intel/sim/raster/fetch.h"
+
+struct stream_output {
+   struct streamer *streamer;
+   struct gen_streamout state;
+   enum topology topology;
+   unsigned slots;
+   struct {
+      uint8_t *memory; /* NULL if the buffer is not written. */
+      uint64_t size, offset;
+   } buffers[STREAM_BUFFERS];
+   uint64_t needed, written; /* Primitives. */
+};
+
+/* The handlers of 3DSTATE_SO_BUFFER in all its forms, and of SO_DECL_LIST. */
+void stream_output_set_buffer(struct streamer *s, const uint32_t *dw,
+                              unsigned length);
+void stream_output_set_layout(struct streamer *s, const uint32_t *dw,
+                              unsigned length);
+
+void stream_output_begin(struct stream_output *out, struct streamer *s,
+                         enum topology topology, unsigned slots);
+void stream_output_write(struct stream_output *out,
+                         const struct assembled *primitive,
+                         const union slot *entries);
+void stream_output_end(const struct stream_output *out);
