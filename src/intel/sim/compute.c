@@ -1,6 +1,7 @@
 /* Compute dispatch, with the two units that only compute threads use: the
  * gateway, for barriers, and the thread spawner.
  */
+#include "intel/sim/pool.h"
 #include "intel/sim/stage.h"
 #include "intel/sim/units/message.h"
 
@@ -141,10 +142,11 @@ check_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
                "the right mask leaves no channel");
 }
 
-static void
-run_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
+static bool
+run_nth_workgroup(struct sim *sim, uint64_t n, void *data,
+                  UNUSED struct error *error)
 {
-   check_dispatch(sim, dispatch);
+   const struct sim_dispatch *dispatch = data;
    arena_reset(&sim->run);
 
    struct sim_workgroup group = {
@@ -160,16 +162,13 @@ run_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
       group.threads[i]->bindings = dispatch->bindings;
    }
 
-   const uint32_t *first = dispatch->first_group,
-                  *count = dispatch->group_count;
-   for (uint32_t z = 0; z < count[2]; z++) {
-      for (uint32_t y = 0; y < count[1]; y++) {
-         for (uint32_t x = 0; x < count[0]; x++) {
-            uint32_t id[] = {first[0] + x, first[1] + y, first[2] + z};
-            run_workgroup(sim, &group, dispatch, id);
-         }
-      }
+   uint32_t id[3];
+   for (unsigned axis = 0; axis < 3; axis++) {
+      id[axis] = dispatch->first_group[axis] + n % dispatch->group_count[axis];
+      n /= dispatch->group_count[axis];
    }
+   run_workgroup(sim, &group, dispatch, id);
+   return true;
 }
 
 bool
@@ -177,6 +176,14 @@ sim_dispatch(struct sim *sim, const struct sim_dispatch *dispatch,
              struct error *error)
 {
    SIM_CATCH(sim, error);
-   run_dispatch(sim, dispatch);
-   return true;
+   check_dispatch(sim, dispatch);
+
+   const uint32_t *count = dispatch->group_count;
+   uint64_t groups;
+   sim_require(
+      sim,
+      !__builtin_mul_overflow((uint64_t)count[0] * count[1], count[2], &groups),
+      "the dispatch has 2^64 workgroups or more");
+   return sim_run_parallel(sim, groups, run_nth_workgroup, (void *)dispatch,
+                           error);
 }

@@ -18,6 +18,7 @@ libsim = static_library(
     'eu/send.c',
     'eu/thread.c',
     'fragment.c',
+    'pool.c',
     'sampler/cube.c',
     'sampler/filter.c',
     'sampler/sampler.c',
@@ -37,7 +38,7 @@ libsim = static_library(
   streamer_files,
   # Kernels can change the rounding mode.
   c_args: '-frounding-math',
-  dependencies: [idep_isa, idep_isl, idep_genxml, idep_i915],
+  dependencies: [idep_isa, idep_isl, idep_genxml, idep_i915, dependency('threads')],
 )
 
 idep_sim = declare_dependency(link_with: libsim, dependencies: [idep_isa, idep_isl, idep_genxml, idep_i915])

@@ -28,6 +28,8 @@ sim_destroy(struct sim *sim)
 {
    if (!sim)
       return;
+   for (unsigned i = 0; i < SIM_MAX_WORKERS; i++)
+      sim_destroy(sim->workers[i]);
    arena_finish(&sim->state);
    arena_finish(&sim->run);
    free(sim);

@@ -35,7 +35,12 @@ struct sim_options {
    bool reverse_threads;
    /* A thread that runs more instructions is endless. 0 means the default. */
    uint64_t instruction_limit;
+   /* How many share the workgroups or screen tiles. 0 counts as 1. */
+   unsigned host_threads;
 };
+
+/* How many cores this process may use. */
+unsigned sim_host_cores(void);
 
 /* Totals since sim_create(). */
 struct sim_stats {

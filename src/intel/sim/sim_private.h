@@ -5,6 +5,7 @@
 #include "util/vec.h"
 
 #define SIM_ADDRESS_BITS 48
+#define SIM_MAX_WORKERS 64
 
 struct sim_mapping {
    uint64_t address;
@@ -54,6 +55,9 @@ struct sim {
    struct error_exit exit;
    arena state; /* Lives as long as the GPU. */
    arena run;   /* Lives for one dispatch or thread. */
+
+   struct sim *workers[SIM_MAX_WORKERS]; /* See pool.h. */
+   unsigned worker;                      /* Which of them this one is. */
 
    VEC(struct sim_mapping) mappings; /* Sorted by address. */
    /* Under a command streamer, surfaces and samplers are state in memory. */
