@@ -385,7 +385,7 @@ decode_constant(isl_bits block, uint16_t color[4])
 
    for (unsigned i = 0; i < 4; i++)
       color[i] = isl_field(block, 64 + 16 * i, 16);
-   return isl_field(block, 9, 3) == 6 &&
+   return !isl_field(block, 9, 1) &&
           (unbounded || (isl_field(block, 12, 13) < isl_field(block, 25, 13) &&
                          isl_field(block, 38, 13) < isl_field(block, 51, 13)));
 }

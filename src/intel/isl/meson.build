@@ -32,3 +32,14 @@ idep_isl = declare_dependency(
   link_with: libisl,
   dependencies: [idep_util, dep_m],
 )
+
+if with_tests
+  foreach name : ['layout', 'texel']
+    program = executable(
+      'isl_@0@_test'.format(name),
+      'tests/@0@_test.c'.format(name),
+      dependencies: [idep_isl, dep_cmocka],
+    )
+    test('isl_' + name, program, protocol: 'tap', suite: 'isl')
+  endforeach
+endif

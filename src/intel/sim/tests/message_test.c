@@ -1,7 +1,7 @@
 /* Data-port and sampler messages that Intel's kernels do not reach. They are
  * the same on both generations, so they are written for Gen12 alone.
  */
-#include "intel/sim/tests/rig.h"
+#include "intel/sim/tests/messages.h"
 
 #define IMAGE_ADDRESS 0x200000u
 
@@ -41,35 +41,6 @@ bind_images(struct sim *sim)
    assert_true(sim_bind_sampler(sim, SIM_SAMPLER_AT(1), &linear, &error));
    assert_true(sim_bind_sampler(sim, SIM_SAMPLER_AT(16), &linear, &error));
 }
-
-#define SEND(unit, operands, descriptors)                                      \
-   "send." unit " (8|M0) " operands " " descriptors "\n"
-#define SET(reg, value) "(W) mov (8|M0) " reg ".0<1>:ud " value ":ud\n"
-#define HEADER(dword, value)                                                   \
-   "(W) mov (8|M0) r4.0<1>:ud r0.0<8;8,1>:ud\n"                                \
-   "(W) mov (1|M0) r4.2<1>:ud 0:ud\n"                                          \
-   "(W) mov (1|M0) r4." dword "<1>:ud " value ":ud\n"
-#define READ_BUFFER                                                            \
-   "shl (8|M0) r9.0<1>:ud r1.0<8;8,1>:ud 2:ud\n" SEND("dc1", "r10 r9 null",    \
-                                                      "0x0 0x02106E01")
-#define WIDE_ADDRESSES                                                         \
-   "(W) mov (16|M0) r4.0<1>:ud 1:ud\n mov (8|M0) r4.0<2>:ud r2.0<8;8,1>:ud\n"
-
-/* Sampler cases give coordinates in eighths, and get twice the texel. */
-#define EIGHTHS(to, from)                                                      \
-   "mov (8|M0) " to ".0<1>:f " from ".0<8;8,1>:d\n"                            \
-   "mul (8|M0) " to ".0<1>:f " to ".0<8;8,1>:f 0.125:f\n"
-#define UV EIGHTHS("r5", "r2") EIGHTHS("r6", "r3")
-#define TWICE(reg)                                                             \
-   "add (8|M0) r9.0<1>:f " reg ".0<8;8,1>:f " reg ".0<8;8,1>:f\n"              \
-   "mov (8|M0) r10.0<1>:d r9.0<8;8,1>:f"
-#define SAMPLE(payloads, descriptors)                                          \
-   SEND("smpl", "r20 " payloads, descriptors) TWICE("r20")
-#define FIRST_CHANNEL_OF_EACH                                                  \
-   "(W) mov (1|M0) r10.0<1>:ud r20.0<0;1,0>:ud\n"                              \
-   "(W) mov (1|M0) r10.1<1>:ud r21.0<0;1,0>:ud\n"                              \
-   "(W) mov (1|M0) r10.2<1>:ud r22.0<0;1,0>:ud\n"                              \
-   "(W) mov (1|M0) r10.3<1>:ud r23.0<0;1,0>:ud\n"
 
 #define CASE(...)                                                              \
    {                                                                           \
@@ -117,6 +88,14 @@ static const struct compute_case cases[] = {
         SEND("dc1", "null r2 r3", "0x40 0x0206D101") READ_BUFFER,
         .a = {0, 4, 8}, .b = {0x3f800000, 0xbf800000, 0x7fc00000},
         .right_mask = 7, .result = {0x3f800000, 101, 102}),
+   CASE("a 16-bit atomic leaves the other half alone",
+        WIDE_ADDRESSES SEND("dc1", "null r4 r3", "0x40 0x0404C7FD") READ_BUFFER,
+        .a = {0, 6}, .b = {0x1ffff, 7}, .right_mask = 3,
+        .result = {99, 0x70065}),
+   CASE("a half-float minimum",
+        WIDE_ADDRESSES SEND("dc1", "null r4 r3", "0x40 0x040782FD") READ_BUFFER,
+        .a = {0, 4}, .b = {0xbc00, 0x3c00}, .right_mask = 3,
+        .result = {0xbc00, 101}),
    CASE("a typed read of an array",
         SEND("dc1", "r10 r1 null", "0x0 0x06115E03"), .a = {0, 1, 1, 2},
         .b = {0, 0, 2}, .result = {100, 105, 122}),
