@@ -20,7 +20,7 @@ static const uint32_t surfaces[][16] = {
    {FLOAT_2D | 0x3000, 0, SIZE(16, 16), 127, 0, 0x10, 0, 0x03070000, TEXELS},
    /* 3: four samples with a control surface. A slice starts at 8 times its
       number. */
-   {FLOAT_2D, 1, SIZE(2, 2), 7, 0x10, 0, 1, AT(TEXELS)},
+   {FLOAT_2D, 1, SIZE(2, 2), 7, 0x10, 0, 5, AT(TEXELS)},
    /* 4: colour compression. */
    {FLOAT_2D | 0x3000, 0, SIZE(4, 4), 127, 0, 0, 5, AT(TEXELS)},
    /* 5: texel x, y is 4 * y + x. */

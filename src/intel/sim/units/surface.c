@@ -18,10 +18,11 @@ enum {
    TYPE_NULL = 7
 };
 
-enum {
-   AUX_NONE,
-   AUX_CONTROL
-};
+/* With several samples, these modes of colour compression mean a control
+ * surface and nothing more.
+ */
+#define GEN9_AUX_CONTROL 1
+#define GEN12_AUX_CONTROL 5
 
 static const uint16_t bound_formats[SIM_FORMAT_COUNT] = {
    [SIM_FORMAT_RAW] = ISL_FORMAT_RAW,
@@ -162,11 +163,12 @@ read_image(const struct gen_surface_state *s, bool render_target,
            struct surface *surface)
 {
    struct isl_surface *isl = &surface->isl;
+   unsigned control = isl->ver >= 12 ? GEN12_AUX_CONTROL : GEN9_AUX_CONTROL;
 
    if (s->skip_lines || s->rotation || s->base_lod != 0)
       return "a line stride, a rotation or a base LOD is not modelled";
    if (s->media_compressed ||
-       s->aux_mode != (s->aux_mode && s->log2_samples ? AUX_CONTROL : AUX_NONE))
+       (s->aux_mode && (s->aux_mode != control || !s->log2_samples)))
       return "colour or depth compression is not modelled";
    if (s->type == TYPE_CUBE && s->cube_faces != ALL_FACES)
       return "a cube without all its faces is not modelled";
@@ -176,7 +178,7 @@ read_image(const struct gen_surface_state *s, bool render_target,
       return "it cannot have that many samples";
 
    surface->kind = SURFACE_IMAGE;
-   surface->control = s->aux_mode == AUX_CONTROL;
+   surface->control = s->aux_mode == control;
    isl->dim = s->type == TYPE_1D   ? ISL_DIM_1D
               : s->type == TYPE_3D ? ISL_DIM_3D
                                    : ISL_DIM_2D;
