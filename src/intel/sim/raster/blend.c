@@ -86,6 +86,8 @@ choose_operation(struct color_target *target, const struct blender *blender)
    target->has_logic = entry->logic && type != ISL_FLOAT && type != ISL_SRGB;
    target->blends =
       entry->enable && !entry->logic && !isl_is_integer(target->image.format);
+   target->replaces =
+      !target->has_logic && !target->blends && target->mask == 0xf;
    target->low = type == ISL_FLOAT ? -INFINITY : type == ISL_SNORM ? -1 : 0;
    target->high = type == ISL_FLOAT ? INFINITY : 1;
 
@@ -274,9 +276,8 @@ store_with_logic(const struct color_target *target, union isl_color color,
 }
 
 void
-color_target_write(const struct color_target *target,
-                   const struct blender *blender, struct location at,
-                   uint16_t samples, union isl_color color,
+color_target_write(struct color_target *target, const struct blender *blender,
+                   struct location at, uint16_t samples, union isl_color color,
                    union isl_color second)
 {
    if (!target->mask)
@@ -284,13 +285,26 @@ color_target_write(const struct color_target *target,
    if (blender->state.alpha_to_one && !isl_is_integer(target->image.format))
       color.f[ALPHA] = 1;
 
+   if (target->replaces &&
+       (!target->has_latest ||
+        memcmp(color.u, target->latest.u, sizeof(color.u)))) {
+      store(target, color, target->latest_texel);
+      target->latest = color;
+      target->has_latest = true;
+   }
+
+   unsigned bytes = target->image.format->bytes;
    foreach_bit(sample, samples) {
       at.sample = sample;
       uint8_t *texel = attachment_texel(&target->image, at);
 
       if (!texel)
          return;
-      if (target->has_logic)
+      if (target->replaces && bytes == sizeof(uint32_t))
+         memcpy(texel, target->latest_texel, sizeof(uint32_t));
+      else if (target->replaces)
+         memcpy(texel, target->latest_texel, bytes);
+      else if (target->has_logic)
          store_with_logic(target, color, texel);
       else if (target->blends)
          store(target, blend(target, blender, color, second, texel), texel);

@@ -20,6 +20,11 @@ struct color_target {
    uint8_t mask; /* The image's channels that are written. */
    bool blends, has_logic;
    float low, high; /* What blending clamps its inputs to. */
+
+   /* A write that ignores what is stored can reuse the one before it. */
+   bool replaces, has_latest;
+   union isl_color latest;
+   uint8_t latest_texel[sizeof(union isl_color)];
 };
 
 void blender_init(struct blender *blender, struct streamer *s,
@@ -31,7 +36,7 @@ bool color_target_init(struct color_target *target, const struct sim *sim,
                        unsigned blend_index, struct error *error);
 
 /* `second` is the colour that dual-source factors use. */
-void color_target_write(const struct color_target *target,
+void color_target_write(struct color_target *target,
                         const struct blender *blender, struct location at,
                         uint16_t samples, union isl_color color,
                         union isl_color second);

@@ -211,14 +211,9 @@ raster_bindings(struct streamer *s, enum stage stage)
 }
 
 void
-raster_run_jobs(struct streamer *s, uint32_t count,
-                bool (*job)(struct sim *sim, void *data, uint32_t index,
-                            struct error *error),
-                void *data)
+raster_run_jobs(struct streamer *s, uint32_t count, sim_task *job, void *data)
 {
    struct error error;
-   for (uint32_t i = 0; i < count; i++) {
-      if (!job(streamer_sim(s), data, i, &error))
-         streamer_forward(s, &error);
-   }
+   if (!sim_run_parallel(streamer_sim(s), count, job, data, &error))
+      streamer_forward(s, &error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "intel/genxml/gen_3d.h"
+#include "intel/sim/pool.h"
 #include "intel/sim/streamer/streamer.h"
 
 #define MAX_VERTEX_BUFFERS 33
@@ -49,12 +50,8 @@ struct sim_constants raster_push_constants(struct streamer *s,
                                            enum stage stage);
 struct sim_bindings raster_bindings(struct streamer *s, enum stage stage);
 
-/* Runs the jobs in any order, perhaps at once. Each gets a GPU of its own to
- * start threads on, and fails by returning false.
- */
-void raster_run_jobs(struct streamer *s, uint32_t count,
-                     bool (*job)(struct sim *sim, void *data, uint32_t index,
-                                 struct error *error),
+/* sim_run_parallel(), with a fault for a failure. */
+void raster_run_jobs(struct streamer *s, uint32_t count, sim_task *job,
                      void *data);
 
 /* draw.c */

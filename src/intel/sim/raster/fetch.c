@@ -6,6 +6,7 @@
 
 #define MAX_INPUT_DWORDS (8 * MAX_VERTEX_ELEMENTS)
 #define SLOTS_IN_LINE 4
+#define JOB_VERTICES (16 * SIM_VERTEX_SIMD)
 
 enum source {
    SOURCE_NONE,
@@ -283,15 +284,16 @@ shade(struct sim *sim, const struct vertex_jobs *jobs, uint32_t first,
 }
 
 static bool
-shade_eight(struct sim *sim, void *data, uint32_t index, struct error *error)
+shade_job(struct sim *sim, uint64_t index, void *data, struct error *error)
 {
    const struct vertex_jobs *jobs = data;
-   uint32_t first = index * SIM_VERTEX_SIMD;
-   uint32_t end = MIN2(first + SIM_VERTEX_SIMD, jobs->count);
+   uint32_t first = index * JOB_VERTICES;
+   uint32_t end = MIN2(first + JOB_VERTICES, jobs->count);
 
    for (uint32_t i = first + 1; i <= end; i++) {
-      if (i < end && (!jobs->stage->vs.single_instance ||
-                      jobs->keys[i].instance == jobs->keys[first].instance))
+      if (i < end && i - first < SIM_VERTEX_SIMD &&
+          (!jobs->stage->vs.single_instance ||
+           jobs->keys[i].instance == jobs->keys[first].instance))
          continue;
       if (!shade(sim, jobs, first, i - first, error))
          return false;
@@ -307,8 +309,7 @@ vertex_stage_run(const struct vertex_stage *stage, struct streamer *s,
 {
    if (stage->vs.enable) {
       struct vertex_jobs jobs = {stage, keys, count, entries};
-      raster_run_jobs(s, DIV_ROUND_UP(count, SIM_VERTEX_SIMD), shade_eight,
-                      &jobs);
+      raster_run_jobs(s, DIV_ROUND_UP(count, JOB_VERTICES), shade_job, &jobs);
       return;
    }
 

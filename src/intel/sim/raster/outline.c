@@ -175,20 +175,32 @@ edge_at(const struct edge *edge, int32_t x, int32_t y)
    return (edge->step[0] * x + edge->step[1] * y) * SUBPIXELS + edge->offset;
 }
 
+/* Whether each edge has the box's best corner inside, or else its worst. */
+static bool
+has_corners(const struct outline *outline, struct pixel_box box, bool best)
+{
+   for (unsigned i = 0; i < outline->edge_count; i++) {
+      const struct edge *edge = &outline->edges[i];
+      if (edge_at(edge, (edge->step[0] > 0) == best ? box.high[0] : box.low[0],
+                  (edge->step[1] > 0) == best ? box.high[1] : box.low[1]) < 0)
+         return false;
+   }
+   return true;
+}
+
 bool
 outline_touches(const struct outline *outline, struct pixel_box box)
 {
    box = box_intersect(box, outline->box);
-   if (box_is_empty(box))
-      return false;
+   return !box_is_empty(box) && has_corners(outline, box, true);
+}
 
-   for (unsigned i = 0; i < outline->edge_count; i++) {
-      const struct edge *edge = &outline->edges[i];
-      if (edge_at(edge, edge->step[0] > 0 ? box.high[0] : box.low[0],
-                  edge->step[1] > 0 ? box.high[1] : box.low[1]) < 0)
-         return false;
-   }
-   return true;
+bool
+outline_fills(const struct outline *outline, struct pixel_box box)
+{
+   struct pixel_box within = box_intersect(box, outline->box);
+   return !outline->stipple.repeat && !memcmp(&within, &box, sizeof(box)) &&
+          has_corners(outline, box, false);
 }
 
 static bool

@@ -72,6 +72,9 @@ uint32_t outline_stipple(struct outline *line, struct grid_point from,
 /* False only if the outline covers nothing in the box. */
 bool outline_touches(const struct outline *outline, struct pixel_box box);
 
+/* True only if it covers everything in the box. */
+bool outline_fills(const struct outline *outline, struct pixel_box box);
+
 /* Sets a bit for each covered sample of the four pixels from (x, y), and
  * returns whether there is any.
  */

@@ -9,6 +9,7 @@
 #include "intel/sim/stage.h"
 
 #define TILE_SIZE 64
+#define BLOCK_SIZE 8
 #define MAX_QUADS 8
 
 struct tile_jobs {
@@ -41,6 +42,12 @@ locate(const struct tile *tile, const struct sim_quad *quad, unsigned pixel)
                             tile->primitive.layer, 0};
 }
 
+static bool
+has_tests(const struct pixel_stage *stage)
+{
+   return stage->tests.depth.memory || stage->tests.stencil.memory;
+}
+
 /* Returns the samples that pass. `shaded` is NULL before the shader has run. */
 static uint16_t
 test_samples(const struct tile *tile, struct location at, uint16_t samples,
@@ -50,8 +57,6 @@ test_samples(const struct tile *tile, struct location at, uint16_t samples,
    const struct gen_depth_range *range = &tile->shape->depth_range;
    struct depth_sample sample = {.back_facing = tile->primitive.back_facing};
 
-   if (!stage->tests.depth.memory && !stage->tests.stencil.memory)
-      return samples;
    if (shaded && stage->shaders->writes_stencil) {
       sample.has_reference = true;
       sample.reference = shaded->stencil;
@@ -80,7 +85,7 @@ coverage_of_alpha(float alpha, unsigned samples)
    return alpha > 0 ? bit_mask((unsigned)(MIN2(alpha, 1) * samples + 0.5f)) : 0;
 }
 
-static const struct color_target *
+static struct color_target *
 find_target(struct tile *tile, unsigned table_index, unsigned blend_index)
 {
    struct color_target *target = &tile->targets[blend_index];
@@ -105,14 +110,15 @@ finish_pixel(struct tile *tile, struct location at,
    if (stage->alpha_to_coverage)
       samples &= coverage_of_alpha(pixel->coverage_alpha, stage->pattern.count);
    if (stage->order != TEST_EARLY) {
-      samples = test_samples(tile, at, samples, pixel, true);
+      if (has_tests(stage))
+         samples = test_samples(tile, at, samples, pixel, true);
       tile->samples_passed += bit_count(samples);
    }
    if (pixel->has_second_color)
       memcpy(&second, pixel->second_color.value, sizeof(second));
 
    foreach_bit(i, samples ? pixel->targets : 0) {
-      const struct color_target *target =
+      struct color_target *target =
          find_target(tile, pixel->table_index[i], pixel->blend_index[i]);
       if (!target)
          return false;
@@ -169,7 +175,7 @@ draw_quad(struct tile *tile, struct sim_quad *quad)
       uint16_t covered = quad->coverage[i] & stage->sample_mask,
                passed = covered;
 
-      if (stage->order != TEST_LATE) {
+      if (stage->order != TEST_LATE && has_tests(stage)) {
          passed = test_samples(tile, locate(tile, quad, i), covered, NULL,
                                stage->order == TEST_EARLY);
       }
@@ -193,18 +199,42 @@ draw_quad(struct tile *tile, struct sim_quad *quad)
    return true;
 }
 
+/* Most blocks of a large shape are wholly outside it or wholly inside. */
+static bool
+draw_block(struct tile *tile, struct pixel_box box)
+{
+   const struct outline *outline = &tile->shape->outline;
+   const struct sample_pattern *pattern = &tile->stage->pattern;
+   uint16_t all = bit_mask(pattern->count);
+
+   if (!outline_touches(outline, box))
+      return true;
+
+   bool filled = outline_fills(outline, box);
+   for (int32_t y = box.low[1]; y < box.high[1]; y += 2) {
+      for (int32_t x = box.low[0]; x < box.high[0]; x += 2) {
+         struct sim_quad quad = {x, y, .coverage = {all, all, all, all}};
+         if ((filled ||
+              outline_cover_quad(outline, pattern, x, y, quad.coverage)) &&
+             !draw_quad(tile, &quad))
+            return false;
+      }
+   }
+   return true;
+}
+
 static bool
 draw_shape(struct tile *tile, struct pixel_box box)
 {
-   const struct outline *outline = &tile->shape->outline;
-
-   box = box_intersect(box, outline->box);
-   for (int32_t y = box.low[1] & ~1; y < box.high[1]; y += 2) {
-      for (int32_t x = box.low[0] & ~1; x < box.high[0]; x += 2) {
-         struct sim_quad quad = {.x = x, .y = y};
-         if (outline_cover_quad(outline, &tile->stage->pattern, x, y,
-                                quad.coverage) &&
-             !draw_quad(tile, &quad))
+   box = box_intersect(box, tile->shape->outline.box);
+   for (int32_t y = box.low[1] & ~1; y < box.high[1]; y += BLOCK_SIZE) {
+      for (int32_t x = box.low[0] & ~1; x < box.high[0]; x += BLOCK_SIZE) {
+         struct pixel_box block = {
+            {x, y},
+            {MIN2(x + BLOCK_SIZE, ALIGN_UP(box.high[0], 2)),
+             MIN2(y + BLOCK_SIZE, ALIGN_UP(box.high[1], 2))},
+         };
+         if (!draw_block(tile, block))
             return false;
       }
    }
@@ -212,7 +242,7 @@ draw_shape(struct tile *tile, struct pixel_box box)
 }
 
 static bool
-draw_tile(struct sim *sim, void *data, uint32_t index, struct error *error)
+draw_tile(struct sim *sim, uint64_t index, void *data, struct error *error)
 {
    const struct tile_jobs *jobs = data;
    int32_t across = jobs->tiles.high[0] - jobs->tiles.low[0];

@@ -146,19 +146,23 @@ pixels_in_header(const struct write *w)
    return lanes;
 }
 
-static struct sim_color
-read_color(const struct write *w, unsigned reg, unsigned lane)
+static inline struct message_dword
+color_channel(const struct write *w, unsigned reg, unsigned lane, unsigned i)
 {
-   struct sim_color color;
+   return message_data(
+      w->message, reg,
+      w->subtype == WRITE_SIMD16_REPLICATED ? i : i * w->width + lane);
+}
 
+static inline void
+read_color(const struct write *w, unsigned reg, unsigned lane,
+           struct sim_color *color)
+{
    for (unsigned i = 0; i < 4; i++) {
-      struct message_dword data = message_data(
-         w->message, reg,
-         w->subtype == WRITE_SIMD16_REPLICATED ? i : i * w->width + lane);
-      color.value[i] = data.value;
-      color.poison[i] = data.poison;
+      struct message_dword data = color_channel(w, reg, lane, i);
+      color->value[i] = data.value;
+      color->poison[i] = data.poison;
    }
-   return color;
 }
 
 static void
@@ -181,11 +185,11 @@ write_pixel(const struct write *w, unsigned lane)
       pixel->targets |= 1u << w->target;
       pixel->blend_index[w->target] = w->blend_index;
       pixel->table_index[w->target] = sim_field(m->desc, 7, 0);
-      pixel->color[w->target] = read_color(w, w->color, lane);
+      read_color(w, w->color, lane, &pixel->color[w->target]);
    }
    if (w->second_color != EU_NOWHERE) {
       pixel->has_second_color = true;
-      pixel->second_color = read_color(w, w->second_color, lane);
+      read_color(w, w->second_color, lane, &pixel->second_color);
    }
    if (w->source0_alpha != EU_NOWHERE) {
       pixel->has_source0_alpha = true;
@@ -193,7 +197,7 @@ write_pixel(const struct write *w, unsigned lane)
       pixel->coverage_alpha = bits_to_float(pixel->source0_alpha);
    } else if (!w->blend_index) {
       pixel->coverage_alpha =
-         bits_to_float(read_color(w, w->color, lane).value[3]);
+         bits_to_float(color_channel(w, w->color, lane, 3).value);
    }
    if (w->depth != EU_NOWHERE)
       pixel->depth = bits_to_float(message_data(m, w->depth, lane).value);
