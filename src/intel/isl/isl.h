@@ -33,7 +33,7 @@ struct isl_format_info {
 };
 
 extern const struct isl_format_info isl_format_table[ISL_FORMAT_LIMIT];
-extern const float isl_srgb8_to_linear[256];
+extern const float isl_unorm8_to_float[256], isl_srgb8_to_linear[256];
 
 /* Returns NULL for an unknown format. */
 static inline const struct isl_format_info *
@@ -133,7 +133,7 @@ struct isl_level {
    bool interleaved;
 };
 
-struct isl_level isl_level(const struct isl_surface *surface, unsigned level);
+struct isl_level isl_level(const struct isl_surface *surface, unsigned index);
 
 uint64_t isl_offset_in_any_tiling(const struct isl_level *level, uint32_t x,
                                   uint32_t y, uint32_t layer, unsigned sample);

@@ -168,7 +168,7 @@ weight_at(const struct sequence *weights, unsigned index)
    struct range range = weights->range;
 
    if (!range.bits)
-      return 64 * number.digit / (range.base - 1);
+      return number.digit * (range.base == 3 ? 32 : 16);
 
    int weight = range.base == 1 ? (int)isl_replicate(number.low, range.bits, 6)
                                 : spread(number, range, 6);

@@ -126,10 +126,15 @@ def print_enums() -> None:
     print('#pragma once\n\nenum isl_format {')
     for f in formats():
         print(f'   ISL_FORMAT_{f.name} = {f.number},')
-    print(f'   ISL_FORMAT_LIMIT = {max(f.number for f in formats()) + 1},\n}};\n\nenum isl_codec {{')
+    print(f'   ISL_FORMAT_LIMIT = {max(f.number for f in formats()) + 1},')
+    print('};\n\nenum isl_codec {')
     for codec in dict.fromkeys(f.codec for f in formats()):
         print(f'   ISL_CODEC_{codec},')
     print('};')
+
+
+def print_floats(name: str, values: list[float]) -> None:
+    print(f'\nconst float {name}[] = {{', *(f'   {v.hex()}f,' for v in values), '};', sep='\n')
 
 
 def print_table() -> None:
@@ -142,11 +147,11 @@ def print_table() -> None:
         print(f'   [ISL_FORMAT_{f.name}] = {{.name = "{f.name}", .format = {f.number}, '
               f'.codec = ISL_CODEC_{f.codec}, .type = ISL_{kind}, .bytes = {f.bytes}, '
               f'.block_width = {f.block[0]}, .block_height = {f.block[1]}, {channels}}},')
-    print('};\n\nconst float isl_srgb8_to_linear[256] = {')
-    for value in (i / 255 for i in range(256)):
-        linear = value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4
-        print(f'   {linear:.9e}f,')
     print('};')
+    fractions = [i / 255 for i in range(256)]
+    print_floats('isl_unorm8_to_float', fractions)
+    print_floats('isl_srgb8_to_linear',
+                 [v / 12.92 if v <= 0.04045 else ((v + 0.055) / 1.055) ** 2.4 for v in fractions])
 
 
 if __name__ == '__main__':

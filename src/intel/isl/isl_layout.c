@@ -168,10 +168,11 @@ place_2d(const struct isl_surface *surface, unsigned index,
    bool standard = surface->tiling >= ISL_TILING_YF;
    uint32_t across = MAX2(surface->align_width, 1);
    uint32_t down = MAX2(surface->align_height, 1);
+   unsigned log2_bytes = __builtin_ctz(level->bytes);
    unsigned whole = standard ? MIN2(index, surface->mip_tail) : index;
 
    if (standard) {
-      across = MAX2((1u << level->log2_tile_width) / level->bytes, 1);
+      across = 1u << (level->log2_tile_width - log2_bytes);
       down = 1u << level->log2_tile_height;
    }
    for (unsigned i = 0; i < whole; i++) {
@@ -185,7 +186,7 @@ place_2d(const struct isl_surface *surface, unsigned index,
       unsigned first =
          surface->tiling == ISL_TILING_YF ? YF_FIRST_TAIL_SLOT : 0;
       uint32_t offset = tail_slot_offset(surface, first + index - whole);
-      level->x += collect(offset, level->x_bits) / level->bytes;
+      level->x += collect(offset, level->x_bits) >> log2_bytes;
       level->y += collect(offset, level->y_bits);
       level->z += collect(offset, level->z_bits);
    }

@@ -68,8 +68,8 @@ copy_texel(void *to, const void *from, unsigned bytes)
    }
 }
 
-union isl_color
-isl_unpack(const struct isl_format_info *format, const void *texel)
+static __attribute__((noinline)) union isl_color
+unpack_any(const struct isl_format_info *format, const void *texel)
 {
    union isl_color raw = {{0}}, color = {{0}};
 
@@ -92,6 +92,28 @@ isl_unpack(const struct isl_format_info *format, const void *texel)
    return color;
 }
 
+/* Most texels of most programs are four bytes of colour. */
+static bool
+is_unorm8(const struct isl_format_info *format)
+{
+   return format->format == ISL_FORMAT_R8G8B8A8_UNORM ||
+          format->format == ISL_FORMAT_B8G8R8A8_UNORM;
+}
+
+union isl_color
+isl_unpack(const struct isl_format_info *format, const void *texel)
+{
+   if (!is_unorm8(format))
+      return unpack_any(format, texel);
+
+   const uint8_t *bytes = texel;
+   unsigned red = format->channels[0].start / 8;
+   return (union isl_color){.f = {isl_unorm8_to_float[bytes[red]],
+                                  isl_unorm8_to_float[bytes[1]],
+                                  isl_unorm8_to_float[bytes[2 - red]],
+                                  isl_unorm8_to_float[bytes[3]]}};
+}
+
 /* To nearest even, whatever rounding mode a kernel has left the host in. */
 static int64_t
 round_even(double value)
@@ -109,6 +131,13 @@ quantise(float value, double scale, double low, double high)
 {
    double scaled = value * scale;
    return isnan(value) ? 0 : round_even(MIN2(MAX2(scaled, low), high));
+}
+
+/* The product is exact, and its only tie, 127.5, is even when rounded up. */
+static uint8_t
+quantise_unorm8(float value)
+{
+   return value > 0 ? (uint8_t)((double)MIN2(value, 1) * 255 + 0.5) : 0;
 }
 
 /* Too large a finite value gives the largest finite one, unless it is a half.
@@ -168,6 +197,12 @@ isl_pack(const struct isl_format_info *format, union isl_color color,
    uint32_t dwords[4] = {0};
 
    assert(format->codec == ISL_CODEC_PLAIN);
+   if (is_unorm8(format)) {
+      foreach_bit(i, mask & 0xf)
+         ((uint8_t *)texel)[format->channels[i].start / 8] =
+            quantise_unorm8(color.f[i]);
+      return;
+   }
    if (format->type == ISL_PASSTHRU) {
       copy_texel(texel, &color, format->bytes);
       return;

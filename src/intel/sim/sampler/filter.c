@@ -26,7 +26,7 @@ read_texel(const struct texture *texture, const struct isl_level *level,
       surface_address(&texture->surface, level, x, y, layer, sample),
       format->bytes);
 
-   if (likely(format->block_width == 1))
+   if (likely(format->block_width <= 1))
       return isl_unpack(format, bytes);
    return isl_unpack_block(format, bytes, x % format->block_width,
                            y % format->block_height);
@@ -212,12 +212,13 @@ static inline void
 find_axes(const struct texture *texture, const struct lookup *lookup,
           const struct isl_level *level, bool linear, struct neighbours axes[3])
 {
-   const uint32_t sizes[] = {level->width, level->height, level->depth};
-
-   axes[1] = (struct neighbours){{0}, 0};
-   axes[2] = (struct neighbours){{lookup->layer + lookup->face}, 0};
-   for (unsigned a = 0; a < texture->dimensions; a++)
-      axes[a] = find_neighbours(texture, lookup, a, sizes[a], linear);
+   axes[0] = find_neighbours(texture, lookup, 0, level->width, linear);
+   axes[1] = texture->dimensions > 1
+                ? find_neighbours(texture, lookup, 1, level->height, linear)
+                : (struct neighbours){{0}, 0};
+   axes[2] = texture->dimensions > 2
+                ? find_neighbours(texture, lookup, 2, level->depth, linear)
+                : (struct neighbours){{lookup->layer + lookup->face}, 0};
 }
 
 static inline union isl_color
@@ -243,33 +244,34 @@ blend(const struct texture *texture, union isl_color a, union isl_color b,
    return a;
 }
 
-/* A texel without weight is not read, so its infinity or NaN cannot spread. */
+/* Blends along the first `count` axes. A texel without weight is not read, so
+ * that it cannot spread an infinity or take part in a reduction.
+ */
+static union isl_color
+blend_axes(const struct texture *texture, const struct lookup *lookup,
+           const struct isl_level *level, const struct neighbours axes[3],
+           unsigned count, unsigned corner)
+{
+   while (count && axes[count - 1].weight == 0)
+      count--;
+   if (!count--)
+      return fetch_corner(texture, lookup, level, axes, corner);
+
+   return blend(
+      texture, blend_axes(texture, lookup, level, axes, count, corner),
+      blend_axes(texture, lookup, level, axes, count, corner | 1u << count),
+      axes[count].weight);
+}
+
 static union isl_color
 sample_level(struct texture *texture, const struct lookup *lookup,
              unsigned index, bool linear)
 {
    const struct isl_level *level = filter_level(texture, index);
    struct neighbours axes[3];
-   union isl_color corners[8];
-   unsigned weighty = 0;
 
    find_axes(texture, lookup, level, linear, axes);
-   for (unsigned a = 0; a < 3; a++)
-      weighty |= (axes[a].weight != 0) << a;
-
-   corners[0] = fetch_corner(texture, lookup, level, axes, 0);
-   for (unsigned i = weighty; i; i = (i - 1) & weighty)
-      corners[i] = fetch_corner(texture, lookup, level, axes, i);
-
-   foreach_bit(a, weighty) {
-      unsigned later = weighty & ~bit_mask(a + 1), i = 0;
-      do {
-         corners[i] =
-            blend(texture, corners[i], corners[i | 1u << a], axes[a].weight);
-         i = (i - later) & later;
-      } while (i);
-   }
-   return corners[0];
+   return blend_axes(texture, lookup, level, axes, linear ? 3 : 0, 0);
 }
 
 struct footprint
@@ -280,7 +282,7 @@ filter_footprint(struct texture *texture, const float dx[3], const float dy[3])
    struct footprint footprint = {.taps = 1};
    double across = 0, down = 0; /* Squared lengths, in texels. */
 
-   for (unsigned a = 0; a < texture->dimensions; a++) {
+   for (unsigned a = 0; a < MIN2(texture->dimensions, 3); a++) {
       double size = texture->sampler.unnormalized ? 1 : sizes[a];
       across += dx[a] * size * dx[a] * size;
       down += dy[a] * size * dy[a] * size;

@@ -209,8 +209,9 @@ find_lookup(struct request *r, const struct texture *texture, unsigned channel)
       lookup.face = cube_project(direction, lookup.place);
    }
    if (surface->array) {
-      float layer = filter_clamp(float_parameter(r, U + count, channel), 0,
-                                 (float)(surface->layers / group - 1));
+      uint32_t last = surface->layers / group - 1;
+      float layer =
+         filter_clamp(float_parameter(r, U + count, channel), 0, (float)last);
       lookup.layer = group * (uint32_t)roundevenf(layer);
    }
    if (surface->isl.format->type == ISL_UNORM)

@@ -99,13 +99,13 @@ from_bound(const struct sim_surface *bound, struct surface *surface)
 }
 
 size_t
-sim_level_offset(const struct sim_surface *bound, unsigned level)
+sim_level_offset(const struct sim_surface *surface, unsigned level)
 {
-   struct surface surface;
+   struct surface read;
 
-   if (surface_problem(bound) || from_bound(bound, &surface))
+   if (surface_problem(surface) || from_bound(surface, &read))
       return 0;
-   return isl_level(&surface.isl, MIN2(level, SURFACE_MAX_LEVELS)).start;
+   return isl_level(&read.isl, MIN2(level, SURFACE_MAX_LEVELS)).start;
 }
 
 static const char *
