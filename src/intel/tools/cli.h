@@ -19,13 +19,16 @@ enum exit_status {
 enum exit_status compile_command(int argc, char **argv, uint32_t debug);
 enum exit_status disasm_command(int argc, char **argv);
 
+/* Returns only if the command could not be started. */
+enum exit_status run_command(int argc, char **argv);
+
 void print_help(void);
 
 /* Prints the complaint and exits. */
 _Noreturn void usage_error(const char *format, ...) PRINTFLIKE(1, 2);
 
 /* getopt_long(), which also deals with -h and with wrong options. `letters`
- * starts with a colon.
+ * starts with a colon, or with "+:".
  */
 int next_option(int argc, char **argv, const char *letters,
                 const struct option *options);

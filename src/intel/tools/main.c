@@ -52,7 +52,12 @@ run(int argc, char **argv)
 {
    uint32_t debug = debug_flags(getenv("TARN_DEBUG"));
    if (argc < 1)
-      usage_error("name a command: compile or disasm");
+      usage_error("name a command: compile, disasm or run");
+   if (!strcmp(argv[0], "run"))
+      return run_command(argc, argv);
+
+   /* Past a file size limit, a write should fail so that we can clean up. */
+   signal(SIGXFSZ, SIG_IGN);
 
    if (!strcmp(argv[0], "compile"))
       return compile_command(argc, argv, debug);
@@ -71,8 +76,6 @@ run(int argc, char **argv)
 int
 main(int argc, char **argv)
 {
-   /* Past a file size limit, a write should fail so that we can clean up. */
-   signal(SIGXFSZ, SIG_IGN);
    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 
    enum exit_status status = run(argc - 1, argv + 1);

@@ -1,10 +1,12 @@
+preload_folder = get_option('prefix') / get_option('libdir') / 'tarn'
+
 # It calls nothing of libdrm's, and so adds no library to the programs it joins.
 libtarn_preload = shared_module(
   'tarn-preload',
   files('preload.c'),
   dependencies: idep_sim,
   install: true,
-  install_dir: get_option('libdir') / 'tarn',
+  install_dir: preload_folder,
 )
 
 if not is_variable('idep_gen_compiler')
@@ -50,9 +52,11 @@ prog_tarn = executable(
     'disasm_command.c',
     'main.c',
     'report.c',
+    'run_command.c',
     'source.c',
     'subprocess.c',
   ),
+  c_args: '-DTARN_PRELOAD_FOLDER="@0@"'.format(preload_folder),
   dependencies: [idep_cli, dependency('jansson')],
   install: true,
 )

@@ -29,6 +29,42 @@ library_example = executable(
   dependencies: public_library,
 )
 
+vulkan_shaders = []
+foreach file : ['sums.comp', 'stray.comp', 'triangle.vert', 'triangle.frag']
+  vulkan_shaders += custom_target(
+    input: 'shaders' / file,
+    output: file.underscorify() + '.h',
+    command: [
+      find_program('glslangValidator'),
+      ['--quiet', '--target-env', 'vulkan1.2', '--vn', file.underscorify()],
+      ['-o', '@OUTPUT@', '@INPUT@'],
+    ],
+  )
+endforeach
+
+vulkan_test = executable(
+  'vulkan_test',
+  files('vulkan_rig.c', 'vulkan_test.c'),
+  vulkan_shaders,
+  dependencies: [idep_util, dep_cmocka, dependency('vulkan')],
+)
+
+# AddressSanitizer expects to be loaded before any other library. The driver's leaks are not ours.
+foreach platform : ['skl', 'tgl']
+  test(
+    'anv_' + platform,
+    prog_tarn,
+    args: ['run', '-p', platform, '--driver', 'anv', '--', vulkan_test, platform],
+    depends: libtarn_preload,
+    env: {
+      'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0',
+      'MESA_SHADER_CACHE_DISABLE': 'true',
+    },
+    protocol: 'tap',
+    suite: 'sim',
+  )
+endforeach
+
 tools_env = {
   'TARN': prog_tarn.full_path(),
   'TARN_BENCHMARK': prog_tarn_benchmark.full_path(),
@@ -36,12 +72,12 @@ tools_env = {
   'PYTHONPATH': meson.project_source_root() / 'src/intel/isa/tests',
 }
 
-foreach name : ['benchmark', 'cases', 'command', 'corpus', 'languages', 'output', 'scripts']
+foreach name : ['benchmark', 'cases', 'command', 'corpus', 'languages', 'output', 'run', 'scripts']
   test(
     name,
     prog_python,
     args: files(name + '_test.py'),
-    depends: [prog_tarn, prog_tarn_benchmark, library_example],
+    depends: [prog_tarn, libtarn_preload, prog_tarn_benchmark, library_example],
     env: tools_env,
     suite: 'tools',
     timeout: 120,

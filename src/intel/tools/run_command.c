@@ -1,0 +1,184 @@
+/* `tarn run`: sets up the environment in which Vulkan programs find the
+ * simulated GPU, and then becomes the command.
+ */
+#include <errno.h>
+#include <glob.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "intel/tools/cli.h"
+#include "intel/tools/files.h"
+
+#define PRELOAD_NAME "libtarn-preload.so"
+#define ANV_LIBRARY "libvulkan_intel.so"
+#define ANV_MANIFESTS                                                          \
+   "{/etc,/usr/local/share,/usr/share}/vulkan/icd.d/intel_icd{.x86_64,}.json"
+
+/* The simulator has no compression of colour or depth. */
+#define ANV_DEBUG_FLAGS "noccs,nofc,nohiz"
+
+static char *PRINTFLIKE(1, 2) format_text(const char *format, ...)
+{
+   va_list arguments;
+   char *text;
+
+   va_start(arguments, format);
+   int length = vasprintf(&text, format, arguments);
+   va_end(arguments);
+   return checked_memory(length < 0 ? NULL : text);
+}
+
+static bool
+complain(const char *name, const char *problem)
+{
+   fputs("tarn: ", stderr);
+   print_escaped(stderr, name);
+   fprintf(stderr, ": %s\n", problem);
+   return false;
+}
+
+static void
+set_variable(const char *name, const char *value)
+{
+   if (setenv(name, value, true))
+      checked_memory(NULL);
+}
+
+static void
+add_to_list(const char *name, char separator, const char *item)
+{
+   const char *old = getenv(name);
+   char *list = old && *old ? format_text("%s%c%s", old, separator, item)
+                            : format_text("%s", item);
+   set_variable(name, list);
+   free(list);
+}
+
+/* Children may change their directory, so the path is made absolute. */
+static bool
+choose_if_anv(const char *manifest)
+{
+   char *path = realpath(manifest, NULL);
+   struct bytes text = {0};
+   struct error error;
+
+   bool is_anv =
+      path && read_file(path, &text, &error) && strstr(text.data, ANV_LIBRARY);
+   if (is_anv) {
+      set_variable("VK_DRIVER_FILES", path);
+      set_variable("VK_ICD_FILENAMES", path);
+   }
+   free(text.data);
+   free(path);
+   return is_anv;
+}
+
+/* The variable often names another driver, left over from other work. */
+static bool
+choose_named_anv(const char *variable)
+{
+   const char *value = getenv(variable);
+   char *list = checked_memory(strdup(value ? value : "")), *rest = list;
+   bool found = false;
+
+   while (rest && !found)
+      found = choose_if_anv(strsep(&rest, ":"));
+   free(list);
+   return found;
+}
+
+static bool
+choose_anv(void)
+{
+   if (choose_named_anv("VK_DRIVER_FILES") ||
+       choose_named_anv("VK_ICD_FILENAMES"))
+      return true;
+
+   glob_t installed = {0};
+   bool found = false;
+   glob(ANV_MANIFESTS, GLOB_BRACE, NULL, &installed);
+   for (size_t i = 0; i < installed.gl_pathc && !found; i++)
+      found = choose_if_anv(installed.gl_pathv[i]);
+   globfree(&installed);
+   return found || complain("Mesa's ANV was not found",
+                            "install mesa-vulkan-drivers, or name its manifest "
+                            "in VK_DRIVER_FILES");
+}
+
+/* The dynamic loader splits LD_PRELOAD at spaces, but not its search path. */
+static bool
+preload_from(const char *folder)
+{
+   char *path = format_text("%s/" PRELOAD_NAME, folder);
+   bool usable = false;
+
+   if (access(path, R_OK)) {
+      complain(path, strerror(errno));
+   } else if (strpbrk(folder, ":;")) {
+      complain(path, "a library cannot be preloaded from a path with : or ;");
+   } else {
+      bool has_space = strchr(folder, ' ');
+      if (has_space)
+         add_to_list("LD_LIBRARY_PATH", ':', folder);
+      add_to_list("LD_PRELOAD", ':', has_space ? PRELOAD_NAME : path);
+      usable = true;
+   }
+   free(path);
+   return usable;
+}
+
+/* In a build folder the library lies beside the command. */
+static bool
+preload_simulator(void)
+{
+   char *program = realpath("/proc/self/exe", NULL);
+   const char *folder = program ? dirname(program) : TARN_PRELOAD_FOLDER;
+   char *beside = format_text("%s/" PRELOAD_NAME, folder);
+
+   bool usable =
+      preload_from(access(beside, F_OK) ? TARN_PRELOAD_FOLDER : folder);
+   free(beside);
+   free(program);
+   return usable;
+}
+
+enum exit_status
+run_command(int argc, char **argv)
+{
+   enum {
+      OPTION_DRIVER = UINT8_MAX + 1
+   };
+   static const struct option long_options[] = {
+      {"driver", required_argument, NULL, OPTION_DRIVER},
+      {"help", no_argument, NULL, 'h'},
+      {0},
+   };
+
+   /* The plus sign leaves the command's own options alone. */
+   const char *platform = DEFAULT_PLATFORM, *driver = "tarn";
+   for (int option;
+        (option = next_option(argc, argv, "+:hp:", long_options)) != -1;) {
+      if (option == OPTION_DRIVER)
+         driver = optarg;
+      else
+         platform = checked_platform(optarg);
+   }
+   if (optind == argc)
+      usage_error("run needs a command to run");
+   if (!strcmp(driver, "tarn"))
+      usage_error("Tarn has no Vulkan driver of its own yet; use --driver anv");
+   if (strcmp(driver, "anv"))
+      usage_error("--driver takes tarn or anv, not '%s'", driver);
+
+   if (!choose_anv() || !preload_simulator())
+      return STATUS_BAD_INPUT;
+   set_variable("TARN_PLATFORM", platform);
+   add_to_list("INTEL_DEBUG", ',', ANV_DEBUG_FLAGS);
+   add_to_list("MESA_VK_WSI_DEBUG", ',', "sw");
+
+   execvp(argv[optind], argv + optind);
+   complain(argv[optind], strerror(errno));
+   return STATUS_BAD_INPUT;
+}

@@ -1,0 +1,40 @@
+/* The Vulkan boilerplate of the tests: a device, one buffer that the host can
+ * see, and one command buffer that is being recorded.
+ */
+#pragma once
+
+#include <vulkan/vulkan.h>
+
+#include "intel/sim/tests/check.h"
+
+#define RIG_BUFFER_BYTES 8192
+
+#define assert_vk(call) assert_int_equal(call, VK_SUCCESS)
+
+struct vulkan_rig {
+   VkInstance instance;
+   VkPhysicalDevice gpu;
+   VkDevice device;
+   VkQueue queue;
+   VkCommandBuffer commands;
+   VkBuffer buffer;
+   uint32_t *words;         /* The buffer's, which start as zeros. */
+   VkPipelineLayout layout; /* The buffer at binding 0, and one constant. */
+   VkDescriptorSet set;
+};
+
+/* For cmocka. The objects of a device go with it. */
+int vulkan_rig_create(void **state);
+int vulkan_rig_destroy(void **state);
+
+VkDeviceMemory rig_allocate(const struct vulkan_rig *rig,
+                            VkMemoryRequirements needs);
+
+VkPipelineShaderStageCreateInfo rig_stage(const struct vulkan_rig *rig,
+                                          VkShaderStageFlagBits stage,
+                                          const uint32_t *code, size_t size);
+
+/* Makes all earlier writes visible to everything later. */
+void rig_barrier(const struct vulkan_rig *rig);
+
+void rig_submit(const struct vulkan_rig *rig);
