@@ -52,18 +52,15 @@ static void
 store_data(struct streamer *s, const uint32_t *dw, unsigned length)
 {
    struct gen_store_data p = gen_unpack_store_data(s->ver, dw);
+   unsigned step = p.qword ? 2 : 1, first = GEN_STORE_DATA_DWORDS - 1;
 
-   if (length > GEN_STORE_DATA_DWORDS + 1)
-      streamer_unmodelled(s, "storing more than two dwords");
-   if (length == GEN_STORE_DATA_DWORDS && p.qword)
-      streamer_fault(s, "it is too short to hold a qword");
-
-   if (p.qword) {
-      streamer_store(s, p.address, (uint64_t)dw[4] << 32 | p.value, 8);
-      return;
+   if ((length - first) % step)
+      streamer_fault(s, "its data is not a whole number of qwords");
+   for (unsigned i = first; i < length; i += step) {
+      uint64_t high = p.qword ? dw[i + 1] : 0;
+      streamer_store(s, p.address + 4 * (i - first), high << 32 | dw[i],
+                     4 * step);
    }
-   for (unsigned i = 3; i < length; i++)
-      streamer_store(s, p.address + 4 * (i - 3), dw[i], 4);
 }
 
 static uint32_t

@@ -38,16 +38,22 @@ static const struct register_range {
    {0x2580, 1, MASKED, 0},   /* CS_CHICKEN1 */
    {0x4200, 2, PLAIN, 12},   /* The table of compression data. */
    {0x4208, 1, TRIGGER, 12}, /* Invalidates that table's cache. */
-   {0x6604, 1, PLAIN, 12},   /* FF_MODE2 */
-   {0x7000, 3, MASKED, 0},   /* CACHE_MODE_0, CACHE_MODE_1, GT_MODE */
-   {0x7010, 1, MASKED, 12},  /* COMMON_SLICE_CHICKEN1 */
-   {0x7018, 1, MASKED, 12},  /* HIZ_CHICKEN */
-   {0x7034, 1, PLAIN, 9},    /* L3CNTLREG */
-   {0x7300, 2, MASKED, 12},  /* COMMON_SLICE_CHICKEN4 and 3 */
-   {0x731c, 1, MASKED, 0},   /* SLICE_COMMON_ECO_CHICKEN1 */
-   {0xb134, 1, PLAIN, 12},   /* L3ALLOC */
-   {0xe18c, 1, MASKED, 12},  /* SAMPLER_MODE */
-   {0xe194, 1, MASKED, 12},  /* HALF_SLICE_CHICKEN7 */
+   {0x42c0, 2, PLAIN, 12},   /* Both again, for the compute engine. */
+   {0x42c8, 1, TRIGGER, 12},
+   {0x4400, 6, PLAIN, 12},  /* Sparse resources, whose range is never mapped. */
+   {0x4480, 6, PLAIN, 12},  /* The same for the copy engine. */
+   {0x4580, 6, PLAIN, 12},  /* The same for the compute engine. */
+   {0x6604, 1, PLAIN, 12},  /* FF_MODE2 */
+   {0x7000, 3, MASKED, 0},  /* CACHE_MODE_0, CACHE_MODE_1, GT_MODE */
+   {0x7010, 1, MASKED, 12}, /* COMMON_SLICE_CHICKEN1 */
+   {0x7014, 1, MASKED, 0},  /* COMMON_SLICE_CHICKEN2 */
+   {0x7018, 1, MASKED, 12}, /* HIZ_CHICKEN */
+   {0x7034, 1, PLAIN, 9},   /* L3CNTLREG */
+   {0x7300, 2, MASKED, 12}, /* COMMON_SLICE_CHICKEN4 and 3 */
+   {0x731c, 1, MASKED, 0},  /* SLICE_COMMON_ECO_CHICKEN1 */
+   {0xb134, 1, PLAIN, 12},  /* L3ALLOC */
+   {0xe18c, 1, MASKED, 12}, /* SAMPLER_MODE */
+   {0xe194, 1, MASKED, 12}, /* HALF_SLICE_CHICKEN7 */
 };
 
 uint32_t

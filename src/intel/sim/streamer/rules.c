@@ -92,10 +92,14 @@ rules_compute_packet(struct streamer *s)
    require_pipeline(s, PIPELINE_COMPUTE);
 }
 
+/* Gen9 takes this packet in either pipeline: sending one before each switch to
+ * 3D is the workaround for an erratum.
+ */
 void
 rules_configure_compute(struct streamer *s)
 {
-   require_pipeline(s, PIPELINE_COMPUTE);
+   if (s->ver > 9)
+      require_pipeline(s, PIPELINE_COMPUTE);
    if (s->hazards.dispatching)
       streamer_fault(s, "it needs a stall after the last dispatch");
 }

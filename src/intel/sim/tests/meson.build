@@ -34,3 +34,14 @@ foreach name : ['alu', 'graphics', 'message', 'state', 'strict', 'surface']
   )
   test('sim_' + name, program, protocol: 'tap', suite: 'sim')
 endforeach
+
+libbatch_rig = static_library('batch_rig', 'batch_rig.c', dependencies: [idep_sim, dep_cmocka])
+foreach name : ['i915', 'streamer', 'walker']
+  program = executable(
+    name + '_test',
+    name + '_test.c',
+    link_with: [libbatch_rig, librig],
+    dependencies: [idep_sim, dep_cmocka],
+  )
+  test('sim_' + name, program, protocol: 'tap', suite: 'sim')
+endforeach

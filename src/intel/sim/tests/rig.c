@@ -86,6 +86,14 @@ assemble(const struct gen_device *device, const char *text, bool add_waits)
    return load(device, run_assembler(device, text, add_waits), NULL);
 }
 
+size_t
+assemble_bytes(const struct gen_device *device, const char *text, void *bytes)
+{
+   struct code code = run_assembler(device, text, true);
+   memcpy(bytes, code.bytes, code.size);
+   return code.size;
+}
+
 void
 assert_fault(bool succeeded, const struct error *error, const char *part)
 {

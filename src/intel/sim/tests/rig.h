@@ -16,6 +16,10 @@ enum platforms {
 struct sim_kernel *assemble(const struct gen_device *device, const char *text,
                             bool add_waits);
 
+/* Likewise, but leaves the machine code in `bytes`, and returns its size. */
+size_t assemble_bytes(const struct gen_device *device, const char *text,
+                      void *bytes);
+
 /* What every compute case can reach. Dword n of the data is 100 + n. */
 #define RIG_DATA_ADDRESS 0x100000000u
 #define RIG_DATA_DWORDS 64
