@@ -28,7 +28,7 @@ static struct shaded
 shade(const struct gen_device *device, struct sim_fragment_state state,
       const struct sim_quad *list, unsigned count, const char *text)
 {
-   struct sim_kernel *kernel = assemble(device, text, true);
+   struct sim_kernel *kernel = assemble_kernel(device, text, true);
    struct sim *sim = sim_create(device, NULL);
    struct shaded s;
 
@@ -229,11 +229,11 @@ vertices_reach_their_entries(UNUSED void **state)
    const uint32_t push[8] = {100}, inputs[8] = {1, 2, 3};
    struct sim *sim = sim_create(&gen_device_skl, NULL);
    struct sim_kernel *kernel =
-      assemble(&gen_device_skl,
-               "mov (8|M0) r112.0<1>:ud r1.0<8;8,1>:ud\n"
-               "add (8|M0) r114.0<1>:ud r2.0<0;1,0>:ud r3.0<8;8,1>:ud\n"
-               "send (8|M0) null r112 0x26 0x06080027 {EOT}",
-               false);
+      assemble_kernel(&gen_device_skl,
+                      "mov (8|M0) r112.0<1>:ud r1.0<8;8,1>:ud\n"
+                      "add (8|M0) r114.0<1>:ud r2.0<0;1,0>:ud r3.0<8;8,1>:ud\n"
+                      "send (8|M0) null r112 0x26 0x06080027 {EOT}",
+                      false);
    struct sim_vertex_thread thread = {kernel, 3, .push = {push, 1},
                                       .inputs = {inputs, 1}};
    struct sim_urb_entry entries[3];

@@ -81,7 +81,8 @@ load(const struct gen_device *device, struct code code,
 }
 
 struct sim_kernel *
-assemble(const struct gen_device *device, const char *text, bool add_waits)
+assemble_kernel(const struct gen_device *device, const char *text,
+                bool add_waits)
 {
    return load(device, run_assembler(device, text, add_waits), NULL);
 }

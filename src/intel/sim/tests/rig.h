@@ -13,8 +13,8 @@ enum platforms {
 };
 
 /* The caller destroys the kernel. iga64 can fill in the scoreboard. */
-struct sim_kernel *assemble(const struct gen_device *device, const char *text,
-                            bool add_waits);
+struct sim_kernel *assemble_kernel(const struct gen_device *device,
+                                   const char *text, bool add_waits);
 
 /* Likewise, but leaves the machine code in `bytes`, and returns its size. */
 size_t assemble_bytes(const struct gen_device *device, const char *text,

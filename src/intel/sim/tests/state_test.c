@@ -68,7 +68,7 @@ static void
 bad_dispatches_are_refused(void **state)
 {
    static const uint8_t constants[GEN_GRF_COUNT * GEN_GRF_BYTES];
-   struct sim_kernel *kernel = assemble(&gen_device_tgl, "nop", false);
+   struct sim_kernel *kernel = assemble_kernel(&gen_device_tgl, "nop", false);
    struct sim_dispatch dispatch = {kernel, 8, .group_count = {1, 1, 1},
                                    .threads = 65};
    struct error error;

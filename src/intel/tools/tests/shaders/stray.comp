@@ -6,5 +6,6 @@ layout(buffer_reference) buffer Word { uint value; };
 
 void main()
 {
-   Word(uvec2(0x1000, 0x1234)).value = 1;
+   uvec2 address = uvec2(0x1000, 0x1234);
+   Word(address).value = 1;
 }
