@@ -1,6 +1,7 @@
 /* A Vulkan program for `tarn run`, which checks what the simulated GPU computes
  * and draws. Its argument is the platform that it should find.
  */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -215,6 +216,12 @@ create_target(const struct vulkan_rig *rig, VkImage *image)
    return view;
 }
 
+static bool
+is_near(unsigned channel, unsigned coordinate)
+{
+   return fabs(channel - 255 * (coordinate + 0.5) / SIZE) < 0.6;
+}
+
 /* The diagonal's own pixels lie on a right edge, and so are outside. */
 static void
 check_pixel(uint32_t pixel, unsigned x, unsigned y)
@@ -224,8 +231,8 @@ check_pixel(uint32_t pixel, unsigned x, unsigned y)
       return;
    }
    assert_int_equal(pixel >> 16, 0xff00);
-   assert_float_equal(pixel & 0xff, 255 * (x + 0.5) / SIZE, 0.6);
-   assert_float_equal(pixel >> 8 & 0xff, 255 * (y + 0.5) / SIZE, 0.6);
+   assert_true(is_near(pixel & 0xff, x));
+   assert_true(is_near(pixel >> 8 & 0xff, y));
 }
 
 static void
