@@ -27,7 +27,8 @@ static const char usage[] =
    "  --shrink             drop every statement that a failure does not need\n"
    "  --write FOLDER       write each module there, as SEED.spv\n"
    "  -S, --nir, --mir     print the assembly, or the IR after each pass\n"
-   "  --no-schedule        compile without scheduling\n";
+   "  --no-schedule        compile without scheduling\n"
+   "  --sabotage terminate|stores   miscompile demote on purpose\n";
 
 enum check {
    CHECK_REFERENCE,
@@ -104,7 +105,9 @@ configuration_for(const struct tester *t, const struct trial *trial,
    config.device = check == CHECK_SKL ? &gen_device_skl : &gen_device_tgl;
    config.sim.fused &= config.device->has_fused_eus;
    config.sim.fused_loops = config.sim.fused;
-   config.debug |= t->debug & (trial->quiet ? GEN_DEBUG_NO_SCHEDULE : ~0u);
+   config.debug |= t->debug;
+   if (trial->quiet)
+      config.debug &= ~(GEN_DEBUG_PRINT_NIR | GEN_DEBUG_PRINT_MIR);
    config.print_assembly = t->print_assembly && !trial->quiet;
    return config;
 }
@@ -327,6 +330,7 @@ apply_option(struct tester *t, int option)
    case 'S': return t->print_assembly = true;
    case 'n': t->debug |= GEN_DEBUG_PRINT_NIR; return true;
    case 'm': t->debug |= GEN_DEBUG_PRINT_MIR; return true;
+   case 'B': t->debug |= sabotage_flag(optarg); return sabotage_flag(optarg);
    case 'o': t->debug |= GEN_DEBUG_NO_SCHEDULE; return true;
    default: return false;
    }
@@ -345,6 +349,7 @@ parse_options(struct tester *t, int argc, char **argv)
       {"nir", no_argument, NULL, 'n'},
       {"mir", no_argument, NULL, 'm'},
       {"no-schedule", no_argument, NULL, 'o'},
+      {"sabotage", required_argument, NULL, 'B'},
       {0},
    };
    for (int option;

@@ -316,11 +316,8 @@ parse_options(struct runner *r, int argc, char **argv)
          r->check = check_on_lavapipe;
       } else if (option == 'B') {
          r->check = check_sabotage;
-         if (!strcmp(optarg, "terminate"))
-            r->sabotage = GEN_DEBUG_BREAK_DEMOTE_AS_TERMINATE;
-         else if (!strcmp(optarg, "stores"))
-            r->sabotage = GEN_DEBUG_BREAK_HELPER_STORES;
-         else
+         r->sabotage = sabotage_flag(optarg);
+         if (!r->sabotage)
             return false;
       } else if (!configure(&r->config, option)) {
          return false;

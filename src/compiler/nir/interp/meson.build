@@ -6,3 +6,12 @@ libnir_interp = static_library(
 )
 
 idep_nir_interp = declare_dependency(link_with: libnir_interp, dependencies: idep_nir)
+
+if with_tests
+  test(
+    'interpreter',
+    executable('test_nir_interp', 'tests/test_interp.c', dependencies: [idep_nir_interp, dep_cmocka]),
+    protocol: 'tap',
+    suite: 'nir',
+  )
+endif

@@ -9,6 +9,14 @@
 
 const char *const size_mode_names[] = {"default", "varying", "required"};
 
+uint32_t
+sabotage_flag(const char *name)
+{
+   if (!strcmp(name, "terminate"))
+      return GEN_DEBUG_BREAK_DEMOTE_AS_TERMINATE;
+   return strcmp(name, "stores") ? 0 : GEN_DEBUG_BREAK_HELPER_STORES;
+}
+
 void
 print_configuration(const struct configuration *config, FILE *out)
 {

@@ -27,6 +27,9 @@ struct configuration {
    struct sim_options sim;
 };
 
+/* The debug flag that "terminate" or "stores" names; 0 for another word. */
+uint32_t sabotage_flag(const char *name);
+
 /* Prints it as the options of run-case, without a line end. */
 void print_configuration(const struct configuration *config, FILE *out);
 
