@@ -125,7 +125,7 @@ static bool
 measure(const struct benchmark *b, const struct pipeline *p,
         struct error *error)
 {
-   struct gen_kernel chosen[GEN_MAX_STAGES], forced[GEN_MAX_STAGES];
+   struct gen_kernel chosen[GEN_MAX_STAGES] = {0}, forced[GEN_MAX_STAGES];
    double best = INFINITY;
    for (long run = 0; run < b->runs; run++) {
       double start = cpu_ms();
