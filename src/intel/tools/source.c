@@ -201,13 +201,19 @@ run_glslang(const struct source *source, struct bytes *spirv,
 }
 
 static bool
-translate(struct source *source, const struct bytes *file, struct bytes *spirv,
+translate(struct source *source, struct bytes *file, struct bytes *spirv,
           struct error *error)
 {
    /* The tools would take the first NUL for the end of the file. */
    if (strlen(file->data) != file->size) {
       return error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
                        "it has NUL bytes, as UTF-16 does; save it as UTF-8");
+   }
+
+   /* spirv-as ends a comment only at a line feed. */
+   for (char *c = file->data; (c = strchr(c, '\r')); c++) {
+      if (c[1] != '\n')
+         *c = '\n';
    }
 
    const char *unmarked = after(file->data, UTF8_BYTE_ORDER_MARK);

@@ -37,12 +37,12 @@ class Languages(ToolTest):
         for name in 'a.frag', 'a.vert.frag.glsl', 'A.FRAG', '-o $(touch x); \'".frag':
             self.assertEqual(self.code('--', self.write(name, GLSL)), expected, name)
 
-    def test_text_as_windows_saves_it(self):
-        def saved(text):
-            return codecs.BOM_UTF8 + text.replace('\n', '\r\n').encode()
+    def test_text_as_other_systems_save_it(self):
+        def saved(text, line_end='\r\n'):
+            return codecs.BOM_UTF8 + text.replace('\n', line_end).encode()
 
         self.assertEqual(self.code(self.write('a.frag', saved(GLSL))), self.expected())
-        self.write('a.spvasm', saved(TWO_STAGES.read_text()))
+        self.write('a.spvasm', saved(TWO_STAGES.read_text(), '\r'))
         self.assertEqual(self.code('--entry', 'fs', 'a.spvasm'),
                          self.code('--entry', 'fs', self.assemble()))
         self.refuse('b.frag: .*UTF-16', 'compile', self.write('b.frag', GLSL.encode('utf-16')))
