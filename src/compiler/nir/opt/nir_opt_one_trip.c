@@ -1,5 +1,5 @@
-/* Turns loops that never repeat into ifs. The front end makes them for switch,
- * continue and early return, and unrolling for a loop with several exits.
+/* Turns loops that never repeat into ifs. Unrolling leaves one for a loop with
+ * several exits, and so does a break whose condition has folded.
  *
  *    loop                             A
  *       A                             if !%c
