@@ -1,0 +1,169 @@
+/* The control-flow graph of a function, without the branches that constants
+ * rule out.
+ */
+#include "compiler/spirv/vtn_flow.h"
+
+struct vtn_block *
+vtn_block_operand(const struct vtn_builder *b,
+                  const struct vtn_function *function, uint32_t word)
+{
+   const struct spirv_def *def = spirv_def(b->module, vtn_word(b, word));
+   uint32_t index = def->index - function->first_block;
+
+   if (def->op != SpvOpLabel || index >= function->num_blocks)
+      vtn_fail(b, "%%%u is no block of this function", b->in.w[word]);
+   return &function->blocks[index];
+}
+
+/* The selector is not translated yet, but its definition names its type. */
+static uint32_t
+literal_words(const struct vtn_builder *b)
+{
+   const struct spirv_def *def = spirv_def(b->module, b->in.w[1]);
+
+   if (spirv_op_info(def->op)->result_word == 2) {
+      const struct vtn_value *type =
+         vtn_value(b, b->module->words[def->offset + 1]);
+      if (type->kind == VTN_VALUE_TYPE && type->type->kind == VTN_INT)
+         return type->type->words;
+   }
+   vtn_fail(b, "the selector %%%u is no integer", b->in.w[1]);
+}
+
+static struct vtn_successors
+switch_successors(struct vtn_builder *b, const struct vtn_function *function)
+{
+   const uint32_t *w = b->in.w;
+   uint32_t words = literal_words(b);
+   uint64_t selector;
+   bool is_constant = vtn_constant_bits(b, w[1], &selector);
+
+   vtn_spend(b, b->in.length);
+   struct vtn_successors next = {
+      .otherwise = vtn_block_operand(b, function, 2),
+      .cases = arena_alloc(b->scratch, struct vtn_case, b->in.length / 2),
+   };
+   for (uint32_t i = 3; i < b->in.length; i += words + 1) {
+      struct vtn_block *target = vtn_block_operand(b, function, i + words);
+      uint64_t literal = w[i] | (words > 1 ? (uint64_t)w[i + 1] << 32 : 0);
+
+      if (is_constant && literal == selector)
+         return (struct vtn_successors){.otherwise = target};
+      if (!is_constant && target != next.otherwise)
+         next.cases[next.num_cases++] = (struct vtn_case){literal, target};
+   }
+   return next;
+}
+
+static struct vtn_successors
+branch_successors(const struct vtn_builder *b,
+                  const struct vtn_function *function)
+{
+   struct vtn_block *if_true = vtn_block_operand(b, function, 2);
+   struct vtn_block *if_false = vtn_block_operand(b, function, 3);
+   uint64_t condition = true;
+
+   if (if_true == if_false || vtn_constant_bits(b, b->in.w[1], &condition))
+      return (struct vtn_successors){.otherwise =
+                                        condition ? if_true : if_false};
+   return (struct vtn_successors){.otherwise = if_false, .if_true = if_true};
+}
+
+static struct vtn_successors
+find_successors(struct vtn_builder *b, const struct vtn_function *function,
+                const struct vtn_block *block)
+{
+   struct vtn_successors next = {0};
+
+   vtn_seek(b, block->terminator);
+   if (b->in.op == SpvOpBranch)
+      next.otherwise = vtn_block_operand(b, function, 1);
+   else if (b->in.op == SpvOpBranchConditional)
+      next = branch_successors(b, function);
+   else if (b->in.op == SpvOpSwitch)
+      next = switch_successors(b, function);
+   return next;
+}
+
+struct worklist {
+   struct vtn_block **blocks;
+   uint32_t count;
+};
+
+static void
+follow_edge(struct worklist *list, const struct vtn_block *from,
+            struct vtn_block *to)
+{
+   if (!to)
+      return;
+
+   /* Blocks come after their dominators, so no back edge is missed. */
+   if (to <= from && to->merge && spirv_opcode(to->merge) == SpvOpLoopMerge)
+      to->repeats = true;
+   if (!to->is_reachable) {
+      to->is_reachable = true;
+      list->blocks[list->count++] = to;
+   }
+}
+
+/* Also tells real loops from the wrappers that compilers use to break out of.
+ */
+static void
+follow_all_edges(struct vtn_builder *b, struct vtn_function *function)
+{
+   struct worklist list = {
+      arena_alloc(b->scratch, struct vtn_block *, function->num_blocks), 1};
+
+   list.blocks[0] = function->blocks;
+   function->blocks->is_reachable = true;
+   while (list.count) {
+      struct vtn_block *block = list.blocks[--list.count];
+      struct vtn_successors next = find_successors(b, function, block);
+
+      block->next = next;
+      follow_edge(&list, block, next.otherwise);
+      follow_edge(&list, block, next.if_true);
+      for (uint32_t i = 0; i < next.num_cases; i++)
+         follow_edge(&list, block, next.cases[i].target);
+   }
+}
+
+void
+vtn_find_blocks(struct vtn_builder *b, struct vtn_function *function)
+{
+   const struct spirv_module *m = b->module;
+
+   function->blocks =
+      arena_alloc(b->scratch, struct vtn_block, function->num_blocks);
+   for (uint32_t i = 0; i < function->num_blocks; i++) {
+      const struct spirv_block *at = &m->blocks.data[function->first_block + i];
+      function->blocks[i] = (struct vtn_block){
+         .label = &m->words[at->label],
+         .merge = at->merge ? &m->words[at->merge] : NULL,
+         .terminator = &m->words[at->terminator],
+      };
+   }
+   follow_all_edges(b, function);
+}
+
+const uint32_t *
+vtn_next_phi(struct vtn_builder *b, const uint32_t *w)
+{
+   do {
+      vtn_spend(b, 1);
+      w += spirv_length(w);
+   } while (spirv_is_remark(b->module, w));
+   return spirv_opcode(w) == SpvOpPhi ? w : NULL;
+}
+
+uint32_t
+vtn_phi_source(struct vtn_builder *b, const struct vtn_block *from)
+{
+   for (uint32_t word = 3; word + 1 < b->in.length; word += 2) {
+      if (b->in.w[word + 1] == from->label[1]) {
+         vtn_spend(b, word / 16);
+         return word;
+      }
+   }
+   vtn_fail(b, "it has no value for the edge from %%%u", from->label[1]);
+}

@@ -1,0 +1,447 @@
+/* Inputs and outputs: where each word of a variable lies in the interface. An
+ * input is read where it is used, and an output is stored once, at the end.
+ */
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include "compiler/spirv/vtn_flow.h"
+
+#define MAX_DISTANCES 8
+
+struct vtn_io_word {
+   const struct built_in *built_in; /* NULL for one with a location. */
+   uint16_t flags;                  /* enum vtn_decoration_flags */
+   uint8_t slot, component;
+   uint8_t array_size; /* Of a built-in. */
+};
+
+struct output {
+   const struct vtn_io_word *io;
+   nir_ref value;
+};
+
+#define VERT (1 << SHADER_VERTEX)
+#define FRAG (1 << SHADER_FRAGMENT)
+#define COMP (1 << SHADER_COMPUTE)
+#define ANY (VERT | FRAG | COMP)
+
+/* A built-in is a system value, or else lies in a slot. */
+struct built_in {
+   uint16_t id;
+   uint8_t input_stages, output_stages;
+   uint8_t words; /* At most. */
+   nir_op op;
+   uint8_t slot;
+};
+
+static const struct built_in built_ins[] = {
+   {SpvBuiltInPosition, 0, VERT, 4, .slot = SLOT_POSITION},
+   {SpvBuiltInPointSize, 0, VERT, 1, .slot = SLOT_POINT_SIZE},
+   {SpvBuiltInClipDistance, FRAG, VERT, MAX_DISTANCES,
+    .slot = SLOT_CLIP_CULL_0},
+   {SpvBuiltInCullDistance, FRAG, VERT, MAX_DISTANCES,
+    .slot = SLOT_CLIP_CULL_0},
+   {SpvBuiltInLayer, FRAG, VERT, 1, nir_op_load_layer, SLOT_LAYER},
+   {SpvBuiltInViewportIndex, FRAG, VERT, 1, .slot = SLOT_VIEWPORT},
+   {SpvBuiltInPrimitiveId, FRAG, 0, 1, .slot = SLOT_PRIMITIVE_ID},
+   {SpvBuiltInPointCoord, FRAG, 0, 2, .slot = SLOT_POINT_COORD},
+   {SpvBuiltInFragDepth, 0, FRAG, 1, .slot = SLOT_DEPTH},
+   {SpvBuiltInFragStencilRefEXT, 0, FRAG, 1, .slot = SLOT_STENCIL},
+   {SpvBuiltInSampleMask, FRAG, FRAG, 1, nir_op_load_sample_mask_in,
+    SLOT_SAMPLE_MASK},
+#define INPUT(name, stages, words, value)                                      \
+   {                                                                           \
+      SpvBuiltIn##name, stages, 0, words, .op = nir_op_##value                 \
+   }
+   INPUT(VertexIndex, VERT, 1, load_vertex_index),
+   INPUT(InstanceIndex, VERT, 1, load_instance_index),
+   INPUT(BaseVertex, VERT, 1, load_first_vertex),
+   INPUT(BaseInstance, VERT, 1, load_base_instance),
+   INPUT(DrawIndex, VERT, 1, load_draw_id),
+   INPUT(ViewIndex, VERT | FRAG, 1, load_view_index),
+   INPUT(DeviceIndex, ANY, 1, const),
+   INPUT(FragCoord, FRAG, 4, load_frag_coord),
+   INPUT(FrontFacing, FRAG, 1, load_front_face),
+   INPUT(HelperInvocation, FRAG, 1, is_helper_invocation),
+   INPUT(SampleId, FRAG, 1, load_sample_id),
+   INPUT(SamplePosition, FRAG, 2, load_sample_position),
+   INPUT(NumWorkgroups, COMP, 3, load_num_workgroups),
+   INPUT(WorkgroupSize, COMP, 3, const),
+   INPUT(WorkgroupId, COMP, 3, load_workgroup_id),
+   INPUT(LocalInvocationId, COMP, 3, load_local_invocation_id),
+   INPUT(GlobalInvocationId, COMP, 3, load_global_invocation_id),
+   INPUT(LocalInvocationIndex, COMP, 1, load_local_invocation_index),
+   INPUT(NumSubgroups, COMP, 1, load_num_subgroups),
+   INPUT(SubgroupId, COMP, 1, load_subgroup_id),
+   INPUT(SubgroupSize, ANY, 1, load_subgroup_size),
+   INPUT(SubgroupLocalInvocationId, ANY, 1, load_subgroup_invocation),
+   INPUT(SubgroupEqMask, ANY, 4, load_subgroup_eq_mask),
+   INPUT(SubgroupGeMask, ANY, 4, load_subgroup_ge_mask),
+   INPUT(SubgroupGtMask, ANY, 4, load_subgroup_gt_mask),
+   INPUT(SubgroupLeMask, ANY, 4, load_subgroup_le_mask),
+   INPUT(SubgroupLtMask, ANY, 4, load_subgroup_lt_mask),
+#undef INPUT
+};
+
+struct placer {
+   struct vtn_builder *b;
+   struct vtn_io_word *next;
+   bool is_input;
+   uint32_t location;
+};
+
+static const struct built_in *
+find_built_in(const struct vtn_builder *b, uint32_t id)
+{
+   for (size_t i = 0; i < ARRAY_SIZE(built_ins); i++) {
+      if (built_ins[i].id == id)
+         return &built_ins[i];
+   }
+   vtn_unsupported(b, "built-in %s (%u) is not supported",
+                   spirv_built_in_name(id), id);
+}
+
+static void
+place_built_in(struct placer *p, const struct vtn_type *type, uint32_t id,
+               uint32_t flags)
+{
+   struct vtn_builder *b = p->b;
+   const struct built_in *row = find_built_in(b, id);
+   unsigned stages = p->is_input ? row->input_stages : row->output_stages;
+   bool is_boolean = nir_op_infos[row->op].bit_size == 1;
+   const uint8_t *sizes = vtn_word_sizes(b, type);
+   bool fits = type->words <= row->words;
+
+   if (!(stages >> b->info->stage & 1)) {
+      vtn_fail(b, "built-in %s is no %s of this stage", spirv_built_in_name(id),
+               p->is_input ? "input" : "output");
+   }
+   for (uint32_t i = 0; fits && i < type->words; i++) {
+      fits = (sizes[i] == 1) == is_boolean;
+      *p->next++ = (struct vtn_io_word){row, flags, row->slot, i, type->words};
+   }
+   if (!fits)
+      vtn_fail(b, "built-in %s has the wrong type", spirv_built_in_name(id));
+}
+
+static void
+place_vector(struct placer *p, const struct vtn_type *type,
+             const struct vtn_decorations *decorations)
+{
+   struct vtn_builder *b = p->b;
+   bool is_color = !p->is_input && b->info->stage == SHADER_FRAGMENT;
+   uint32_t limit = is_color ? SHADER_MAX_COLOR_TARGETS : SHADER_MAX_LOCATIONS;
+   uint32_t first =
+      decorations->component == VTN_UNSET ? 0 : decorations->component;
+   uint32_t flags = decorations->flags | (type->base == VTN_INT ? VTN_FLAT : 0);
+
+   vtn_require(b, type->base == VTN_INT || type->base == VTN_FLOAT,
+               "an input or output must consist of numbers");
+   vtn_require(b, p->location != VTN_UNSET, "it needs a Location");
+   vtn_require(b, first == 0 || (first < 4 && first + type->words <= 4),
+               "its Component is too large");
+
+   uint32_t slots = DIV_ROUND_UP(type->words, 4);
+   if (p->location > limit - slots)
+      vtn_over_limit(b, "it goes past location %u, the last", limit - 1);
+
+   uint32_t slot = p->location;
+   if (is_color && decorations->index != VTN_UNSET && decorations->index) {
+      vtn_require(b, decorations->index == 1 && slot == 0 && slots == 1,
+                  "only location 0 has an Index, and only 0 or 1");
+      slot = SLOT_SECOND_COLOR;
+   }
+   for (uint32_t i = first; i < first + type->words; i++)
+      *p->next++ = (struct vtn_io_word){NULL, flags, slot + i / 4, i % 4, 0};
+   p->location += slots;
+}
+
+static void
+place(struct placer *p, const struct vtn_type *type,
+      const struct vtn_decorations *decorations)
+{
+   vtn_spend(p->b, 1);
+   if (decorations->flags & VTN_INVARIANT && !p->is_input)
+      p->b->alu_flags = NIR_EXACT;
+   if (decorations->location != VTN_UNSET)
+      p->location = decorations->location;
+
+   if (decorations->built_in != VTN_UNSET) {
+      place_built_in(p, type, decorations->built_in, decorations->flags);
+   } else if (type->base || !vtn_is_composite(type)) {
+      place_vector(p, type, decorations);
+   } else {
+      for (uint32_t i = 0; i < type->length; i++) {
+         struct vtn_decorations inner = *decorations;
+         inner.location = VTN_UNSET;
+         if (type->kind == VTN_STRUCT)
+            inner = type->members[i].decorations;
+         inner.flags |= decorations->flags;
+         place(p, vtn_child_type(type, i), &inner);
+      }
+   }
+}
+
+void
+vtn_place_interface(struct vtn_builder *b, struct vtn_variable *variable,
+                    const struct vtn_decorations *decorations)
+{
+   uint32_t words = variable->type->words;
+   struct placer p = {
+      .b = b,
+      .next = arena_alloc(b->scratch, struct vtn_io_word, words),
+      .is_input = variable->storage == SpvStorageClassInput,
+      .location = VTN_UNSET,
+   };
+
+   variable->io = p.next;
+   place(&p, variable->type, decorations);
+   for (uint32_t i = 0; i < words; i++) {
+      vtn_require(b,
+                  variable->io[i].built_in || b->info->stage != SHADER_COMPUTE,
+                  "a compute shader has no inputs or outputs of its own");
+   }
+   if (variable->in_memory && !p.is_input)
+      variable->written = arena_zalloc(b->scratch, bool, words);
+   vec_push(b->scratch, &b->interface, variable);
+}
+
+static bool
+is_input(const struct vtn_variable *variable)
+{
+   return variable->storage == SpvStorageClassInput;
+}
+
+static bool
+is_built_in(const struct vtn_io_word *io, SpvBuiltIn id)
+{
+   return io->built_in && io->built_in->id == id;
+}
+
+static void
+count_distances(const struct vtn_builder *b, const struct vtn_io_word *io)
+{
+   struct shader_info *info = b->info;
+
+   if (is_built_in(io, SpvBuiltInClipDistance))
+      info->clip_distances = MAX2(info->clip_distances, io->array_size);
+   if (is_built_in(io, SpvBuiltInCullDistance))
+      info->cull_distances = MAX2(info->cull_distances, io->array_size);
+   if (info->clip_distances + info->cull_distances > MAX_DISTANCES)
+      vtn_over_limit(b, "it has over %u clip and cull distances",
+                     MAX_DISTANCES);
+}
+
+/* Four times the slot, plus the component. */
+static unsigned
+position_of(const struct vtn_builder *b, const struct vtn_io_word *io)
+{
+   bool is_cull = is_built_in(io, SpvBuiltInCullDistance);
+   return io->slot * 4 + io->component +
+          (is_cull ? b->info->clip_distances : 0);
+}
+
+static enum nir_interp
+interp_of(const struct vtn_io_word *io)
+{
+   return io->flags & VTN_NO_PERSPECTIVE ? NIR_INTERP_LINEAR
+                                         : NIR_INTERP_PERSPECTIVE;
+}
+
+static bool
+is_interpolated(const struct vtn_builder *b, const struct vtn_io_word *io)
+{
+   return b->info->stage == SHADER_FRAGMENT && !(io->flags & VTN_FLAT) &&
+          (!io->built_in || io->slot == SLOT_CLIP_CULL_0 ||
+           io->slot == SLOT_POINT_COORD);
+}
+
+static nir_ref
+load_system_value(struct vtn_builder *b, const struct vtn_io_word *io)
+{
+   nir_builder *nb = &b->nb;
+   const struct nir_op_info *info = &nir_op_infos[io->built_in->op];
+
+   if (is_built_in(io, SpvBuiltInWorkgroupSize))
+      return nir_imm_int(nb, b->info->workgroup_size[io->component]);
+   if (is_built_in(io, SpvBuiltInDeviceIndex))
+      return nir_imm_int(nb, 0);
+
+   nir_ref value = nir_build(nb, io->built_in->op, info->num_components,
+                             info->bit_size, NULL, 0, 0);
+   return nir_extract(nb, value, io->component);
+}
+
+/* Without a barycentric, it interpolates as the decorations say. */
+static nir_ref
+load_word(struct vtn_builder *b, const struct vtn_io_word *io,
+          nir_ref barycentric)
+{
+   nir_builder *nb = &b->nb;
+   unsigned position = position_of(b, io);
+
+   if (io->built_in && io->built_in->op != nir_op_nop)
+      return load_system_value(b, io);
+   if (!is_interpolated(b, io))
+      return nir_load_input(nb, position / 4, position % 4);
+
+   if (!barycentric) {
+      enum nir_at at =
+         io->flags & VTN_CENTROID ? NIR_AT_CENTROID : NIR_AT_PIXEL;
+      barycentric = nir_load_barycentric(
+         nb, interp_of(io), io->flags & VTN_SAMPLE ? NIR_AT_SAMPLE : at);
+   }
+   return nir_load_interpolated_input(nb, barycentric, position / 4,
+                                      position % 4);
+}
+
+nir_ref
+vtn_load_input(struct vtn_builder *b, const struct vtn_variable *variable,
+               uint32_t word)
+{
+   return load_word(b, &variable->io[word], NIR_NONE);
+}
+
+static void
+note_input(const struct vtn_builder *b, const struct vtn_io_word *io)
+{
+   count_distances(b, io);
+   if (b->info->stage == SHADER_FRAGMENT &&
+       (io->flags & VTN_SAMPLE || is_built_in(io, SpvBuiltInSampleId) ||
+        is_built_in(io, SpvBuiltInSamplePosition)))
+      b->info->sample_shading = true;
+}
+
+void
+vtn_begin_inputs(struct vtn_builder *b)
+{
+   nir_builder *nb = &b->nb;
+
+   vec_foreach(&b->interface, each) {
+      const struct vtn_variable *variable = *each;
+      for (uint32_t i = 0; is_input(variable) && i < variable->type->words; i++)
+         note_input(b, &variable->io[i]);
+   }
+
+   vec_foreach(&b->interface, each) {
+      const struct vtn_variable *variable = *each;
+      if (!is_input(variable) || !variable->in_memory)
+         continue;
+      for (uint32_t i = 0; i < variable->type->words; i++) {
+         nir_ref value = vtn_load_input(b, variable, i);
+         if (nir_bit_size(nb, value) == 1)
+            value = nir_b2i(nb, 32, value);
+         nir_store_var(nb, nir_imm_int(nb, 0), value, variable->index, i, 1);
+      }
+   }
+}
+
+static nir_ref
+interpolate_word(struct vtn_builder *b, const struct vtn_io_word *io,
+                 uint32_t glsl_op)
+{
+   nir_builder *nb = &b->nb;
+   nir_ref barycentric;
+
+   vtn_spend(b, 1);
+   if (glsl_op == GLSLstd450InterpolateAtCentroid) {
+      barycentric = nir_load_barycentric(nb, interp_of(io), NIR_AT_CENTROID);
+   } else if (glsl_op == GLSLstd450InterpolateAtSample) {
+      barycentric = nir_load_barycentric_at_sample(
+         nb, vtn_scalar_operand(b, 6, VTN_INT), interp_of(io));
+   } else {
+      const nir_ref *offset = vtn_vector_operand(b, 6, VTN_FLOAT, 32, 2).refs;
+      barycentric = nir_load_barycentric_at_offset(nb, offset[0], offset[1],
+                                                   interp_of(io));
+   }
+   return load_word(b, io, barycentric);
+}
+
+/* With a run-time index, it interpolates each word that could be meant. */
+static nir_ref
+interpolate_indexed(struct vtn_builder *b, const struct vtn_pointer *input,
+                    uint32_t word, uint32_t glsl_op)
+{
+   nir_builder *nb = &b->nb;
+   const struct vtn_variable *variable = input->variable;
+   const uint8_t *sizes = vtn_word_sizes(b, variable->type);
+   nir_ref index = input->refs[VTN_OFFSET];
+
+   vtn_require(b, word < variable->type->words && sizes[word] == 32,
+               "the pointer does not fit its variable");
+   nir_ref value = interpolate_word(b, &variable->io[word], glsl_op);
+   for (uint32_t i = 1;
+        index && (word += input->stride) < variable->type->words; i++) {
+      if (sizes[word] != 32)
+         continue;
+      nir_ref other = interpolate_word(b, &variable->io[word], glsl_op);
+      value =
+         nir_bcsel(nb, nir_ieq(nb, index, nir_imm_int(nb, i)), other, value);
+   }
+   return value;
+}
+
+void
+vtn_interpolate(struct vtn_builder *b, uint32_t glsl_op)
+{
+   const struct vtn_pointer *input = vtn_pointer_operand(b, 5);
+   nir_ref *result = vtn_vector_result(b, VTN_FLOAT, 32, 0);
+   nir_ref component = input->refs[VTN_COMPONENT];
+   nir_ref vector[VTN_MAX_COMPONENTS];
+
+   vtn_require_stage(b, SHADER_FRAGMENT);
+   vtn_require(b,
+               input->mode == VTN_MODE_VARIABLE && is_input(input->variable) &&
+                  vtn_types_match(b, input->type, b->in.type),
+               "it needs a pointer to an input of its result's type");
+
+   uint32_t count = component ? input->outer->length : input->type->length;
+   for (uint32_t i = 0; i < count; i++)
+      vector[i] = interpolate_indexed(b, input, input->offset + i, glsl_op);
+   if (component)
+      result[0] = vtn_select_component(b, vector, count, component);
+   else
+      memcpy(result, vector, count * sizeof(*result));
+}
+
+/* NIR_NONE if the shader never writes it. */
+static nir_ref
+output_value(struct vtn_builder *b, const struct vtn_variable *variable,
+             uint32_t word)
+{
+   nir_builder *nb = &b->nb;
+
+   if (is_input(variable) || (variable->in_memory && !variable->written[word]))
+      return NIR_NONE;
+   if (variable->in_memory)
+      return nir_load_var(nb, nir_imm_int(nb, 0), variable->index, word, 1);
+   return b->flow->cells.data[variable->index + word].ref;
+}
+
+void
+vtn_store_outputs(struct vtn_builder *b)
+{
+   nir_ref values[SLOT_COUNT * 4] = {NIR_NONE};
+   VEC(struct output) outputs = {0};
+
+   vec_foreach(&b->interface, each) {
+      const struct vtn_variable *variable = *each;
+      for (uint32_t i = 0; i < variable->type->words; i++) {
+         nir_ref value = output_value(b, variable, i);
+         if (value) {
+            count_distances(b, &variable->io[i]);
+            vec_push(b->scratch, &outputs, {&variable->io[i], value});
+         }
+      }
+   }
+
+   /* Only now is it known where the cull distances start. */
+   vec_foreach(&outputs, output) {
+      nir_ref *value = &values[position_of(b, output->io)];
+      vtn_require(b, !*value, "two of its outputs overlap");
+      *value = output->value;
+   }
+   for (unsigned i = 0; i < ARRAY_SIZE(values); i++) {
+      if (values[i])
+         nir_store_output(&b->nb, values[i], i / 4, i % 4);
+   }
+}

@@ -1,0 +1,478 @@
+/* The state of one translation ("vtn": SPIR-V to NIR), and what its parts
+ * share.
+ *
+ * A value is its scalars in order, as an array of nir_ref. Handlers read their
+ * operands through functions that check them, so the builder only ever sees
+ * sources of the right size, whatever the module holds.
+ */
+#pragma once
+
+#include "compiler/nir/nir_builder.h"
+#include "compiler/spirv/spirv_module.h"
+
+/* docs/spirv.md lists the limits. */
+#define VTN_MAX_TYPE_DEPTH 64
+#define VTN_MAX_VALUE_WORDS (1u << 16)
+#define VTN_MAX_CELLS (1u << 20)
+#define VTN_MAX_NESTING (NIR_MAX_DEPTH - 16) /* Passes add a few levels. */
+#define VTN_MAX_WORK (1u << 24)
+#define VTN_MAX_SHARED_BYTES (1u << 20)
+#define VTN_MAX_RESOURCES 4096
+
+#define VTN_MAX_COMPONENTS 4
+#define VTN_UNSET UINT32_MAX
+
+enum vtn_kind {
+   VTN_VOID,
+   VTN_BOOL,
+   VTN_INT,
+   VTN_FLOAT,
+   VTN_VECTOR,
+   VTN_MATRIX,
+   VTN_ARRAY,
+   VTN_STRUCT,
+   VTN_POINTER,
+   VTN_IMAGE,
+   VTN_SAMPLER,
+   VTN_SAMPLED_IMAGE,
+   VTN_FUNCTION,
+};
+
+enum vtn_decoration_flags {
+   VTN_BUFFER_BLOCK = 1 << 0,
+   VTN_ROW_MAJOR = 1 << 1,
+   VTN_NON_WRITABLE = 1 << 2,
+   VTN_RESTRICT = 1 << 3,
+   VTN_VOLATILE = 1 << 4, /* Or Coherent. */
+   VTN_FLAT = 1 << 5,
+   VTN_NO_PERSPECTIVE = 1 << 6,
+   VTN_CENTROID = 1 << 7,
+   VTN_SAMPLE = 1 << 8,
+   VTN_INVARIANT = 1 << 9,
+   VTN_ACCESS_DECORATIONS = VTN_NON_WRITABLE | VTN_RESTRICT | VTN_VOLATILE,
+};
+
+/* The `memory` index of a barrier. */
+enum vtn_memory {
+   VTN_MEMORY_BUFFERS = 1 << 0,
+   VTN_MEMORY_IMAGES = 1 << 1,
+   VTN_MEMORY_SHARED = 1 << 2,
+};
+
+/* Those of one id or one member. An absent number is VTN_UNSET. */
+struct vtn_decorations {
+   uint32_t flags; /* enum vtn_decoration_flags */
+   uint32_t spec_id, built_in;
+   uint32_t location, component, index;
+   uint32_t set, binding;
+   uint32_t offset, array_stride, matrix_stride;
+};
+
+struct vtn_member {
+   const struct vtn_type *type;
+   uint32_t first_scalar, first_word;
+   struct vtn_decorations decorations;
+};
+
+struct vtn_type {
+   enum vtn_kind kind;
+   enum vtn_kind base; /* Of a scalar or a vector; VTN_VOID for the others. */
+   uint8_t bit_size;   /* Likewise. */
+   bool is_signed;
+   bool is_unsized; /* It holds a runtime array. */
+   uint8_t depth;
+
+   /* Components (1 for a scalar), columns, elements, members or parameters. */
+   uint32_t length;
+   /* Its size as a value, and in memory that has no explicit layout. Both stop
+    * counting at INT32_MAX.
+    */
+   uint32_t scalars, words;
+
+   /* A component, column, element, pointee, texel, image or result. */
+   const struct vtn_type *element;
+   struct vtn_member *members;
+   uint32_t stride; /* ArrayStride, or VTN_UNSET. */
+   bool is_buffer_block;
+   SpvStorageClass storage;
+
+   struct {
+      enum nir_dim dim;
+      bool arrayed, is_storage, is_attachment;
+      uint8_t format;
+   } image;
+};
+
+/* What a pointer points into, and what its base and offsets are. */
+enum vtn_mode {
+   /* A vtn_variable. Offsets are in words, the dynamic one times `stride`. */
+   VTN_MODE_VARIABLE,
+   /* A binding, of which the base is the array element so far. */
+   VTN_MODE_DESCRIPTOR,
+   /* The base is a resource_index. */
+   VTN_MODE_UBO,
+   VTN_MODE_SSBO,
+   VTN_MODE_PUSH,
+   VTN_MODE_SHARED,
+   /* The base and the dynamic offset are the halves of an address. */
+   VTN_MODE_GLOBAL,
+   /* The base is an image, and its coordinates and sample follow. */
+   VTN_MODE_TEXEL,
+};
+
+enum vtn_pointer_ref {
+   VTN_BASE,
+   VTN_OFFSET,
+   VTN_COMPONENT, /* A run-time index into a variable's vector. */
+   VTN_POINTER_REFS = 5,
+};
+
+struct vtn_pointer {
+   nir_ref refs[VTN_POINTER_REFS]; /* NIR_NONE where there is none. */
+   enum vtn_mode mode;
+   uint32_t offset; /* The constant part, kept apart so that it adds last. */
+   uint32_t stride;
+   uint32_t flags; /* enum vtn_decoration_flags, gathered on the way. */
+   uint32_t matrix_stride;
+   uint32_t resource;
+   const struct vtn_type *type;  /* The pointee. */
+   const struct vtn_type *outer; /* VTN_COMPONENT's vector, a texel's image. */
+   struct vtn_variable *variable;
+};
+
+/* A Function, Private, Input or Output variable. */
+struct vtn_variable {
+   const struct vtn_type *type;
+   SpvStorageClass storage;
+   bool in_memory;
+   uint32_t index;         /* Its first cell, or its nir_variable. */
+   struct vtn_io_word *io; /* Where each word enters or leaves the shader. */
+   bool *written;          /* Each word of an output that is in memory. */
+};
+
+enum vtn_value_kind {
+   VTN_VALUE_NONE,
+   VTN_VALUE_TYPE,
+   VTN_VALUE_STRING,
+   VTN_VALUE_CONSTANT, /* Has no refs until something uses it. */
+   VTN_VALUE_SSA,
+   VTN_VALUE_POINTER,
+};
+
+/* What an id stands for at this point of the translation. */
+struct vtn_value {
+   uint8_t kind;  /* enum vtn_value_kind */
+   bool escapes;  /* It is read from cells; see vtn_cells.c. */
+   uint32_t call; /* The call that defined it; 0 for a global. */
+   const struct vtn_type *type;
+   const nir_ref *refs;
+   union {
+      uint64_t bits; /* A scalar constant. */
+      const struct vtn_pointer *pointer;
+      const char *string;
+   };
+};
+
+struct vtn_ssa {
+   const struct vtn_type *type;
+   const nir_ref *refs;
+};
+
+/* The instruction at hand. */
+struct vtn_instruction {
+   const uint32_t *w;
+   uint32_t length;
+   SpvOp op;
+   const struct vtn_type *type; /* Of the result. */
+   const nir_ref *result;
+   const struct vtn_pointer *pointer; /* The result, if it is one. */
+};
+
+struct vtn_builder {
+   nir_builder nb;
+   arena *scratch;
+   const struct spirv_module *module;
+   const struct spirv_to_nir_options *options;
+   struct shader_info *info;
+
+   struct vtn_instruction in;
+   struct vtn_value *values; /* One for each of the module's definitions. */
+   struct vtn_flow *flow;
+   uint32_t call; /* Counts calls, so that each has its own values. */
+   uint32_t work_left;
+
+   uint16_t alu_flags; /* For every ALU instruction of the shader. */
+   bool writes_memory; /* Buffers or images, anywhere in the shader. */
+   bool has_volatile;  /* Whether anything is decorated so. */
+   VEC(uint32_t) resource_flags; /* Beside nir_shader.resources. */
+   VEC(bool) non_uniform;        /* By nir_ref; may be short. */
+   VEC(struct vtn_variable *) interface;
+};
+
+/* vtn_values.c */
+
+/* Blames the instruction at hand. */
+_Noreturn void vtn_raise(const struct vtn_builder *b, enum error_kind kind,
+                         const char *format, ...) PRINTFLIKE(3, 4);
+#define vtn_fail(b, ...) vtn_raise(b, ERROR_INVALID, __VA_ARGS__)
+#define vtn_unsupported(b, ...) vtn_raise(b, ERROR_UNSUPPORTED, __VA_ARGS__)
+#define vtn_over_limit(b, ...) vtn_raise(b, ERROR_LIMIT, __VA_ARGS__)
+
+static inline void
+vtn_require(const struct vtn_builder *b, bool condition, const char *problem)
+{
+   if (unlikely(!condition))
+      vtn_fail(b, "%s", problem);
+}
+
+static inline void
+vtn_require_result(const struct vtn_builder *b, bool condition)
+{
+   vtn_require(b, condition, "the result has the wrong type");
+}
+
+_Noreturn void vtn_unknown_instruction(const struct vtn_builder *b);
+void vtn_require_stage(const struct vtn_builder *b, enum shader_stage stage);
+
+/* Whatever inlining or a large type can multiply is paid for here, which
+ * bounds the time and the memory of a translation.
+ */
+static inline void
+vtn_spend(struct vtn_builder *b, uint32_t work)
+{
+   if (unlikely(work > b->work_left)) {
+      vtn_over_limit(b, "the inlined shader is over the limit of %u operations",
+                     VTN_MAX_WORK);
+   }
+   b->work_left -= work;
+}
+
+/* Makes the instruction at `w` the one at hand. */
+static inline void
+vtn_seek(struct vtn_builder *b, const uint32_t *w)
+{
+   b->in = (struct vtn_instruction){
+      .w = w, .length = spirv_length(w), .op = spirv_opcode(w)};
+}
+
+static inline uint32_t
+vtn_word(const struct vtn_builder *b, uint32_t word)
+{
+   vtn_require(b, word < b->in.length, "an operand is missing");
+   return b->in.w[word];
+}
+
+/* That of an undefined id has VTN_VALUE_NONE. */
+static inline struct vtn_value *
+vtn_value(const struct vtn_builder *b, uint32_t id)
+{
+   return &b->values[spirv_def_index(b->module, id)];
+}
+
+nir_ref *vtn_alloc_refs(struct vtn_builder *b, const struct vtn_type *type);
+
+/* Room for the scalars of the result. */
+nir_ref *vtn_result(struct vtn_builder *b);
+/* The same for a scalar or vector. A size or a length of 0 allows any. */
+nir_ref *vtn_vector_result(struct vtn_builder *b, enum vtn_kind base,
+                           unsigned bit_size, unsigned length);
+/* Gives the result's id what the handler has computed. */
+void vtn_define_result(struct vtn_builder *b);
+
+/* Operands, by the number of their word. */
+const struct vtn_type *vtn_type_operand(const struct vtn_builder *b,
+                                        uint32_t word);
+struct vtn_ssa vtn_operand(struct vtn_builder *b, uint32_t word);
+const nir_ref *vtn_typed_operand(struct vtn_builder *b, uint32_t word,
+                                 const struct vtn_type *type);
+struct vtn_ssa vtn_vector_operand(struct vtn_builder *b, uint32_t word,
+                                  enum vtn_kind base, unsigned bit_size,
+                                  unsigned length);
+nir_ref vtn_scalar_operand(struct vtn_builder *b, uint32_t word,
+                           enum vtn_kind base);
+/* An integer of any size, as 32 bits. */
+nir_ref vtn_index_operand(struct vtn_builder *b, uint32_t word);
+const struct vtn_pointer *vtn_pointer_operand(struct vtn_builder *b,
+                                              uint32_t word);
+/* Makes an operand of the given type the result, without flattening it. */
+void vtn_forward_operand(struct vtn_builder *b, uint32_t word);
+
+void vtn_mark_non_uniform(struct vtn_builder *b, nir_ref ref);
+bool vtn_is_non_uniform(const struct vtn_builder *b, nir_ref ref);
+
+/* vtn_types.c */
+
+struct vtn_decorations vtn_decorations(struct vtn_builder *b, uint32_t id);
+void vtn_declare_type(struct vtn_builder *b);
+/* Whether values of the two have the same scalars in the same structure. */
+bool vtn_types_match(struct vtn_builder *b, const struct vtn_type *x,
+                     const struct vtn_type *y);
+void vtn_require_value_type(const struct vtn_builder *b,
+                            const struct vtn_type *type);
+/* That of each scalar. */
+const uint8_t *vtn_bit_sizes(struct vtn_builder *b,
+                             const struct vtn_type *type);
+
+static inline bool
+vtn_is_composite(const struct vtn_type *type)
+{
+   return type->kind >= VTN_VECTOR && type->kind <= VTN_STRUCT;
+}
+
+static inline const struct vtn_type *
+vtn_child_type(const struct vtn_type *type, uint32_t index)
+{
+   return type->kind == VTN_STRUCT ? type->members[index].type : type->element;
+}
+
+static inline uint32_t
+vtn_child_word(const struct vtn_type *type, uint32_t index)
+{
+   return type->kind == VTN_STRUCT ? type->members[index].first_word
+                                   : index * type->element->words;
+}
+
+/* vtn_constants.c */
+
+void vtn_declare_constant(struct vtn_builder *b);
+const nir_ref *vtn_build_constant(struct vtn_builder *b, uint32_t id);
+const nir_ref *vtn_undefined_value(struct vtn_builder *b,
+                                   const struct vtn_type *type);
+/* False unless the id is a constant of a boolean or integer type. */
+bool vtn_constant_bits(const struct vtn_builder *b, uint32_t id,
+                       uint64_t *bits);
+/* Saturates at UINT32_MAX. */
+uint32_t vtn_constant_operand(const struct vtn_builder *b, uint32_t word);
+
+/* vtn_variables.c */
+
+void vtn_declare_global(struct vtn_builder *b, bool is_indexed);
+void vtn_declare_local(struct vtn_builder *b, bool is_indexed, uint32_t cell);
+void vtn_load_variable(struct vtn_builder *b, const struct vtn_pointer *from,
+                       nir_ref *refs);
+void vtn_store_variable(struct vtn_builder *b, const struct vtn_pointer *to,
+                        const nir_ref *refs);
+nir_ref vtn_select_component(struct vtn_builder *b, const nir_ref *components,
+                             unsigned count, nir_ref index);
+void vtn_replace_component(struct vtn_builder *b, nir_ref *components,
+                           unsigned count, nir_ref index, nir_ref value);
+/* The bit size of each word of a variable: 1 or 32. */
+const uint8_t *vtn_word_sizes(struct vtn_builder *b,
+                              const struct vtn_type *type);
+
+/* vtn_resources.c */
+
+void vtn_bind_resource(struct vtn_builder *b, struct vtn_pointer *pointer,
+                       SpvStorageClass storage,
+                       const struct vtn_decorations *decorations);
+void vtn_bind_push_constants(struct vtn_builder *b,
+                             struct vtn_pointer *pointer);
+/* Turns a pointer to one block of a binding into a pointer into the buffer. */
+void vtn_enter_buffer(struct vtn_builder *b, struct vtn_pointer *pointer);
+void vtn_step_descriptor(struct vtn_builder *b, struct vtn_pointer *pointer,
+                         nir_ref index);
+nir_ref *vtn_load_descriptors(struct vtn_builder *b,
+                              const struct vtn_pointer *from, nir_ref *refs);
+/* The nir_instr_flags of an access, given decorations beyond the binding's. */
+uint16_t vtn_access_flags(const struct vtn_builder *b, nir_ref descriptor,
+                          uint32_t decorations);
+bool vtn_descriptor_varies(const struct vtn_builder *b, nir_ref descriptor);
+
+/* vtn_io.c */
+
+void vtn_place_interface(struct vtn_builder *b, struct vtn_variable *variable,
+                         const struct vtn_decorations *decorations);
+void vtn_begin_inputs(struct vtn_builder *b);
+nir_ref vtn_load_input(struct vtn_builder *b,
+                       const struct vtn_variable *variable, uint32_t word);
+void vtn_interpolate(struct vtn_builder *b, uint32_t glsl_op);
+void vtn_store_outputs(struct vtn_builder *b);
+
+/* vtn_pointers.c */
+
+void vtn_access_chain(struct vtn_builder *b);
+void vtn_compare_pointers(struct vtn_builder *b);
+void vtn_array_length(struct vtn_builder *b);
+/* Moves a pointer to the member or element with a constant index. */
+void vtn_step(struct vtn_builder *b, struct vtn_pointer *pointer,
+              uint32_t index);
+/* Between a pointer and the two scalars that it is as a variable pointer. */
+void vtn_flatten_pointer(struct vtn_builder *b,
+                         const struct vtn_pointer *pointer, nir_ref refs[2]);
+const struct vtn_pointer *vtn_unflatten_pointer(struct vtn_builder *b,
+                                                const struct vtn_type *type,
+                                                const nir_ref refs[2]);
+void vtn_null_pointer(struct vtn_builder *b, const struct vtn_type *type,
+                      nir_ref refs[2]);
+/* The sources of an access to memory; returns how many there are. */
+unsigned vtn_address(struct vtn_builder *b, const struct vtn_pointer *pointer,
+                     nir_ref *srcs);
+
+/* vtn_memory.c */
+
+void vtn_handle_memory(struct vtn_builder *b);
+/* `flags` adds to the pointer's vtn_decoration_flags. */
+void vtn_load(struct vtn_builder *b, const struct vtn_pointer *from,
+              uint32_t flags, nir_ref *refs);
+void vtn_store(struct vtn_builder *b, const struct vtn_pointer *to,
+               uint32_t flags, const nir_ref *refs);
+uint16_t vtn_pointer_access_flags(const struct vtn_builder *b,
+                                  const struct vtn_pointer *pointer);
+void vtn_zero_shared(struct vtn_builder *b, uint32_t offset, uint32_t size);
+
+/* vtn_alu.c and vtn_matrix.c */
+
+void vtn_handle_alu(struct vtn_builder *b);
+void vtn_handle_product(struct vtn_builder *b);
+void vtn_transpose(struct vtn_builder *b);
+void vtn_determinant(struct vtn_builder *b);
+void vtn_matrix_inverse(struct vtn_builder *b);
+nir_ref vtn_dot(nir_builder *nb, const nir_ref *x, const nir_ref *y,
+                unsigned count);
+
+static inline nir_ref
+vtn_fsub(nir_builder *nb, nir_ref x, nir_ref y)
+{
+   return nir_fadd(nb, x, nir_fneg(nb, y));
+}
+
+static inline nir_ref
+vtn_fdiv(nir_builder *nb, nir_ref x, nir_ref y)
+{
+   return nir_fmul(nb, x, nir_frcp(nb, y));
+}
+
+static inline nir_ref
+vtn_isub(nir_builder *nb, nir_ref x, nir_ref y)
+{
+   return nir_iadd(nb, x, nir_ineg(nb, y));
+}
+
+static inline nir_ref
+vtn_resize(nir_builder *nb, nir_ref x, unsigned bit_size, bool is_signed)
+{
+   if (nir_bit_size(nb, x) == bit_size)
+      return x;
+   return is_signed ? nir_i2i(nb, bit_size, x) : nir_u2u(nb, bit_size, x);
+}
+
+/* The other handlers, each in the file of its name. */
+
+void vtn_handle_atomic(struct vtn_builder *b);
+void vtn_handle_barrier(struct vtn_builder *b);
+void vtn_handle_composite(struct vtn_builder *b);
+void vtn_handle_glsl450(struct vtn_builder *b);
+void vtn_handle_image(struct vtn_builder *b);
+void vtn_handle_subgroup(struct vtn_builder *b);
+void vtn_handle_remark(struct vtn_builder *b);
+void vtn_texel_pointer(struct vtn_builder *b);
+/* The packed indices of an access to a storage image. */
+uint64_t vtn_image_indices(const struct vtn_type *image, uint32_t operands);
+
+/* vtn_flow.c */
+
+/* OpKill lets a lane run on as a helper, with values that the program never
+ * meant it to have. Call this before whatever they could hang or fault: a
+ * loop, or an access that nothing checks.
+ */
+void vtn_stop_killed_lanes(struct vtn_builder *b);
