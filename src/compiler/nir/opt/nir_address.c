@@ -9,6 +9,8 @@ nir_memory_class(const nir_instr *instr)
    case nir_op_load_constant: return NIR_CLASS_READ_ONLY;
    case nir_op_load_shared:
    case nir_op_store_shared: return NIR_CLASS_SHARED;
+   case nir_op_load_scratch:
+   case nir_op_store_scratch: return NIR_CLASS_SCRATCH;
    case nir_op_load_ssbo:
    case nir_op_load_global:
    case nir_op_image_load:
@@ -25,6 +27,8 @@ load_of_same_space(nir_op op)
    case nir_op_store_ssbo: return nir_op_load_ssbo;
    case nir_op_store_shared: return nir_op_load_shared;
    case nir_op_store_global: return nir_op_load_global;
+   case nir_op_store_scratch: return nir_op_load_scratch;
+   case nir_op_load_scratch:
    case nir_op_load_ssbo:
    case nir_op_load_shared:
    case nir_op_load_global:
@@ -120,7 +124,7 @@ nir_parse_address(const nir_shader *s, const nir_instr *instr,
    /* The offsets of its words must not wrap. */
    unsigned words = instr->op == load_op
                        ? instr->num_components
-                       : instr->num_srcs - nir_op_infos[instr->op].num_srcs;
+                       : instr->num_srcs - nir_num_address_srcs(instr->op);
    return address->offset % 4 == 0 &&
           address->offset <= UINT32_MAX - 4 * (words - 1);
 }

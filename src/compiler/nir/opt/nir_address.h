@@ -8,6 +8,7 @@ enum nir_memory_class {
    NIR_CLASS_READ_ONLY,
    NIR_CLASS_DEVICE, /* Any two buffers or images may be the same memory. */
    NIR_CLASS_SHARED,
+   NIR_CLASS_SCRATCH,
    NIR_CLASS_COUNT,
 };
 
@@ -32,5 +33,12 @@ bool nir_parse_address(const nir_shader *s, const nir_instr *instr,
 /* Writes the sources for an address in b->from, and returns how many. */
 unsigned nir_build_address(nir_builder *b, const struct nir_address *address,
                            nir_ref srcs[2]);
+
+/* How many sources of a load or a store are its address. Values follow. */
+static inline unsigned
+nir_num_address_srcs(nir_op op)
+{
+   return op == nir_op_store_scratch ? 1 : nir_op_infos[op].num_srcs;
+}
 
 enum nir_memory_class nir_memory_class(const nir_instr *instr);

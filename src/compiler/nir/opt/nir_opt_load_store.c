@@ -92,7 +92,7 @@ collect_words(struct merger *m)
       if (!m->merged[ref])
          continue;
 
-      unsigned num_values = instr->num_srcs - nir_op_infos[instr->op].num_srcs;
+      unsigned num_values = instr->num_srcs - nir_num_address_srcs(instr->op);
       uint32_t first = word.address.offset;
       foreach_bit(i, word.is_store ? bit_mask(num_values) : read[ref]) {
          word.component = i;
@@ -100,6 +100,13 @@ collect_words(struct merger *m)
          vec_push(m->b->scratch, &m->words, word);
       }
    }
+}
+
+/* It is the invocation's own, and a message moves one word of it. */
+static bool
+is_scratch(const struct word *word)
+{
+   return word->address.base.load_op == nir_op_load_scratch;
 }
 
 static int
@@ -180,7 +187,7 @@ plan_load(struct merger *m, struct hazards *h, struct word *word)
    word->same_as = known_contents(m, h, word);
 
    /* A helper invocation's store does nothing, so it must really look. */
-   if (word->same_as && word->same_as->is_store &&
+   if (word->same_as && word->same_as->is_store && !is_scratch(word) &&
        m->b->from->info.stage == SHADER_FRAGMENT) {
       forget(h, word->access - 1);
       word->same_as = NULL;
@@ -226,6 +233,10 @@ plan_other(struct merger *m, nir_ref ref)
    if ((flags & NIR_OP_CONTROL_FLOW) || instr->op == nir_op_demote_if ||
        instr->op == nir_op_terminate_if)
       m->block_start = ref;
+
+   if (instr->op == nir_op_loop || instr->op == nir_op_load_scratch ||
+       instr->op == nir_op_store_scratch)
+      forget(&m->hazards[NIR_CLASS_SCRATCH], ref);
 
    if (instr->op == nir_op_image_store && !(instr->flags & NIR_VOLATILE)) {
       forget(&m->hazards[NIR_CLASS_DEVICE], ref);
@@ -275,7 +286,8 @@ static bool
 fits(const struct chunk *chunk, const struct word *word)
 {
    unsigned at = place_in_chunk(chunk, word);
-   return at < CHUNK_WORDS && (!word->is_store || at == chunk->size);
+   return !is_scratch(word) && at < CHUNK_WORDS &&
+          (!word->is_store || at == chunk->size);
 }
 
 static void
@@ -319,7 +331,7 @@ emit_stored_word(nir_builder *b, struct word *word)
 {
    nir_op op = nir_op_at(b->from, word->access);
    word->value = nir_mapped_src(b, word->access,
-                                nir_op_infos[op].num_srcs + word->component);
+                                nir_num_address_srcs(op) + word->component);
 
    struct chunk *chunk = word->chunk;
    if (!chunk || --chunk->waiting > 0)

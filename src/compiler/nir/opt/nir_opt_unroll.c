@@ -18,7 +18,7 @@ struct budget {
 static const struct budget plain_budget = {32, 800};
 /* Around a loop that stays, there is less to gain. */
 static const struct budget outer_budget = {32, 100};
-/* Constant indices keep an array in registers. */
+/* Constant indices keep a large array out of memory. */
 static const struct budget indexing_budget = {64, 2048};
 static const struct budget hinted_budget = {1024, 16384};
 
@@ -46,13 +46,21 @@ struct contents {
    uint64_t size;
    unsigned breaks;
    bool has_loop;
-   counter_set indexes; /* Counters that index variables. */
+   counter_set indexes; /* Counters that index large variables. */
 };
 
 static counter_set
 counter_at_depth(unsigned depth)
 {
    return 1u << MIN2(depth, 31);
+}
+
+static bool
+needs_memory(const nir_shader *s, const nir_instr *access)
+{
+   return !nir_fits_selects(
+      nir_cell_range(s, access, access->src[0]).count,
+      s->variables.data[nir_index_variable(access)].num_cells);
 }
 
 static void
@@ -66,7 +74,7 @@ track_counters(struct unrolling *u, nir_ref ref, struct contents *contents)
       set = 0;
       nir_foreach_src(s, ref, src)
          set |= u->counters[src];
-   } else if (nir_is_var_access(instr->op) &&
+   } else if (nir_is_var_access(instr->op) && needs_memory(s, instr) &&
               !(u->counters[instr->src[0]] & NOT_COUNTED)) {
       contents->indexes |= u->counters[instr->src[0]];
    }

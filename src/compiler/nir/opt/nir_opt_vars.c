@@ -8,9 +8,7 @@
 #include "compiler/nir/opt/nir_vars.h"
 #include "compiler/nir/opt/nir_walk.h"
 
-#define MAX_SELECTED_CELLS 16
-#define MAX_INDEXED_VARIABLE_CELLS 64 /* Each takes a register. */
-#define MAX_SELECTED_TABLE_CELLS 4    /* Beyond it, one load is cheaper. */
+#define MAX_SELECTED_TABLE_CELLS 4 /* Beyond it, one load is cheaper. */
 
 struct promotion {
    struct nir_walk walk;
@@ -71,7 +69,7 @@ load(struct promotion *p, const nir_instr *access, nir_ref index)
    if (range.count == 0)
       return nir_imm_int(b, 0);
 
-   nir_ref values[MAX_SELECTED_CELLS];
+   nir_ref values[NIR_MAX_SELECTED_CELLS];
    for (unsigned i = 0; i < range.count; i++)
       values[i] = p->values[cell_number(p, access, range, i)];
    return select_by_index(b, index, values, range.count);
@@ -114,8 +112,7 @@ suits_selects(const struct nir_var_use *use, uint32_t num_cells)
 {
    if (use->is_table)
       return use->widest_access <= MAX_SELECTED_TABLE_CELLS;
-   return use->widest_access <= MAX_SELECTED_CELLS &&
-          num_cells <= MAX_INDEXED_VARIABLE_CELLS;
+   return nir_fits_selects(use->widest_access, num_cells);
 }
 
 static bool

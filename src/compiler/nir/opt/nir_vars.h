@@ -13,6 +13,17 @@ struct nir_cell_range {
 struct nir_cell_range nir_cell_range(const nir_shader *s,
                                      const nir_instr *access, nir_ref index);
 
+#define NIR_MAX_SELECTED_CELLS 16
+#define NIR_MAX_REGISTER_CELLS 64
+
+/* Whether a run-time index into a variable can do without memory. */
+static inline bool
+nir_fits_selects(uint32_t candidates, uint32_t num_cells)
+{
+   return candidates <= NIR_MAX_SELECTED_CELLS &&
+          num_cells <= NIR_MAX_REGISTER_CELLS;
+}
+
 struct nir_var_use {
    bool accessed, loaded;
    bool is_table;          /* Each cell has just one constant to be read. */
