@@ -20,6 +20,9 @@ struct nir_pass_runner {
 void nir_begin_pass(struct nir_pass_runner *r, nir_builder *b);
 void nir_end_pass(struct nir_pass_runner *r, nir_builder *b, const char *name);
 
+/* Prints and validates the shader, if the runner is to, as made by `name`. */
+void nir_inspect(const struct nir_pass_runner *r, const char *name);
+
 #define NIR_PASS(r, pass, ...)                                                 \
    do {                                                                        \
       nir_builder builder_;                                                    \

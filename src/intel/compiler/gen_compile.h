@@ -9,8 +9,8 @@
 
 /* ---- Pipeline layout ---- */
 
-/* A descriptor as it lies in its set's memory. Shaders read it only for
- * bindings that get no binding-table entries.
+/* A descriptor as it lies in its set's memory. Shaders read it for the size of
+ * a buffer, and for bindings that get no binding-table entries.
  */
 struct gen_descriptor {
    union {
@@ -23,6 +23,7 @@ struct gen_descriptor {
          uint32_t surface_handle;
          /* A header's sampler state pointer; the sampler index is 0. */
          uint32_t sampler_handle;
+         uint32_t bits_handle; /* See GEN_SURFACE_IMAGE_BITS. */
       } image;
    };
 };
@@ -55,6 +56,10 @@ enum gen_surface_kind {
    GEN_SURFACE_SET_MEMORY,    /* A raw buffer of gen_descriptors. */
    GEN_SURFACE_PUSH_BLOCK,    /* A raw buffer that holds a gen_push_block. */
    GEN_SURFACE_CONSTANT_DATA, /* A raw buffer that holds constant_data. */
+   /* A storage image's texels as unsigned integers, for formats that the data
+    * port cannot read: the same channels, or one word for the packed formats.
+    */
+   GEN_SURFACE_IMAGE_BITS,
 };
 
 /* An entry of the binding table or the sampler table. Buffers are raw. */
@@ -115,6 +120,7 @@ struct gen_fragment_info {
    uint32_t flat_attributes;
 
    bool per_sample, kills_pixels, has_side_effects, uses_pixel_interpolator;
+   bool asks_for_helpers;
    bool writes_depth, writes_stencil, writes_sample_mask, dual_source;
 };
 
@@ -151,7 +157,7 @@ struct gen_kernel {
    struct gen_fragment_info fragment;
 
    struct gen_stats stats;
-   const struct gen_line *lines;
+   struct gen_line *lines;
    uint32_t num_lines;
 };
 

@@ -10,6 +10,7 @@ const struct gen_device gen_device_skl = {
    .max_shared_bytes = 64 * 1024,
    .has_64bit_types = true,
    .has_32x32_multiply = true,
+   .has_pow = true,
    .has_plane_instruction = true,
    .errata.read_flags_before_eot = true,
    .errata.else_joins_at_nop = true,

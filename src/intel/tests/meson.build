@@ -1,0 +1,92 @@
+prog_glslang = find_program('glslangValidator')
+find_program('spirv-as')
+
+default_vert = custom_target(
+  'default_vert.h',
+  input: 'harness/default.vert',
+  output: 'default_vert.h',
+  command: [prog_glslang, '--quiet', '-V', '--vn', 'default_vert', '-o', '@OUTPUT@', '@INPUT@'],
+)
+
+harness_deps = [idep_gen_compiler, idep_nir_interp, idep_sim, dependency('vulkan')]
+
+libharness = static_library(
+  'harness',
+  default_vert,
+  files(
+    'harness/case_file.c',
+    'harness/case_header.c',
+    'harness/driver.c',
+    'harness/driver_bind.c',
+    'harness/driver_draw.c',
+    'harness/interpret.c',
+    'harness/raster.c',
+    'harness/scene.c',
+    'harness/vulkan.c',
+    'harness/vulkan_pipeline.c',
+    'harness/vulkan_resources.c',
+  ),
+  dependencies: harness_deps,
+)
+
+idep_harness = declare_dependency(link_with: libharness, dependencies: harness_deps)
+
+run_case = executable('run-case', 'run_case.c', dependencies: idep_harness)
+
+random_programs = executable(
+  'random-programs',
+  files(
+    'random/alu.c',
+    'random/flow.c',
+    'random/memory.c',
+    'random/program.c',
+    'random/spirv_writer.c',
+    'random/subgroup.c',
+    'random/values.c',
+    'random/whole_numbers.c',
+    'random_programs.c',
+  ),
+  dependencies: [idep_harness, dep_spirv_headers],
+)
+
+cases = meson.current_source_dir() / 'cases'
+feature_folders = ['demote', 'masks', 'nonsemantic', 'nonuniform', 'pointers']
+stage_folders = ['fragment', 'images', 'memory', 'textures', 'vertex']
+
+foreach folder : feature_folders + stage_folders
+  test('cases-' + folder, run_case, args: cases / folder, suite: 'execution', timeout: 600)
+endforeach
+
+foreach sabotage : ['terminate', 'stores']
+  test(
+    'sabotage-' + sabotage,
+    run_case,
+    args: ['--sabotage', sabotage, cases / 'demote'],
+    suite: 'execution',
+    timeout: 600,
+  )
+endforeach
+
+test('cases-interpreted', run_case, args: ['--interpreter', cases], suite: 'execution', timeout: 600)
+test('random', random_programs, args: ['--seeds', '0..200'], suite: 'execution', timeout: 600)
+
+# Lavapipe and LLVM keep memory until the process ends.
+lavapipe_env = {'ASAN_OPTIONS': 'detect_leaks=0', 'MESA_SHADER_CACHE_DISABLE': 'true'}
+lavapipe_cases = []
+foreach folder : stage_folders
+  lavapipe_cases += cases / folder
+endforeach
+
+foreach name, command : {
+  'cases-lavapipe': [run_case, lavapipe_cases],
+  'random-lavapipe': [random_programs, ['--seeds', '0..12']],
+}
+  test(
+    name,
+    command[0],
+    args: ['--lavapipe', command[1]],
+    env: lavapipe_env,
+    suite: 'execution',
+    timeout: 600,
+  )
+endforeach

@@ -20,7 +20,12 @@ nir_end_pass(struct nir_pass_runner *r, nir_builder *b, const char *name)
    if (r->shader == r->newest)
       r->spare = r->shader;
    r->shader = r->newest = b->shader;
+   nir_inspect(r, name);
+}
 
+void
+nir_inspect(const struct nir_pass_runner *r, const char *name)
+{
    if (r->print) {
       fprintf(r->print, "; after %s\n", name);
       nir_print(r->shader, r->print, r->scratch);

@@ -75,7 +75,7 @@ compute_math(struct eu_alu *alu)
    case GEN_MATH_SIN: EACH(sinf((float)a));
    case GEN_MATH_COS: EACH(cosf((float)a));
    case GEN_MATH_FDIV: EACH((float)a / (float)B);
-   case GEN_MATH_POW: EACH(powf((float)a, (float)B));
+   case GEN_MATH_POW: EACH(exp2f(log2f((float)a) * (float)B));
    default: return false;
    }
 }

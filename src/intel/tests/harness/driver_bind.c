@@ -153,6 +153,8 @@ table_surface(struct driver *d, const struct gen_kernel *kernel,
       return (struct sim_surface){.type = SIM_SURFACE_RENDER_TARGET,
                                   .target = entry->element};
    case GEN_SURFACE_DESCRIPTOR: return surface_of(d, named_resource(d, entry));
+   case GEN_SURFACE_IMAGE_BITS:
+      return (struct sim_surface){.type = SIM_SURFACE_UNBOUND};
    case GEN_SURFACE_SET_MEMORY: return d->set_surfaces[entry->set];
    case GEN_SURFACE_PUSH_BLOCK: return d->push_surface;
    case GEN_SURFACE_CONSTANT_DATA:

@@ -1,0 +1,216 @@
+/* The pipeline: every pass from SPIR-V to bytes, in order. */
+#include "intel/compiler/gen_compile.h"
+
+#include "compiler/nir/nir_passes.h"
+#include "intel/compiler/gen_generate.h"
+#include "intel/compiler/lower/gen_lower.h"
+
+#define SPIRV_1_6 0x10600
+
+const struct gen_debug_option gen_debug_options[] = {
+   {"validate", "check the IR after each pass, the allocation and the code",
+    GEN_DEBUG_VALIDATE},
+   {"nir", "print NIR after each pass", GEN_DEBUG_PRINT_NIR},
+   {"mir", "print the machine IR after each pass", GEN_DEBUG_PRINT_MIR},
+   {"spill", "allocate from so few registers that most values spill",
+    GEN_DEBUG_SPILL},
+   {"noschedule", "keep instructions in the order they were selected",
+    GEN_DEBUG_NO_SCHEDULE},
+   {"nocompact", "encode every instruction in 16 bytes", GEN_DEBUG_NO_COMPACT},
+   {"bindless", "keep all descriptors out of the binding table",
+    GEN_DEBUG_BINDLESS},
+   {NULL, NULL, 0},
+};
+
+struct compile {
+   const struct gen_compile_request *request;
+   struct gen_kernel *kernels;
+   uint32_t *stage; /* The one being worked on. */
+
+   /* The results', the shaders', and one that each pass starts afresh. */
+   arena *results, work, scratch;
+   struct nir_pass_runner runners[GEN_MAX_STAGES];
+};
+
+void
+gen_supported_capabilities(UNUSED const struct gen_device *device,
+                           struct spirv_supported_capabilities *supported)
+{
+   spirv_all_capabilities(supported);
+}
+
+static void
+translate(struct compile *c, uint32_t index)
+{
+   const struct gen_stage_request *stage = &c->request->stages[index];
+   uint32_t debug = c->request->debug;
+   struct nir_pass_runner *r = &c->runners[index];
+
+   arena_reset(&c->scratch);
+   *r = (struct nir_pass_runner){
+      .shader =
+         spirv_to_nir(stage->module, &stage->options, &c->work, &c->scratch),
+      .arena = &c->work,
+      .scratch = &c->scratch,
+      .validate = debug & GEN_DEBUG_VALIDATE,
+      .print = debug & GEN_DEBUG_PRINT_NIR ? c->request->log : NULL,
+   };
+   nir_inspect(r, "spirv_to_nir");
+   nir_optimize(r);
+}
+
+static void
+link(struct compile *c)
+{
+   bool swapped = c->runners[0].shader->info.stage == SHADER_FRAGMENT;
+   struct nir_pass_runner *vertex = &c->runners[swapped],
+                          *fragment = &c->runners[!swapped];
+
+   if (vertex->shader->info.stage != SHADER_VERTEX ||
+       fragment->shader->info.stage != SHADER_FRAGMENT) {
+      error_raise(c->work.exit, ERROR_INVALID, ERROR_NO_PLACE,
+                  "only a vertex and a fragment shader can be linked");
+   }
+
+   *c->stage = !swapped;
+   if (nir_link_varyings(vertex, fragment))
+      nir_optimize(fragment);
+   NIR_PASS(vertex, nir_opt_dce);
+}
+
+static uint32_t
+subgroup_size(const struct gen_stage_request *stage,
+              const struct shader_info *info)
+{
+   if (stage->required_subgroup_size)
+      return stage->required_subgroup_size;
+   return stage->varying_subgroup_size || info->spirv_version >= SPIRV_1_6
+             ? 0
+             : GEN_DEFAULT_SUBGROUP_SIZE;
+}
+
+static void
+lower(struct compile *c, uint32_t index,
+      const struct gen_pipeline_layout *layout)
+{
+   struct nir_pass_runner *r = &c->runners[index];
+   struct gen_kernel *kernel = &c->kernels[index];
+   struct gen_lowering state = {c->request, kernel, .arena = c->results};
+   struct nir_system_value_options system_values = {
+      subgroup_size(&c->request->stages[index], &kernel->info)};
+   const struct nir_lowering lowerings[] = {
+      {gen_lower_alu, &state},
+      {gen_lower_buffers, &state},
+      {gen_lower_textures, &state},
+      {gen_lower_images, &state},
+      {gen_lower_sample_inputs, &state},
+      {nir_lower_system_values, &system_values},
+   };
+
+   if (nir_has_int64(r->shader))
+      NIR_PASS(r, nir_lower_int64);
+   if (nir_may_merge_accesses(r->shader))
+      NIR_PASS(r, nir_opt_load_store);
+
+   gen_bindings_init(&state, r->shader, layout, &c->work);
+   gen_choose_push_ranges(&state, r->shader, &c->scratch);
+   NIR_PASS(r, nir_lower, lowerings, ARRAY_SIZE(lowerings));
+   NIR_PASS(r, nir_opt_late);
+
+   kernel->surfaces = state.surfaces.data;
+   kernel->num_surfaces = state.surfaces.count;
+   kernel->samplers = state.samplers.data;
+   kernel->num_samplers = state.samplers.count;
+}
+
+static const char *
+keep_text(struct compile *c, const char *text)
+{
+   return text ? arena_copy(c->results, text, strlen(text) + 1) : NULL;
+}
+
+/* The shader's memory goes when the compile ends. */
+static void
+keep_results(struct compile *c, const nir_shader *nir,
+             struct gen_kernel *kernel)
+{
+   kernel->info.entry = keep_text(c, nir->info.entry);
+   kernel->constant_data_size = nir->constant_data.count * sizeof(uint32_t);
+   kernel->constant_data = arena_copy(c->results, nir->constant_data.data,
+                                      kernel->constant_data_size);
+
+   const char *file = NULL, *kept = NULL;
+   for (uint32_t i = 0; i < kernel->num_lines; i++) {
+      if (kernel->lines[i].source.file != file) {
+         file = kernel->lines[i].source.file;
+         kept = keep_text(c, file);
+      }
+      kernel->lines[i].source.file = kept;
+   }
+}
+
+static void
+compile_stages(struct compile *c)
+{
+   const struct gen_compile_request *request = c->request;
+   const nir_shader *shaders[GEN_MAX_STAGES] = {0};
+   uint32_t count = request->num_stages;
+
+   if (count < 1 || count > GEN_MAX_STAGES)
+      error_raise(c->work.exit, ERROR_INVALID, ERROR_NO_PLACE,
+                  "a pipeline has one or two shaders");
+   for (uint32_t i = 0; i < count; i++)
+      translate(c, *c->stage = i);
+   if (count > 1)
+      link(c);
+
+   for (uint32_t i = 0; i < count; i++)
+      shaders[i] = c->runners[i].shader;
+   struct gen_pipeline_layout layout =
+      request->layout ? *request->layout
+                      : gen_default_layout(shaders, count, &c->work);
+
+   for (uint32_t i = 0; i < count; i++) {
+      struct gen_kernel *kernel = &c->kernels[i];
+      *c->stage = i;
+      *kernel = (struct gen_kernel){.info = c->runners[i].shader->info};
+      kernel->fragment.per_sample =
+         kernel->info.sample_shading && request->samples > 1;
+
+      lower(c, i, &layout);
+      arena_reset(&c->scratch);
+      gen_generate(request, &request->stages[i], c->runners[i].shader,
+                   &c->scratch, c->results, kernel);
+      keep_results(c, c->runners[i].shader, kernel);
+   }
+}
+
+static bool
+try_to_compile(struct compile *c, struct error_exit *exit)
+{
+   if (setjmp(exit->jump))
+      return false;
+   compile_stages(c);
+   return true;
+}
+
+bool
+gen_compile(const struct gen_compile_request *request, arena *a,
+            struct gen_kernel *kernels, struct error *error,
+            uint32_t *failed_stage)
+{
+   struct error_exit exit = {.error = error}, *callers_exit = a->exit;
+   struct compile c = {request, kernels, failed_stage, .results = a};
+
+   *failed_stage = 0;
+   a->exit = &exit;
+   arena_init(&c.work, &exit);
+   arena_init(&c.scratch, &exit);
+
+   bool succeeded = try_to_compile(&c, &exit);
+
+   arena_finish(&c.scratch);
+   arena_finish(&c.work);
+   a->exit = callers_exit;
+   return succeeded;
+}

@@ -1,0 +1,241 @@
+/* Chooses one SIMD width, and runs the machine passes for it.
+ *
+ * SIMD16 has twice the work of SIMD8 in flight for each message, and SIMD32
+ * adds little to that but doubles the instructions. So the choice is 16 where
+ * the registers allow it. Selection is cheap, and its result tells exactly
+ * whether they do; allocation and all that follows run once.
+ */
+#include "intel/compiler/gen_generate.h"
+
+#include "intel/compiler/mir/mir_passes.h"
+#include "intel/compiler/select/select.h"
+#include "intel/isa/gen_isa.h"
+
+/* Demand up to here allocates without spilling, fragmentation included. */
+#define COMFORTABLE_GRFS 116
+#define TIGHT_GRFS 124
+
+/* With registers short, a payload is not opened long before its send. */
+#define TIGHT_COALESCING_REACH 24
+
+#define FORCED_SPILL_GRFS 12
+
+#define MAX_WORKGROUP_INVOCATIONS 1024
+#define MIN_SCRATCH_BYTES 1024u
+#define MAX_SCRATCH_BYTES (2u * 1024 * 1024)
+
+struct generator {
+   const struct gen_compile_request *request;
+   const nir_shader *nir;
+   const struct value_plan *plan;
+   struct gen_kernel *kernel;
+   arena *scratch;
+   mir_shader s;
+   struct mir_liveness live;
+};
+
+struct widths {
+   unsigned least, most;
+   const char *why_least, *why_most;
+};
+
+static void
+limit_compute(const struct generator *g, struct widths *w)
+{
+   const struct gen_device *device = g->request->device;
+   const uint32_t *size = g->nir->info.workgroup_size;
+   double invocations = (double)size[0] * size[1] * size[2];
+
+   if (invocations < 1 || invocations > MAX_WORKGROUP_INVOCATIONS) {
+      error_raise(g->scratch->exit, ERROR_LIMIT, ERROR_NO_PLACE,
+                  "a workgroup of %u x %u x %u is outside the limit of 1 to %u "
+                  "invocations",
+                  size[0], size[1], size[2], MAX_WORKGROUP_INVOCATIONS);
+   }
+   if (g->nir->info.shared_bytes > device->max_shared_bytes) {
+      error_raise(g->scratch->exit, ERROR_LIMIT, ERROR_NO_PLACE,
+                  "%u bytes of workgroup memory are past the limit of %u",
+                  g->nir->info.shared_bytes, device->max_shared_bytes);
+   }
+
+   w->why_least = "its workgroup would need too many threads";
+   while (w->least * device->max_workgroup_threads < invocations)
+      w->least *= 2;
+}
+
+static void
+limit_fragment(const struct generator *g, struct widths *w)
+{
+   const struct gen_fragment_info *info = &g->kernel->fragment;
+
+   if (info->writes_stencil)
+      *w = (struct widths){8, 8, NULL, "it writes stencil"};
+   else if (info->dual_source)
+      *w = (struct widths){8, 16, NULL, "it blends from two sources"};
+   else if (info->per_sample ? g->request->device->ver >= 12
+                             : g->request->samples == 16)
+      *w = (struct widths){8, 16, NULL, "of its multisampling"};
+}
+
+static struct widths
+allowed_widths(const struct generator *g, const struct gen_stage_request *stage)
+{
+   struct widths w = {8, 32, NULL, NULL};
+   uint32_t wanted = stage->required_subgroup_size
+                        ? stage->required_subgroup_size
+                        : stage->simd;
+
+   if (g->nir->info.stage == SHADER_VERTEX)
+      return (struct widths){8, 8, NULL, NULL};
+   if (g->nir->info.stage == SHADER_COMPUTE)
+      limit_compute(g, &w);
+   else
+      limit_fragment(g, &w);
+   if (!wanted)
+      return w;
+
+   const char *problem = wanted != 8 && wanted != 16 && wanted != 32
+                            ? "the widths are 8, 16 and 32"
+                         : stage->simd && stage->simd != wanted
+                            ? "another width was asked for too"
+                         : wanted < w.least ? w.why_least
+                         : wanted > w.most  ? w.why_most
+                                            : NULL;
+   if (problem) {
+      error_raise(g->scratch->exit, ERROR_UNSUPPORTED, ERROR_NO_PLACE,
+                  "the shader cannot be SIMD%u because %s", wanted, problem);
+   }
+   return (struct widths){wanted, wanted, NULL, NULL};
+}
+
+static void
+inspect(const struct generator *g, const char *pass)
+{
+   if (g->request->debug & GEN_DEBUG_PRINT_MIR)
+      mir_print(&g->s, pass, g->request->log);
+   if (g->request->debug & GEN_DEBUG_VALIDATE)
+      mir_validate(&g->s, pass);
+}
+
+#define MIR_PASS(g, pass) (pass(&(g)->s), inspect(g, #pass))
+
+static void
+select_at(struct generator *g, unsigned simd)
+{
+   g->s = (mir_shader){
+      .device = g->request->device, .arena = g->scratch, .simd = simd};
+   gen_select(&g->s, g->nir, g->plan, g->kernel, g->request->debug);
+   inspect(g, "gen_select");
+   MIR_PASS(g, mir_opt_dead_code);
+}
+
+static uint32_t
+pack_and_measure(struct generator *g, uint32_t coalescing_reach)
+{
+   mir_coalesce_payloads(&g->s, coalescing_reach);
+   inspect(g, "mir_coalesce_payloads");
+   MIR_PASS(g, mir_pack_scalars);
+   g->live = mir_compute_liveness(&g->s);
+   return g->live.peak;
+}
+
+/* Leaves the shader ready to allocate, and returns whether it will fit. */
+static bool
+prepare(struct generator *g, unsigned simd)
+{
+   select_at(g, simd);
+   if (pack_and_measure(g, UINT32_MAX) <= COMFORTABLE_GRFS)
+      return true;
+
+   select_at(g, simd);
+   if (!(g->request->debug & GEN_DEBUG_NO_SCHEDULE))
+      MIR_PASS(g, mir_schedule_for_pressure);
+   return pack_and_measure(g, TIGHT_COALESCING_REACH) <= TIGHT_GRFS;
+}
+
+static void
+allocate(struct generator *g)
+{
+   mir_shader before = g->s;
+   bool checks = g->request->debug & GEN_DEBUG_VALIDATE;
+
+   if (checks) {
+      before.insts.data = arena_copy(g->scratch, before.insts.data,
+                                     before.insts.count * sizeof(mir_inst));
+      before.vregs.data =
+         arena_copy(g->scratch, before.vregs.data,
+                    before.vregs.count * sizeof(struct mir_vreg));
+   }
+   mir_allocate(&g->s, &g->live,
+                g->request->debug & GEN_DEBUG_SPILL ? FORCED_SPILL_GRFS
+                                                    : MIR_ALLOCATABLE_GRFS);
+   inspect(g, "mir_allocate");
+   if (checks)
+      mir_check_allocation(&before, &g->s);
+}
+
+static uint32_t
+scratch_size(const struct generator *g)
+{
+   uint64_t needed =
+      MAX2(g->s.scratch_bytes, (uint64_t)g->nir->scratch_bytes * g->s.simd);
+   if (needed > MAX_SCRATCH_BYTES) {
+      error_raise(g->scratch->exit, ERROR_LIMIT, ERROR_NO_PLACE,
+                  "local variables and spills are past the limit of %u bytes "
+                  "for a thread",
+                  MAX_SCRATCH_BYTES);
+   }
+   return needed ? MAX2(1u << last_bit(needed - 1), MIN_SCRATCH_BYTES) : 0;
+}
+
+static void
+validate_code(const struct generator *g)
+{
+   struct error error;
+
+   if (!gen_validate_strictly(g->request->device, g->kernel->code,
+                              g->kernel->code_size, &error)) {
+      error_raise(g->scratch->exit, ERROR_INTERNAL, ERROR_NO_PLACE,
+                  "internal error: at byte %u of the kernel, %s", error.place,
+                  error.message);
+   }
+}
+
+static unsigned
+preferred_width(const struct generator *g, struct widths w)
+{
+   const uint32_t *size = g->nir->info.workgroup_size;
+   bool is_tiny =
+      g->nir->info.stage == SHADER_COMPUTE && size[0] * size[1] * size[2] <= 8;
+   return MIN2(MAX2(is_tiny ? 8u : 16u, w.least), w.most);
+}
+
+void
+gen_generate(const struct gen_compile_request *request,
+             const struct gen_stage_request *stage, const nir_shader *nir,
+             arena *scratch, arena *results, struct gen_kernel *kernel)
+{
+   struct generator g = {request, nir, select_plan_values(nir, scratch), kernel,
+                         .scratch = scratch};
+
+   gen_describe_stage(nir, kernel, scratch);
+   struct widths widths = allowed_widths(&g, stage);
+   unsigned simd = preferred_width(&g, widths);
+   while (!prepare(&g, simd) && simd > widths.least)
+      simd /= 2;
+
+   allocate(&g);
+   if (!(request->debug & GEN_DEBUG_NO_SCHEDULE))
+      MIR_PASS(&g, mir_schedule_for_latency);
+   MIR_PASS(&g, mir_finalize);
+   if (request->device->has_software_scoreboard)
+      MIR_PASS(&g, mir_add_scoreboard);
+
+   kernel->simd = simd;
+   kernel->scratch_bytes = scratch_size(&g);
+   kernel->stats = mir_measure(&g.s);
+   mir_encode(&g.s, nir, !(request->debug & GEN_DEBUG_NO_COMPACT), results,
+              kernel);
+   if (request->debug & GEN_DEBUG_VALIDATE)
+      validate_code(&g);
+}

@@ -1,0 +1,9 @@
+/* The back end, from lowered NIR to a kernel's code. */
+#pragma once
+
+#include "intel/compiler/gen_compile.h"
+
+/* Fills the rest of the kernel, with memory from `results`. */
+void gen_generate(const struct gen_compile_request *request,
+                  const struct gen_stage_request *stage, const nir_shader *nir,
+                  arena *scratch, arena *results, struct gen_kernel *kernel);

@@ -1,0 +1,91 @@
+/* The walk, which hands each instruction to its family. */
+#include "intel/compiler/select/select.h"
+
+static const struct select_stage *const stages[] = {
+   [SHADER_VERTEX] = &select_vertex,
+   [SHADER_FRAGMENT] = &select_fragment,
+   [SHADER_COMPUTE] = &select_compute,
+};
+
+void
+gen_describe_stage(const nir_shader *nir, struct gen_kernel *kernel, arena *a)
+{
+   if (stages[nir->info.stage]->describe)
+      stages[nir->info.stage]->describe(nir, kernel, a);
+}
+
+static void
+select_intrinsic(struct selector *sel, nir_ref ref)
+{
+   const nir_instr *instr = nir_instr_at(sel->nir, ref);
+   mir_reg *value = &sel->values[ref];
+
+   switch (instr->op) {
+   case nir_op_const: *value = select_constant(instr); return;
+   case nir_op_undef: *value = mir_ud(0); return;
+   case nir_op_phi: *value = select_web_register(sel, ref); return;
+   case nir_op_extract:
+      *value =
+         sel->components
+            .data[sel->values[instr->src[0]].nr + nir_index_component(instr)];
+      return;
+   case nir_op_load_pushed:
+      *value = mir_element(sel->pushed, nir_index_base(instr) / 4);
+      return;
+   case nir_op_load_simd_width: *value = mir_ud(sel->s->simd); return;
+   case nir_op_store_output:
+      sel->outputs[nir_index_slot(instr)][nir_index_component(instr)] =
+         instr->src[0];
+      return;
+   case nir_op_tex: select_texture(sel, ref); return;
+   default: break;
+   }
+
+   if (!stages[sel->nir->info.stage]->select(sel, ref) &&
+       !select_memory(sel, ref) && !select_subgroup(sel, ref)) {
+      error_raise(sel->s->arena->exit, ERROR_INVALID, ERROR_NO_PLACE,
+                  "%s cannot be used in a %s shader",
+                  nir_op_infos[instr->op].name,
+                  shader_stage_name(sel->nir->info.stage));
+   }
+}
+
+void
+gen_select(mir_shader *s, const nir_shader *nir, const struct value_plan *plan,
+           struct gen_kernel *kernel, uint32_t debug)
+{
+   const struct select_stage *stage = stages[nir->info.stage];
+   struct selector sel = {
+      .s = s,
+      .nir = nir,
+      .plan = plan,
+      .kernel = kernel,
+      .debug = debug,
+      .values = arena_zalloc(s->arena, mir_reg, nir->instrs.count),
+   };
+   vec_reserve(s->arena, &s->insts, nir->instrs.count + 32);
+   vec_reserve(s->arena, &s->vregs, nir->instrs.count + 32);
+
+   sel.r0 = select_payload(&sel, 1);
+   stage->begin(&sel);
+   if (nir->scratch_bytes) {
+      s->scratch_bytes = nir->scratch_bytes * s->simd;
+      sel.scratch_header = mir_new_block(s, 1);
+      mir_scratch_header(s, sel.scratch_header, sel.r0);
+      sel.scratch_lanes = select_lane_numbers(&sel);
+   }
+
+   nir_foreach_ref(nir, ref) {
+      unsigned flags = nir_info_at(nir, ref)->flags;
+      s->line = nir_instr_at(nir, ref)->line;
+      if (flags & NIR_OP_ALU)
+         select_alu(&sel, ref);
+      else if (flags & NIR_OP_CONTROL_FLOW)
+         select_control_flow(&sel, ref);
+      else
+         select_intrinsic(&sel, ref);
+   }
+
+   stage->end(&sel);
+   select_insert_hoisted(&sel);
+}
