@@ -287,6 +287,12 @@ rule("fneg(once(fmul(a, b)))", "fmul(a, fneg(b))")
 inexact("fneg(once(fadd(a, b)))", "fadd(fneg(a), fneg(b))")
 inexact("fmul(once(b2f(c)), a)", "bcsel(c, a, 0.0)")
 inexact("fmul(once(fexp2(a)), once(fexp2(b)))", "fexp2(fadd(a, b))")
+inexact("fmul(once(fmul(once(fmul(a, K)), b)), L)", "fmul(fmul(a, b), fmul(K, L))",
+        ordinary("fmul(K, L)"))
+inexact("fmul(once(fadd(once(fmul(a, K)), L)), M)", "fadd(fmul(a, fmul(K, M)), fmul(L, M))",
+        f"iand({ordinary('fmul(K, M)')}, {ordinary('fmul(L, M)')})")
+inexact("fadd(once(fmul(once(fadd(a, K)), L)), M)", "fadd(fmul(a, L), ffma(K, L, M))",
+        ordinary("fmul(K, L)"))
 for op in ("fadd", "fmul", "iadd", "imul", "ishl"):
     rule(f"{op}(once(bcsel(c, K, L)), M)", f"bcsel(c, {op}(K, M), {op}(L, M))")
     rule(f"bcsel(c, once({op}(a, x)), once({op}(a, y)))", f"{op}(a, bcsel(c, x, y))")
