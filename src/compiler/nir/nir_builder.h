@@ -4,7 +4,7 @@
  *
  * nir_builder_ops.h adds a function for each row of the tables:
  *
- *    nir_fadd(b, x, y)          nir_f2i(b, x, bit_size)
+ *    nir_fadd(b, x, y)          nir_f2i(b, bit_size, x)
  *    nir_NAME(b, [num_components], [bit_size], srcs..., indices...)
  *
  * An intrinsic takes num_components and bit_size only where its row leaves
