@@ -1,7 +1,3 @@
-if not is_variable('idep_gen_compiler')
-  subdir_done()
-endif
-
 libtarn_static = static_library(
   'tarn_static',
   files('../compiler/tarn.c'),

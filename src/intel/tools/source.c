@@ -123,15 +123,15 @@ run_translator(const struct source *source, const char *const *argv,
 {
    struct subprocess_result result;
    bool ok = subprocess_run(argv, package, source->text, &result, error);
-   if (ok && !result.succeeded)
-      ok = translation_error(argv[0], result.log.data, error);
 
-   /* For HLSL this is a mere warning, and the result is an empty shader. */
+   /* For HLSL this is a mere warning, and may come with an empty shader. */
    if (ok && strstr(result.log.data, "Entry point not found")) {
       ok = error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
                      "it has no function '%s'; name one with --entry",
                      source->entry);
    }
+   if (ok && !result.succeeded)
+      ok = translation_error(argv[0], result.log.data, error);
 
    free(result.log.data);
    if (ok)
