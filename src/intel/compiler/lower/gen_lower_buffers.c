@@ -58,7 +58,7 @@ access_by_address(nir_builder *b, struct gen_lowering *l,
    memcpy(operands, srcs, instr->num_srcs * sizeof(*srcs));
    operands[0] = nir_iadd(b, low, offset);
    operands[1] =
-      nir_iadd(b, high, nir_b2i(b, nir_ult(b, operands[0], low), 32));
+      nir_iadd(b, high, nir_b2i(b, 32, nir_ult(b, operands[0], low)));
 
    uint16_t flags = b->flags;
    b->flags = 0;

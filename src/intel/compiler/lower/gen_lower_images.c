@@ -58,11 +58,11 @@ decode(nir_builder *b, nir_ref raw, enum encoding encoding, unsigned bits)
 
    switch (encoding) {
    case UNORM:
-      return nir_fmul(b, nir_u2f(b, raw, 32), nir_imm_float(b, 1 / largest));
+      return nir_fmul(b, nir_u2f(b, 32, raw), nir_imm_float(b, 1 / largest));
    case SNORM:
       raw = nir_ishr(b, nir_ishl(b, raw, unused_bits), unused_bits);
       return nir_fmax(
-         b, nir_fmul(b, nir_i2f(b, raw, 32), nir_imm_float(b, 1 / largest)),
+         b, nir_fmul(b, nir_i2f(b, 32, raw), nir_imm_float(b, 1 / largest)),
          nir_imm_float(b, -1));
    case SMALL_FLOAT:
       /* A half without its sign and its last bits. */

@@ -86,7 +86,7 @@ lod_from_gradients(nir_builder *b, struct texture *t)
 
       for (unsigned i = 0; i < count; i++) {
          nir_ref texels = nir_fmul(
-            b, d[i], nir_u2f(b, nir_extract(b, size, is_cube ? 0 : i), 32));
+            b, d[i], nir_u2f(b, 32, nir_extract(b, size, is_cube ? 0 : i)));
          squared[axis] = i ? nir_ffma(b, texels, texels, squared[axis])
                            : nir_fmul(b, texels, texels);
          d[i] = NIR_NONE;
