@@ -1,1 +1,29 @@
-spirv2nir = executable('spirv2nir', 'spirv2nir.c', 'harness.c', dependencies: idep_spirv)
+spirv2nir = executable(
+  'spirv2nir',
+  files('harness.c', 'spirv2nir.c'),
+  dependencies: [idep_spirv, idep_nir_interp],
+)
+spirv_mutations = executable(
+  'test_mutations',
+  files('harness.c', 'test_mutations.c'),
+  dependencies: idep_spirv,
+)
+
+spirv_tests = {
+  'corpus': [files('test_corpus.py'), spirv2nir, meson.project_source_root() / '..' / 'shared' / 'corpus'],
+  'limits': [files('test_limits.py'), spirv2nir],
+  'random_flow': [files('test_random_flow.py'), spirv2nir],
+  'values': [files('test_values.py'), spirv2nir],
+}
+
+spirv_shaders = []
+foreach name : ['flow.frag', 'instructions.spvasm', 'modules.spvasm', 'outputs.vert', 'resources.frag']
+  shader = files('shaders' / name)
+  spirv_shaders += shader
+  spirv_tests += {name: [files('run_filecheck.py'), spirv2nir, prog_filecheck.full_path(), shader]}
+endforeach
+spirv_tests += {'mutations': [files('run_mutations.py'), spirv_mutations, '1', '600', spirv_shaders]}
+
+foreach name, command : spirv_tests
+  test(name, prog_python, args: ['-B', command], suite: 'spirv', timeout: 180)
+endforeach

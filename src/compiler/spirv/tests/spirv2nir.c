@@ -1,35 +1,62 @@
 /* Prints the validated NIR of SPIR-V modules, for tests to check.
  *
- *    spirv2nir [--raw] [--quiet] [--spec ID=VALUE]... FILE...
+ *    spirv2nir [--raw] [--quiet] [--run] [--spec ID=VALUE]... FILE...
  *
- * Dead code is dropped unless --raw is given. Exit status 1 is a refusal and 3
- * is invalid NIR.
+ * Dead code is dropped unless --raw is given. --run interprets one workgroup
+ * instead, and filters the buffer at binding 0 from stdin to stdout. Exit
+ * status 1 is a refusal and 3 is invalid NIR.
  */
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "compiler/nir/interp/nir_interp.h"
 #include "compiler/nir/nir_passes.h"
 #include "compiler/nir/nir_text.h"
 #include "compiler/spirv/tests/harness.h"
 
 #define MAX_SPECIALIZATIONS 16
+#define MAX_BUFFER_BYTES (1 << 20)
+#define BUFFER_ADDRESS 0x1fffffff0 /* So that its offsets carry. */
+#define SUBGROUP_SIZE 8
 
 struct settings {
-   bool raw, quiet;
+   bool raw, quiet, run;
    struct spirv_specialization specializations[MAX_SPECIALIZATIONS];
    unsigned num_specializations;
 };
 
 static void
-print_shader(nir_shader *shader, arena *a, arena *scratch, void *data)
+run_shader(const nir_shader *shader, arena *a)
+{
+   struct nir_interp_buffer buffer = {.address = BUFFER_ADDRESS,
+                                      .data = arena_bytes(a, MAX_BUFFER_BYTES)};
+   struct nir_interp_options options = {
+      .shader = shader,
+      .width = SUBGROUP_SIZE,
+      .buffers = &buffer,
+      .num_buffers = 1,
+      .undefined = 0xdeadbeef,
+   };
+   struct error error;
+
+   buffer.size = fread(buffer.data, 1, MAX_BUFFER_BYTES, stdin);
+   if (!nir_interp_dispatch(&options, (uint32_t[]){1, 1, 1}, &error))
+      error_raise(a->exit, ERROR_INTERNAL, error.place, "%s", error.message);
+   fwrite(buffer.data, 1, buffer.size, stdout);
+}
+
+static void
+use_shader(nir_shader *shader, arena *a, arena *scratch, void *data)
 {
    const struct settings *settings = data;
    struct nir_pass_runner runner = {shader, a, scratch, .validate = true};
 
    if (!settings->raw)
       NIR_PASS(&runner, nir_opt_dce);
-   if (!settings->quiet)
+   if (settings->run)
+      run_shader(runner.shader, a);
+   else if (!settings->quiet)
       nir_print(runner.shader, stdout, scratch);
 }
 
@@ -41,7 +68,7 @@ run_file(const char *path, struct settings *settings)
       .specializations = settings->specializations,
       .num_specializations = settings->num_specializations,
    };
-   struct error error = translate_all(file, options, print_shader, settings);
+   struct error error = translate_all(file, options, use_shader, settings);
 
    free(file.words);
    if (error.kind == ERROR_NONE)
@@ -69,6 +96,7 @@ main(int argc, char **argv)
    static const struct option options[] = {
       {"raw", no_argument, NULL, 'r'},
       {"quiet", no_argument, NULL, 'q'},
+      {"run", no_argument, NULL, 'x'},
       {"spec", required_argument, NULL, 's'},
       {0},
    };
@@ -80,6 +108,8 @@ main(int argc, char **argv)
          settings.raw = true;
       else if (option == 'q')
          settings.quiet = true;
+      else if (option == 'x')
+         settings.run = true;
       else if (option != 's' || !add_specialization(&settings, optarg))
          return 2;
    }
