@@ -90,3 +90,11 @@ foreach name, command : {
     timeout: 600,
   )
 endforeach
+
+test(
+  'test-tools',
+  prog_python,
+  args: [files('test_tools.py'), run_case, random_programs],
+  suite: 'execution',
+  timeout: 600,
+)

@@ -9,7 +9,8 @@
 enum encoding {
    ENCODING_INTEGER,
    ENCODING_FLOAT,
-   ENCODING_UNORM8
+   ENCODING_UNORM8, /* From here on, a channel is one byte. */
+   ENCODING_UINT8,
 };
 
 static const struct {
@@ -23,6 +24,7 @@ static const struct {
    [SIM_FORMAT_RGBA32_SINT] = {4, 16, ENCODING_INTEGER},
    [SIM_FORMAT_RGBA32_FLOAT] = {4, 16, ENCODING_FLOAT},
    [SIM_FORMAT_RGBA8_UNORM] = {4, 4, ENCODING_UNORM8},
+   [SIM_FORMAT_RGBA8_UINT] = {4, 4, ENCODING_UINT8},
 };
 
 const char *
@@ -57,7 +59,8 @@ surface_texel_bytes(const struct sim_surface *surface)
 bool
 surface_is_integer(const struct sim_surface *surface)
 {
-   return formats[surface->format].encoding == ENCODING_INTEGER;
+   return formats[surface->format].encoding == ENCODING_INTEGER ||
+          formats[surface->format].encoding == ENCODING_UINT8;
 }
 
 unsigned
@@ -128,12 +131,14 @@ surface_unpack(const struct sim_surface *surface, const uint8_t *bytes)
    uint32_t one = surface_is_integer(surface) ? 1 : float_to_bits(1);
    struct texel texel = {{0, 0, 0, one}};
 
-   if (formats[surface->format].encoding != ENCODING_UNORM8) {
+   if (formats[surface->format].encoding < ENCODING_UNORM8) {
       memcpy(texel.channels, bytes, surface_texel_bytes(surface));
       return texel;
    }
    for (unsigned i = 0; i < formats[surface->format].channels; i++)
-      texel.channels[i] = float_to_bits((float)bytes[i] / 255);
+      texel.channels[i] = surface_is_integer(surface)
+                             ? bytes[i]
+                             : float_to_bits((float)bytes[i] / 255);
    return texel;
 }
 
@@ -141,12 +146,15 @@ void
 surface_pack(const struct sim_surface *surface, struct texel texel,
              uint8_t *bytes)
 {
-   if (formats[surface->format].encoding != ENCODING_UNORM8) {
+   if (formats[surface->format].encoding < ENCODING_UNORM8) {
       memcpy(bytes, texel.channels, surface_texel_bytes(surface));
       return;
    }
    for (unsigned i = 0; i < formats[surface->format].channels; i++) {
       float value = bits_to_float(texel.channels[i]);
-      bytes[i] = value > 0 ? (uint8_t)rintf(MIN2(value, 1) * 255) : 0;
+      if (surface_is_integer(surface))
+         bytes[i] = MIN2(texel.channels[i], 255);
+      else
+         bytes[i] = value > 0 ? (uint8_t)rintf(MIN2(value, 1) * 255) : 0;
    }
 }

@@ -380,6 +380,14 @@ read_not_on_lavapipe(struct parser *p)
    p->c->not_on_lavapipe = p->rest;
 }
 
+static void
+read_no_simd32(struct parser *p)
+{
+   p->c->no_simd32 = gen_device_by_name(required_word(p));
+   if (!p->c->no_simd32)
+      fail(p, "unknown platform");
+}
+
 /* Tarn has every feature that a case needs, or the case fails. */
 static void
 read_needs(UNUSED struct parser *p)
@@ -396,14 +404,23 @@ read_line(struct parser *p, char *line)
       const char *keyword;
       void (*read)(struct parser *p);
    } readers[] = {
-      {"attribute", read_attribute}, {"dispatch", read_dispatch},
-      {"draw", read_draw},           {"expect", read_expectation},
-      {"format", read_format},       {"needs", read_needs},
-      {"options", read_options},     {"not-on-lavapipe", read_not_on_lavapipe},
-      {"no-colour", read_no_colour}, {"push", read_push},
-      {"sampling", read_sampling},   {"set", read_set},
-      {"shape", read_shape},         {"target", read_target},
-      {"tolerance", read_tolerance}, {"triangles", read_triangles},
+      {"attribute", read_attribute},
+      {"dispatch", read_dispatch},
+      {"draw", read_draw},
+      {"expect", read_expectation},
+      {"format", read_format},
+      {"needs", read_needs},
+      {"options", read_options},
+      {"not-on-lavapipe", read_not_on_lavapipe},
+      {"no-colour", read_no_colour},
+      {"no-simd32", read_no_simd32},
+      {"push", read_push},
+      {"sampling", read_sampling},
+      {"set", read_set},
+      {"shape", read_shape},
+      {"target", read_target},
+      {"tolerance", read_tolerance},
+      {"triangles", read_triangles},
       {"vulkan", read_vulkan},
    };
 

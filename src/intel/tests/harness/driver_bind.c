@@ -61,6 +61,23 @@ surface_of(const struct driver *d, const struct resource *r)
    return surface;
 }
 
+static struct sim_surface
+as_integers(struct sim_surface surface)
+{
+   if (surface.format == SIM_FORMAT_RGBA8_UNORM)
+      surface.format = SIM_FORMAT_RGBA8_UINT;
+   return surface;
+}
+
+static uint32_t
+bind_handle(struct driver *d, unsigned slot, struct sim_surface surface)
+{
+   uint32_t handle = (slot + 1) << 12;
+   driver_check(
+      d, sim_bind_bindless_surface(d->sim, handle, &surface, driver_error(d)));
+   return handle;
+}
+
 static struct gen_descriptor
 make_descriptor(struct driver *d, const struct resource *r)
 {
@@ -74,10 +91,9 @@ make_descriptor(struct driver *d, const struct resource *r)
       return descriptor;
    }
    if (r->kind != RESOURCE_SAMPLER) {
-      descriptor.image.surface_handle = (number + 1) << 12;
-      driver_check(d, sim_bind_bindless_surface(d->sim,
-                                                descriptor.image.surface_handle,
-                                                &surface, driver_error(d)));
+      descriptor.image.surface_handle = bind_handle(d, 2 * number, surface);
+      descriptor.image.bits_handle =
+         bind_handle(d, 2 * number + 1, as_integers(surface));
    }
    if (resource_has_sampler(r)) {
       descriptor.image.sampler_handle = BINDLESS_SAMPLERS + 32 * number;
@@ -154,7 +170,7 @@ table_surface(struct driver *d, const struct gen_kernel *kernel,
                                   .target = entry->element};
    case GEN_SURFACE_DESCRIPTOR: return surface_of(d, named_resource(d, entry));
    case GEN_SURFACE_IMAGE_BITS:
-      return (struct sim_surface){.type = SIM_SURFACE_UNBOUND};
+      return as_integers(surface_of(d, named_resource(d, entry)));
    case GEN_SURFACE_SET_MEMORY: return d->set_surfaces[entry->set];
    case GEN_SURFACE_PUSH_BLOCK: return d->push_surface;
    case GEN_SURFACE_CONSTANT_DATA:

@@ -89,7 +89,7 @@ make_plane(const uint32_t values[3], bool flat)
 
 static void
 set_up_planes(const struct driver *d, const struct sim_urb_entry entries[3],
-              uint32_t primitive_id, struct sim_primitive *primitive)
+              struct sim_primitive *primitive)
 {
    const struct gen_fragment_info *info = &d->kernels[SHADER_FRAGMENT].fragment;
    primitive->plane_count = 4 * info->num_attributes;
@@ -102,9 +102,7 @@ set_up_planes(const struct driver *d, const struct sim_urb_entry entries[3],
       for (unsigned c = 0; attribute >= 0 && c < 4; c++) {
          uint32_t values[3];
          for (unsigned v = 0; v < 3; v++)
-            values[v] = slot == SLOT_PRIMITIVE_ID
-                           ? primitive_id
-                           : vertex_output(d, &entries[v], slot, c);
+            values[v] = vertex_output(d, &entries[v], slot, c);
          planes[4 * attribute + c] =
             make_plane(values, info->flat_attributes >> attribute & 1);
       }
@@ -112,8 +110,7 @@ set_up_planes(const struct driver *d, const struct sim_urb_entry entries[3],
 }
 
 static struct triangle
-set_up_triangle(const struct driver *d, const struct sim_urb_entry entries[3],
-                uint32_t primitive_id)
+set_up_triangle(const struct driver *d, const struct sim_urb_entry entries[3])
 {
    struct triangle triangle = {
       .num_clip_distances = d->kernels[SHADER_VERTEX].info.clip_distances,
@@ -128,7 +125,7 @@ set_up_triangle(const struct driver *d, const struct sim_urb_entry entries[3],
             vertex_output(d, &entries[v], SLOT_CLIP_CULL_0 + i / 4, i % 4));
    }
    raster_setup(&triangle, (const float(*)[4])positions);
-   set_up_planes(d, entries, primitive_id, &triangle.primitive);
+   set_up_planes(d, entries, &triangle.primitive);
    return triangle;
 }
 
@@ -231,8 +228,7 @@ driver_draw(struct driver *d)
 
    for (uint32_t v = 0; v < scene->vertices * scene->instances; v += 3) {
       struct triangle triangle =
-         entries ? set_up_triangle(d, entries + v, v % scene->vertices / 3)
-                 : raster_default_triangle();
+         entries ? set_up_triangle(d, entries + v) : raster_default_triangle();
       shade_triangle(d, &state, &triangle);
    }
 }

@@ -11,6 +11,7 @@
  *    t         any type, the same in the whole row
  *    s         shift count
  *    d, D      unsigned and signed divisor
+ *    m, M      integer that is not negative, and one that is positive
  *    o, c      a bit field's offset and count
  *    p         positive float
  *    n, N      float in the range of the unsigned, or signed, result
@@ -44,8 +45,9 @@ struct row {
 static const struct row rows[] = {
    CORE("iii", IAdd), CORE("iii", IAdd), CORE("iii", IAdd), CORE("iii", ISub),
    CORE("iii", ISub), CORE("iii", IMul), CORE("iii", IMul), CORE("ii", SNegate),
-   CORE("iid", UDiv), CORE("iid", UMod), CORE("iiD", SDiv), CORE("iiD", SRem),
-   CORE("iiD", SMod), CORE("ii", Not), CORE("iii", BitwiseAnd),
+   CORE("iid", UDiv), CORE("iid", UMod), CORE("iiD", SDiv), OUR_CORE("iiD", SRem),
+   OUR_CORE("iiD", SMod), CORE("imM", SRem), CORE("imM", SMod),
+   CORE("ii", Not), CORE("iii", BitwiseAnd),
    CORE("iii", BitwiseOr), CORE("iii", BitwiseXor), CORE("iii", BitwiseXor),
    CORE("iis", ShiftLeftLogical), CORE("iis", ShiftRightLogical),
    CORE("iis", ShiftRightArithmetic), CORE("ij", UConvert),
@@ -130,6 +132,14 @@ divisor(struct generator *g, enum type type, bool is_signed)
 }
 
 static spv_id
+natural(struct generator *g, enum type type, bool is_positive)
+{
+   spv_id t = g->types[type], value = pick(g, type);
+   value = OP(g, ShiftRightLogical, t, value, u32(g, 1 + below(g, 24)));
+   return OP(g, BitwiseOr, t, value, constant(g, type, is_positive));
+}
+
+static spv_id
 field_offset(struct generator *g, struct instance *in)
 {
    in->known_offset = chance(g, 50) ? (int)below(g, 4) * 8 : -1;
@@ -166,6 +176,8 @@ operand(struct generator *g, struct instance *in, char letter)
    case 's': return pick_below(g, is_wide ? 64 : 32);
    case 'd':
    case 'D': return divisor(g, in->integer, letter == 'D');
+   case 'm':
+   case 'M': return natural(g, in->integer, letter == 'M');
    case 'o': return field_offset(g, in);
    case 'c': return field_count(g, in);
    case 'p':
@@ -260,8 +272,8 @@ write_halves(struct generator *g)
          EXT(g, PackHalf2x16, U32, OP(g, CompositeConstruct, pair, x, y)));
       return;
    }
-   spv_id word = OP(g, BitwiseAnd, U32, pick(g, TYPE_U32), u32(g, 0xf7fff7ff));
-   word = OP(g, BitwiseOr, U32, word, u32(g, 0x04000400));
+   spv_id word = OP(g, BitwiseAnd, U32, pick(g, TYPE_U32), u32(g, 0xefffefff));
+   word = OP(g, BitwiseOr, U32, word, u32(g, 0x08000800));
    add_components(g, TYPE_FLOAT, EXT(g, UnpackHalf2x16, pair, word), 2);
 }
 

@@ -233,7 +233,9 @@ enter_loop(struct generator *g)
    return outer;
 }
 
-/* What the loop's head computes stays in scope after the loop. */
+/* What the loop's head computes stays in scope after the loop. Lavapipe 22
+ * loses such values in lanes that leave early, so portable programs drop them.
+ */
 static bool
 write_loop(struct generator *g)
 {
@@ -248,6 +250,7 @@ write_loop(struct generator *g)
    spv_id body = spv_new_id(&g->w), next = spv_new_id(&g->w);
    bool tests_last = chance(g, 25);
 
+   uint32_t first = g->pool.count;
    struct phis phis = choose_phis(g);
    pick_phi_sources(g, &phis, 0);
    for (unsigned i = 0; i < phis.count; i++) {
@@ -279,6 +282,8 @@ write_loop(struct generator *g)
 
    start_block(g, latch);
    write_latch(g, &phis);
+   if (g->options->portable && g->flow.divergent)
+      close_scope(g, first);
    EMIT(g, IAdd, U32, next, counter, u32(g, 1));
    if (tests_last)
       EMIT(g, BranchConditional, goes_on, header, merge);
