@@ -110,7 +110,7 @@ enter_construct(struct generator *g)
 static void
 choose_branch_spread(struct generator *g)
 {
-   g->limit = chance(g, 45) ? below(g, 2) : SPREAD_VARYING;
+   g->limit = chance(g, 35) ? below(g, 2) : SPREAD_VARYING;
 }
 
 static void
@@ -244,6 +244,8 @@ write_loop(struct generator *g)
 
    choose_branch_spread(g);
    spv_id bound = pick_below(g, g->flow.loop_depth ? 4 : 6);
+   if (chance(g, 60))
+      bound = OP(g, IAdd, U32, bound, u32(g, 1));
    struct flow outer = enter_loop(g);
    spv_id merge = g->flow.loop_merge, latch = g->flow.loop_continue;
    spv_id header = spv_new_id(&g->w), head = spv_new_id(&g->w);
@@ -376,8 +378,8 @@ write_jump(struct generator *g)
 static spv_id
 pick_rare_condition(struct generator *g)
 {
-   spv_id word =
-      OP(g, BitwiseAnd, U32, pick(g, TYPE_U32), u32(g, chance(g, 80) ? 7 : 1));
+   uint32_t mask = chance(g, 80) ? 7 : 1;
+   spv_id word = OP(g, BitwiseAnd, U32, pick_lively(g), u32(g, mask));
    return OP(g, IEqual, BOOL, word, u32(g, 1));
 }
 
@@ -476,13 +478,14 @@ static const struct {
    {write_approximation, 3}, {write_whole_numbers, 8},
    {write_input_load, 14},   {write_own_access, 8},
    {write_atomic, 5},        {write_variable_access, 24},
-   {write_exchange, 3},      {write_subgroup_op, 12},
+   {write_exchange, 6},      {write_subgroup_op, 12},
    {write_quad_op, 10},      {write_system_value, 4},
-   {write_if, 14},           {write_loop, 10},
-   {write_switch, 4},        {write_jump, 20},
+   {write_if, 22},           {write_loop, 15},
+   {write_switch, 6},        {write_jump, 35},
    {write_return, 10},       {write_end_of_lanes, 3},
-   {write_demote, 6},        {write_call, 7},
-   {write_pressure, 1},      {observe_newest, 14},
+   {write_demote, 10},       {write_call, 7},
+   {write_pressure, 1},      {write_non_uniform, 4},
+   {observe_newest, 14},
 };
 
 /* Each program leaves some kinds out and favours others, as rare combinations

@@ -65,6 +65,7 @@ enum binding {
    BINDING_OWN, /* OWN_WORDS for each invocation, which no other touches. */
    BINDING_OWN_WIDE,
    BINDING_TOTALS,
+   BINDING_TABLES, /* An array: half of each is read, and half is added to. */
    BINDING_RESULTS,
    BINDING_APPROXIMATE,
    BINDING_COUNT,
@@ -77,6 +78,8 @@ enum binding {
 #define OWN_WIDE_WORDS 2
 #define OWN_SHARED_WORDS 2
 #define TOTAL_WORDS 32
+#define TABLES 3
+#define TABLE_WORDS 16
 #define RESULT_ROWS 32
 
 struct generator {
@@ -155,6 +158,9 @@ spv_id random_constant(struct generator *g, enum type type);
 
 spv_id pick(struct generator *g, enum type type);
 spv_id pick_below(struct generator *g, uint32_t limit);
+
+/* A word whose low bits are likely to differ between lanes, if they may. */
+spv_id pick_lively(struct generator *g);
 spv_id pick_condition(struct generator *g);
 void add_value(struct generator *g, enum type type, spv_id id);
 
@@ -202,6 +208,7 @@ bool write_input_load(struct generator *g);
 bool write_own_access(struct generator *g);
 bool write_variable_access(struct generator *g);
 bool write_atomic(struct generator *g);
+bool write_non_uniform(struct generator *g);
 bool write_exchange(struct generator *g);
 bool write_subgroup_op(struct generator *g);
 bool write_quad_op(struct generator *g);

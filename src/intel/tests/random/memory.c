@@ -21,7 +21,9 @@ declare_global(struct generator *g, SpvStorageClass class, spv_id type)
    return id;
 }
 
-/* A block that holds one array of elements of `words` words. */
+/* A block that holds one array of elements of `words` words. `r` is the last
+ * resource of its binding.
+ */
 static spv_id
 declare_block(struct generator *g, SpvStorageClass class, spv_id element,
               uint32_t words, const struct resource *r)
@@ -37,7 +39,8 @@ declare_block(struct generator *g, SpvStorageClass class, spv_id element,
    if (r->kind == RESOURCE_STORAGE && r->binding == BINDING_INPUT)
       spv_emit(&g->w, &g->w.decorations, SpvOpMemberDecorate,
                OPERANDS(block, 0, SpvDecorationNonWritable));
-   return declare_global(g, class, block);
+   return declare_global(
+      g, class, r->element ? array_type(g, block, r->element + 1) : block);
 }
 
 static struct resource *
@@ -60,8 +63,12 @@ declare_buffer(struct generator *g, enum binding binding, uint32_t count)
 {
    bool is_uniform = binding == BINDING_UNIFORM;
    bool is_wide = binding == BINDING_OWN_WIDE;
-   const struct resource *r = add_resource(
-      g, is_uniform ? RESOURCE_UNIFORM : RESOURCE_STORAGE, binding, count);
+   struct resource *r = NULL;
+   for (uint32_t i = 0; i < (binding == BINDING_TABLES ? TABLES : 1); i++) {
+      r = add_resource(g, is_uniform ? RESOURCE_UNIFORM : RESOURCE_STORAGE,
+                       binding, count);
+      r->element = i;
+   }
 
    g->buffers[binding] =
       is_uniform ? declare_block(g, SpvStorageClassUniform, g->uvec4, 4, r)
@@ -80,6 +87,7 @@ declare_memory(struct generator *g)
    if (g->has_int64)
       declare_buffer(g, BINDING_OWN_WIDE, 2 * OWN_WIDE_WORDS * g->invocations);
    declare_buffer(g, BINDING_TOTALS, TOTAL_WORDS);
+   declare_buffer(g, BINDING_TABLES, TABLE_WORDS);
    declare_buffer(g, BINDING_RESULTS, RESULT_ROWS * g->invocations);
    if (g->options->portable)
       declare_buffer(g, BINDING_APPROXIMATE, RESULT_ROWS * g->invocations);
@@ -376,6 +384,29 @@ write_atomic(struct generator *g)
    g->spread = SPREAD_VARYING;
    add_value(g, TYPE_U32,
              may_be_helper(g) ? zero_in_helpers(g, TYPE_U32, old) : old);
+   return true;
+}
+
+/* Lavapipe 22 has no non-uniform indexing. */
+bool
+write_non_uniform(struct generator *g)
+{
+   if (g->options->portable)
+      return false;
+
+   bool is_load = chance(g, 60);
+   spv_id table = pick_below(g, TABLES);
+   spv_id word = OP(g, IAdd, U32, pick_below(g, TABLE_WORDS / 2),
+                    u32(g, is_load ? 0 : TABLE_WORDS / 2));
+   spv_id pointer =
+      OP(g, AccessChain, pointer_type(g, SpvStorageClassStorageBuffer, U32),
+         g->buffers[BINDING_TABLES], table, u32(g, 0), word);
+   spv_emit(&g->w, &g->w.decorations, SpvOpDecorate,
+            OPERANDS(pointer, SpvDecorationNonUniform));
+   if (is_load)
+      add_value(g, TYPE_U32, OP(g, Load, U32, pointer));
+   else
+      emit_atomic(g, SpvOpAtomicIAdd, pointer, SpvScopeDevice);
    return true;
 }
 

@@ -225,7 +225,7 @@ write_main(struct generator *g)
       write_colour(g, colour);
    }
 
-   g->budget = 10 + (int)below(g, 70);
+   g->budget = 10 + (int)below(g, 90);
    write_statements(g, g->budget);
 
    if (colour)
@@ -265,11 +265,15 @@ write_capabilities(struct generator *g)
       SpvCapabilityGroupNonUniformShuffleRelative,
       SpvCapabilityGroupNonUniformQuad,
    };
+   static const SpvCapability ours[] = {
+      SpvCapabilityGroupNonUniformClustered,
+      SpvCapabilityShaderNonUniform,
+      SpvCapabilityStorageBufferArrayNonUniformIndexing,
+   };
    for (unsigned i = 0; i < ARRAY_SIZE(always); i++)
       spv_emit(&g->w, &g->w.preamble, SpvOpCapability, OPERANDS(always[i]));
-   if (!g->options->portable)
-      spv_emit(&g->w, &g->w.preamble, SpvOpCapability,
-               OPERANDS(SpvCapabilityGroupNonUniformClustered));
+   for (unsigned i = 0; !g->options->portable && i < ARRAY_SIZE(ours); i++)
+      spv_emit(&g->w, &g->w.preamble, SpvOpCapability, OPERANDS(ours[i]));
 
    write_named(g, SpvOpExtension, NO_OPERANDS,
                "SPV_EXT_demote_to_helper_invocation");

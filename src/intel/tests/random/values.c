@@ -182,13 +182,14 @@ convert_word(struct generator *g, enum type type, spv_id word)
 
 /* Favours recent values, so that chains of operations form. */
 static struct value *
-find_value(struct generator *g, enum type type)
+find_value(struct generator *g, enum type type, enum spread least)
 {
    uint32_t count = g->pool.count;
    uint32_t back = count ? below(g, chance(g, 60) ? MIN2(count, 3) : count) : 0;
    for (uint32_t i = 0; i < count; i++) {
       struct value *value = &g->pool.data[(2 * count - 1 - back - i) % count];
-      if (value->type == type && value->spread <= g->limit)
+      if (value->type == type && value->spread >= least &&
+          value->spread <= g->limit)
          return value;
    }
    return NULL;
@@ -200,8 +201,12 @@ pick(struct generator *g, enum type type)
    if (chance(g, type == TYPE_BOOL ? 2 : 14))
       return random_constant(g, type);
 
-   struct value *value = find_value(g, type);
-   if (!value && !(value = find_value(g, TYPE_U32)))
+   /* Left to chance, most values would come from uniform ones. */
+   enum spread least = chance(g, 65) ? g->limit : SPREAD_UNIFORM;
+   struct value *value = find_value(g, type, least);
+   if (!value)
+      value = find_value(g, TYPE_U32, least);
+   if (!value && !(value = find_value(g, TYPE_U32, SPREAD_UNIFORM)))
       return random_constant(g, type);
 
    /* An operation may lose most of a value, so some are observed as well. */
@@ -215,23 +220,35 @@ pick_below(struct generator *g, uint32_t limit)
 {
    if (chance(g, 30))
       return u32(g, below(g, limit));
-   spv_id word = pick(g, TYPE_U32);
+   spv_id word = chance(g, 40) ? pick_lively(g) : pick(g, TYPE_U32);
    return is_power_of_two(limit)
              ? OP(g, BitwiseAnd, U32, word, u32(g, limit - 1))
              : OP(g, UMod, U32, word, u32(g, limit));
+}
+
+spv_id
+pick_lively(struct generator *g)
+{
+   spv_id word = pick(g, TYPE_U32);
+   if (g->limit != SPREAD_VARYING || chance(g, 35))
+      return word;
+   g->spread = SPREAD_VARYING;
+   spv_id index = OP(g, Load, U32, g->index);
+   return OP(g, IAdd, U32, word,
+             OP(g, ShiftRightLogical, U32, index, u32(g, below(g, 3))));
 }
 
 /* One that is likely to go both ways. */
 spv_id
 pick_condition(struct generator *g)
 {
-   if (chance(g, 40))
+   if (chance(g, 30))
       return pick(g, TYPE_BOOL);
 
    static const SpvOp relations[] = {SpvOpIEqual, SpvOpINotEqual,
                                      SpvOpULessThan, SpvOpSGreaterThanEqual};
    SpvOp relation = ONE_OF(g, relations);
-   spv_id word = OP(g, BitwiseAnd, U32, pick(g, TYPE_U32), u32(g, 3));
+   spv_id word = OP(g, BitwiseAnd, U32, pick_lively(g), u32(g, 3));
    return emit_op(g, relation, BOOL, OPERANDS(word, u32(g, 1 + below(g, 3))));
 }
 
