@@ -201,7 +201,9 @@ write_subgroup_op(struct generator *g)
    return true;
 }
 
-/* A coarse derivative may come from any pixels of the quad. */
+/* A coarse derivative may come from any pixels of the quad, and that of a
+ * uniform value may be taken as zero, even if the value is not finite.
+ */
 static void
 write_derivative(struct generator *g)
 {
@@ -209,7 +211,9 @@ write_derivative(struct generator *g)
    SpvOp op = g->options->portable
                  ? ONE_OF(g, fine)
                  : SpvOpDPdx + below(g, SpvOpFwidthCoarse - SpvOpDPdx + 1);
-   spv_id id = emit_op(g, op, FLOAT, OPERANDS(pick(g, TYPE_FLOAT)));
+   spv_id finite = EXT(g, NClamp, FLOAT, pick(g, TYPE_FLOAT), f32(g, -0x1p100f),
+                       f32(g, 0x1p100f));
+   spv_id id = emit_op(g, op, FLOAT, OPERANDS(finite));
    g->spread = SPREAD_VARYING;
    add_value(g, TYPE_FLOAT, id);
 }
