@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mako.template import Template  # type: ignore[import]
+from mako.template import Template
 
 # What SPIR-V gained after the grammar of Debian 12. An opcode names the older
 # one whose operands it shares. Capabilities are here to be refused by name.

@@ -7,6 +7,8 @@ static void
 read_result(struct vtn_builder *b, uint32_t first_cell)
 {
    const struct vtn_type *type = b->in.type;
+   assert(type);
+
    const uint8_t *sizes = vtn_bit_sizes(b, type);
    nir_ref *refs = vtn_result(b);
 
@@ -153,7 +155,11 @@ vtn_emit_block(struct vtn_builder *b, const struct vtn_block *block)
    vtn_foreach_instruction(block, w)
    {
       vtn_seek(b, w);
-      vtn_spend(b, 1);
+      vtn_spend(b, b->in.length);
+      if (b->nb.shader->instrs.count > VTN_MAX_INSTRS) {
+         vtn_over_limit(b, "the inlined shader has over %u instructions",
+                        VTN_MAX_INSTRS);
+      }
       if (spirv_is_remark(b->module, w))
          vtn_handle_remark(b);
       else

@@ -116,6 +116,7 @@ depart(struct structurizer *s, struct cursor *at, struct vtn_label *label,
       return;
    }
 
+   assert(s->loop);
    append(s, at, VTN_NODE_BREAK, NULL);
    vtn_spend(s->b, s->loop->exits.count);
    vec_foreach(&s->loop->exits, listed) {

@@ -155,7 +155,7 @@ vtn_load_variable(struct vtn_builder *b, const struct vtn_pointer *from,
                   nir_ref *refs)
 {
    nir_ref index = from->refs[VTN_COMPONENT];
-   nir_ref vector[VTN_MAX_COMPONENTS];
+   nir_ref vector[VTN_MAX_COMPONENTS] = {NIR_NONE};
 
    if (index) {
       load_whole(b, from, from->outer, vector);
@@ -170,7 +170,7 @@ vtn_store_variable(struct vtn_builder *b, const struct vtn_pointer *to,
                    const nir_ref *refs)
 {
    nir_ref index = to->refs[VTN_COMPONENT];
-   nir_ref vector[VTN_MAX_COMPONENTS];
+   nir_ref vector[VTN_MAX_COMPONENTS] = {NIR_NONE};
 
    if (!index) {
       store_whole(b, to, to->type, refs);

@@ -3,8 +3,8 @@
  *    spirv2nir [--raw] [--quiet] [--run] [--spec ID=VALUE]... FILE...
  *
  * Dead code is dropped unless --raw is given. --run interprets one workgroup
- * instead, and filters the buffer at binding 0 from stdin to stdout. Exit
- * status 1 is a refusal and 3 is invalid NIR.
+ * or 16 by 2 pixels instead, and filters the buffer at binding 0 from stdin to
+ * stdout. Exit status 1 is a refusal and 3 is invalid NIR.
  */
 #include <getopt.h>
 #include <stdio.h>
@@ -19,12 +19,29 @@
 #define MAX_BUFFER_BYTES (1 << 20)
 #define BUFFER_ADDRESS 0x1fffffff0 /* So that its offsets carry. */
 #define SUBGROUP_SIZE 8
+#define STRIP_WIDTH 16
 
 struct settings {
    bool raw, quiet, run;
    struct spirv_specialization specializations[MAX_SPECIALIZATIONS];
    unsigned num_specializations;
 };
+
+/* A strip of quads, two pixels high. */
+static bool
+shade_strip(const struct nir_interp_options *options, struct error *error)
+{
+   for (unsigned x = 0; x < STRIP_WIDTH; x += SUBGROUP_SIZE / 2) {
+      struct nir_interp_pixel pixels[SUBGROUP_SIZE];
+      for (unsigned i = 0; i < SUBGROUP_SIZE; i++) {
+         pixels[i] = (struct nir_interp_pixel){
+            .x = x + i / 4 * 2 + i % 2, .y = i / 2 % 2, .live = true};
+      }
+      if (!nir_interp_shade(options, pixels, SUBGROUP_SIZE, error))
+         return false;
+   }
+   return true;
+}
 
 static void
 run_shader(const nir_shader *shader, arena *a)
@@ -41,7 +58,10 @@ run_shader(const nir_shader *shader, arena *a)
    struct error error;
 
    buffer.size = fread(buffer.data, 1, MAX_BUFFER_BYTES, stdin);
-   if (!nir_interp_dispatch(&options, (uint32_t[]){1, 1, 1}, &error))
+   bool ran = shader->info.stage == SHADER_FRAGMENT
+                 ? shade_strip(&options, &error)
+                 : nir_interp_dispatch(&options, (uint32_t[]){1, 1, 1}, &error);
+   if (!ran)
       error_raise(a->exit, ERROR_INTERNAL, error.place, "%s", error.message);
    fwrite(buffer.data, 1, buffer.size, stdout);
 }

@@ -24,7 +24,7 @@ def optimize(module, *passes):
 
 
 def run(tool, module, words):
-    """Returns what one workgroup leaves of the words in its buffer."""
+    """Returns what the shader leaves of the words in its buffer."""
     layout = f"<{len(words)}I"
     done = subprocess.run([tool, "--run", module], input=struct.pack(layout, *words),
                           capture_output=True)

@@ -62,6 +62,12 @@ class Limits(unittest.TestCase):
         self.compile(f"void f0() {{}} {chain} void main() {{ f40(); }}")
         self.assert_refused(r"word \d+: .*inlined shader is over the limit")
 
+    def test_growth_by_expansion(self):
+        chain = "".join(f"void f{i + 1}() {{ f{i}(); f{i}(); }}" for i in range(20))
+        self.compile(f"vec4 v; void f0() {{ v = asin(asin(asin(asin(v)))); }} {chain}"
+                     "void main() { v = vec4(n, n + 1, n + 2, n + 3); f20(); }")
+        self.assert_refused(r"word \d+: .*inlined shader has over 2097152 instructions")
+
     def test_composite_size(self):
         self.compile("void main() { uint a[1000][1000]; a[n][n] = 1; n = a[0][0]; }")
         self.assert_refused("has over 65536 words")

@@ -13,13 +13,24 @@ from pathlib import Path
 
 from spirv_testing import build, optimize, run
 
-LANES = 16
+LANES = 32
 MASK = 0xFFFFFFFF
 SCALARS = ("a", "b", "v.x", "v.y", "t[0]", "t[2]", "g")
+STAGES = [("comp", f"layout(local_size_x = {LANES}) in;", "gl_LocalInvocationIndex"),
+          ("frag", "", "uint(gl_FragCoord.x) * 2 + uint(gl_FragCoord.y)")]
+
+
+class Discarded(Exception):
+    pass
+
+
+def discard(s):
+    raise Discarded
 
 
 class Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, may_discard):
+        self.may_discard = may_discard
         self.random = random.Random(seed)
         self.functions = []
         self.names = 0
@@ -115,6 +126,8 @@ class Generator:
         return f"switch ({text} % 5u) {{ {' '.join(case[0] for case in cases)} }}", do
 
     def jump(self, jumps):
+        if self.may_discard and self.random.random() < 0.15:
+            return "discard;", discard
         kind = self.random.choice(jumps)
         if kind != "return":
             return f"{kind};", lambda s: kind
@@ -154,25 +167,33 @@ class Generator:
             return a + v.x + v.y + t[0] + t[1] + t[2]; }}"""
 
 
+def outcome(function, words):
+    try:
+        return function(*words)
+    except Discarded:
+        return words
+
+
 def check(tool, seed, folder):
-    generator = Generator(seed)
+    stage, layout, lane = STAGES[seed % 2]
+    generator = Generator(seed, stage == "frag")
     functions = "\n".join(generator.function() for _ in range(3))
     name, evaluate = generator.functions[-1]
     source = f"""#version 450
-        layout(local_size_x = {LANES}) in;
+        {layout}
         layout(binding = 0) buffer Data {{ uint data[][3]; }};
         uint g;
         {functions}
         void main() {{
-            uint i = gl_LocalInvocationIndex, b = data[i][1];
+            uint i = {lane}, b = data[i][1];
             g = data[i][2];
             uint result = {name}(data[i][0], b);
             data[i] = uint[](result, b, g);
         }}"""
     inputs = [[generator.random.getrandbits(32) for _ in range(3)] for _ in range(LANES)]
-    expected = [word for lane in inputs for word in evaluate(*lane)]
+    expected = [word for words in inputs for word in outcome(evaluate, words)]
 
-    module = build(source, "comp", Path(folder, "flow.spv"))
+    module = build(source, stage, Path(folder, "flow.spv"))
     passes = [["-O"], ["--ssa-rewrite"], ["--ssa-rewrite", "--merge-blocks"]][seed % 3]
     for each in (module, optimize(module, *passes)):
         assert run(tool, each, sum(inputs, [])) == expected, f"seed {seed}, {each.name}:\n{source}"
