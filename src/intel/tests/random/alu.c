@@ -272,8 +272,17 @@ write_halves(struct generator *g)
          EXT(g, PackHalf2x16, U32, OP(g, CompositeConstruct, pair, x, y)));
       return;
    }
-   spv_id word = OP(g, BitwiseAnd, U32, pick(g, TYPE_U32), u32(g, 0xefffefff));
-   word = OP(g, BitwiseOr, U32, word, u32(g, 0x08000800));
+
+   /* Lavapipe 22 folds the high half of a constant wrongly. */
+   spv_id word = pick(g, TYPE_U32);
+   if (g->options->portable) {
+      word =
+         OP(g, IAdd, U32, word,
+            OP(g, IMul, U32, OP(g, Load, U32, g->index), u32(g, 0x1234567)));
+      g->spread = SPREAD_VARYING;
+   }
+   word = OP(g, BitwiseAnd, U32, word, u32(g, 0xf7fff7ff));
+   word = OP(g, BitwiseOr, U32, word, u32(g, 0x04000400));
    add_components(g, TYPE_FLOAT, EXT(g, UnpackHalf2x16, pair, word), 2);
 }
 

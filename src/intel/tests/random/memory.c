@@ -160,6 +160,15 @@ store_result(struct generator *g, enum binding binding, uint32_t row,
    EMIT(g, Store, buffer_pointer(g, binding, index), word);
 }
 
+/* Lavapipe 22 goes on loading for lanes that have left a loop, and gives them
+ * zeros, which then replace what they computed.
+ */
+static bool
+may_load_storage(const struct generator *g)
+{
+   return !g->options->portable || !g->flow.loop_depth || !g->flow.divergent;
+}
+
 /* Some versions of lavapipe give helper invocations zeros from storage. */
 static spv_id
 load_storage(struct generator *g, enum type type, spv_id pointer)
@@ -192,7 +201,7 @@ load_input_word(struct generator *g, unsigned source, spv_id index)
 bool
 write_input_load(struct generator *g)
 {
-   unsigned source = below(g, 3);
+   unsigned source = may_load_storage(g) ? below(g, 3) : 1 + below(g, 2);
    bool is_float = chance(g, 35);
    uint32_t half = (source == 1 ? PUSH_WORDS : INPUT_WORDS) / 2;
    if (source == 1)
@@ -222,6 +231,9 @@ load_or_store(struct generator *g, enum type type, spv_id pointer, bool is_load)
 bool
 write_own_access(struct generator *g)
 {
+   if (!may_load_storage(g))
+      return false;
+
    bool is_load = chance(g, 50);
    if (!g->is_fragment && chance(g, 30)) {
       load_or_store(g, TYPE_U32,
@@ -362,7 +374,7 @@ write_atomic(struct generator *g)
    uint32_t kind = below(g, ARRAY_SIZE(commuting_atomics));
    SpvOp op = commuting_atomics[kind];
 
-   if (chance(g, 40)) {
+   if (chance(g, 40) || !may_load_storage(g)) {
       spv_id word =
          OP(g, IAdd, U32, pick_below(g, words), u32(g, kind * words));
       emit_atomic(g, op, buffer_pointer(g, BINDING_TOTALS, word),

@@ -6,6 +6,20 @@
 #define GROUP(g, op, type, ...)                                                \
    OP(g, GroupNonUniform##op, type, u32(g, SpvScopeSubgroup), __VA_ARGS__)
 
+/* Lavapipe 22 crashes on some operations across lanes that are not 32-bit. */
+static enum type
+lane_integer_type(struct generator *g)
+{
+   return g->options->portable ? TYPE_U32 : random_integer_type(g);
+}
+
+static enum type
+lane_type(struct generator *g)
+{
+   enum type type = random_type(g);
+   return g->options->portable && type != TYPE_FLOAT ? TYPE_U32 : type;
+}
+
 static spv_id
 lane_number(struct generator *g)
 {
@@ -37,9 +51,7 @@ write_vote(struct generator *g)
    switch (below(g, 4)) {
    case 0: id = GROUP(g, Any, BOOL, pick_condition(g)); break;
    case 1: id = GROUP(g, All, BOOL, pick_condition(g)); break;
-   case 2:
-      id = GROUP(g, AllEqual, BOOL, pick(g, random_integer_type(g)));
-      break;
+   case 2: id = GROUP(g, AllEqual, BOOL, pick(g, lane_integer_type(g))); break;
    default:
       id = OP(g, GroupNonUniformElect, BOOL, u32(g, SpvScopeSubgroup));
       return (struct value){id, TYPE_BOOL, SPREAD_VARYING, false};
@@ -75,7 +87,7 @@ write_ballot(struct generator *g)
 static struct value
 write_broadcast(struct generator *g)
 {
-   struct value v = {.type = random_type(g), .spread = SPREAD_SCALAR};
+   struct value v = {.type = lane_type(g), .spread = SPREAD_SCALAR};
    spv_id t = g->types[v.type], value = pick(g, v.type);
    v.id = chance(g, 50) ? GROUP(g, BroadcastFirst, t, value)
                         : GROUP(g, Broadcast, t, value,
@@ -94,7 +106,7 @@ write_shuffle(struct generator *g)
       {SpvOpGroupNonUniformShuffleUp, SpvOpISub},
       {SpvOpGroupNonUniformShuffleDown, SpvOpIAdd},
    };
-   struct value v = {.type = random_type(g), .spread = SPREAD_VARYING};
+   struct value v = {.type = lane_type(g), .spread = SPREAD_VARYING};
    spv_id t = g->types[v.type], value = pick(g, v.type), source;
 
    if (chance(g, 50)) {
@@ -134,7 +146,7 @@ write_reduction(struct generator *g)
    struct value v = {
       .type = is_float                               ? TYPE_FLOAT
               : op >= SpvOpGroupNonUniformLogicalAnd ? TYPE_BOOL
-                                                     : random_integer_type(g),
+                                                     : lane_integer_type(g),
    };
 
    /* Lavapipe has no clusters. */
@@ -228,7 +240,7 @@ write_quad_op(struct generator *g)
       return true;
    }
 
-   enum type type = random_type(g);
+   enum type type = lane_type(g);
    spv_id t = g->types[type], value = pick(g, type);
    spv_id id = chance(g, 50)
                   ? GROUP(g, QuadSwap, t, value, u32(g, below(g, 3)))
