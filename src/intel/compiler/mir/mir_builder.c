@@ -44,7 +44,7 @@ mir_new_temp(mir_builder b, enum gen_type type)
 mir_reg
 mir_slice(const mir_shader *s, mir_reg reg, unsigned channel)
 {
-   if (reg.file != MIR_VREG)
+   if (reg.file != MIR_VREG || (!reg.stride && !reg.width))
       return reg;
 
    if (channel >= 16 && s->vregs.data[reg.nr].is_paired) {

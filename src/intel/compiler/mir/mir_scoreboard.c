@@ -281,18 +281,19 @@ settle_before_back_edge(struct scoreboard *sb)
    sb->retired = sb->issued;
 }
 
-static struct block *
-innermost_loop(struct scoreboard *sb)
+/* A break or halt that leaves no channel jumps from one block end to the next,
+ * until other channels wake up at one of them.
+ */
+static void
+jump_out_of_blocks(struct scoreboard *sb, bool stops_at_loop)
 {
-   struct block *block = vec_top(&sb->blocks);
-   while (!block->is_loop)
-      block--;
-   return block;
+   for (uint32_t depth = sb->blocks.count; depth-- > 0;) {
+      jump_to(sb, &sb->blocks.data[depth].at_end);
+      if (stops_at_loop && sb->blocks.data[depth].is_loop)
+         return;
+   }
 }
 
-/* A break or halt that leaves no channel also passes each block end on its
- * way, but runs nothing there.
- */
 static void
 follow_branch(struct scoreboard *sb, unsigned opcode)
 {
@@ -313,8 +314,11 @@ follow_branch(struct scoreboard *sb, unsigned opcode)
       *vec_append(sb->s->arena, &sb->blocks) =
          (struct block){.at_top = sb->tokens, .is_loop = true};
       break;
-   case GEN_OP_BREAK: jump_to(sb, &innermost_loop(sb)->at_end); break;
-   case GEN_OP_HALT: jump_to(sb, &sb->halted); break;
+   case GEN_OP_BREAK: jump_out_of_blocks(sb, true); break;
+   case GEN_OP_HALT:
+      jump_out_of_blocks(sb, false);
+      jump_to(sb, &sb->halted);
+      break;
    case MIR_OP_HALT_TARGET: land(sb, &sb->halted); break;
    default: land(sb, &vec_pop(&sb->blocks).at_end);
    }
