@@ -9,10 +9,6 @@ libtarn_preload = shared_module(
   install_dir: preload_folder,
 )
 
-if not is_variable('idep_gen_compiler')
-  subdir_done()
-endif
-
 libtarn_static = static_library(
   'tarn_static',
   files('../compiler/tarn.c'),

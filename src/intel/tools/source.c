@@ -123,15 +123,15 @@ run_translator(const struct source *source, const char *const *argv,
 {
    struct subprocess_result result;
    bool ok = subprocess_run(argv, package, source->text, &result, error);
-   if (ok && !result.succeeded)
-      ok = translation_error(argv[0], result.log.data, error);
 
-   /* For HLSL this is a mere warning, and the result is an empty shader. */
+   /* For HLSL this is a mere warning, and may come with an empty shader. */
    if (ok && strstr(result.log.data, "Entry point not found")) {
       ok = error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
                      "it has no function '%s'; name one with --entry",
                      source->entry);
    }
+   if (ok && !result.succeeded)
+      ok = translation_error(argv[0], result.log.data, error);
 
    free(result.log.data);
    if (ok)
@@ -201,13 +201,19 @@ run_glslang(const struct source *source, struct bytes *spirv,
 }
 
 static bool
-translate(struct source *source, const struct bytes *file, struct bytes *spirv,
+translate(struct source *source, struct bytes *file, struct bytes *spirv,
           struct error *error)
 {
    /* The tools would take the first NUL for the end of the file. */
    if (strlen(file->data) != file->size) {
       return error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
                        "it has NUL bytes, as UTF-16 does; save it as UTF-8");
+   }
+
+   /* spirv-as ends a comment only at a line feed. */
+   for (char *c = file->data; (c = strchr(c, '\r')); c++) {
+      if (c[1] != '\n')
+         *c = '\n';
    }
 
    const char *unmarked = after(file->data, UTF8_BYTE_ORDER_MARK);
