@@ -160,6 +160,8 @@ run_nth_workgroup(struct sim *sim, uint64_t n, void *data,
          eu_thread_alloc(sim, dispatch->kernel, dispatch->scratch_bytes);
       group.threads[i]->workgroup = &group;
       group.threads[i]->bindings = dispatch->bindings;
+      if (i % 2 && sim->options.fused_descriptors)
+         eu_fuse(group.threads[i - 1], group.threads[i]);
    }
 
    uint32_t id[3];

@@ -1,3 +1,4 @@
+subdir('eu')
 subdir('i915')
 subdir('raster')
 subdir('streamer')
@@ -6,17 +7,6 @@ libsim = static_library(
   'sim',
   files(
     'compute.c',
-    'eu/alu.c',
-    'eu/alu_float.c',
-    'eu/alu_integer.c',
-    'eu/convert.c',
-    'eu/flow.c',
-    'eu/kernel.c',
-    'eu/operand.c',
-    'eu/poison.c',
-    'eu/scoreboard.c',
-    'eu/send.c',
-    'eu/thread.c',
     'fragment.c',
     'pool.c',
     'sampler/cube.c',
@@ -33,9 +23,11 @@ libsim = static_library(
     'units/surface.c',
     'vertex.c',
   ),
+  eu_files,
   i915_files,
   raster_files,
   streamer_files,
+  link_whole: eu_vector_libraries,
   # Kernels can change the rounding mode.
   c_args: '-frounding-math',
   dependencies: [idep_isa, idep_isl, idep_genxml, idep_i915, dependency('threads')],

@@ -1,6 +1,7 @@
 /* The GPU's address space, and the surfaces and samplers bound to it. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <wchar.h>
 
 #include "intel/sim/units/surface.h"
 
@@ -18,6 +19,7 @@ sim_create(const struct gen_device *device, const struct sim_options *options)
       sim->options.instruction_limit = SIM_DEFAULT_INSTRUCTION_LIMIT;
    sim->options.fused &= device->has_fused_eus;
    sim->options.fused_loops &= device->has_fused_eus;
+   sim->options.fused_descriptors &= device->has_fused_eus;
    arena_init(&sim->state, &sim->exit);
    arena_init(&sim->run, &sim->exit);
    return sim;
@@ -229,9 +231,8 @@ sim_bind_sampler(struct sim *sim, uint32_t pointer,
 void
 sim_fill_poison(void *data, void *poison, size_t size)
 {
-   const uint32_t pattern = SIM_POISON;
-   for (size_t i = 0; i < size; i += sizeof(pattern))
-      memcpy((uint8_t *)data + i, &pattern, sizeof(pattern));
+   static_assert(sizeof(wchar_t) == 4, "wmemset() must fill dwords");
+   wmemset(data, (wchar_t)SIM_POISON, size / 4);
    memset(poison, 0xff, size);
 }
 

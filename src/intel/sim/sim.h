@@ -15,6 +15,13 @@
 
 #define SIM_DEFAULT_INSTRUCTION_LIMIT 20000000u
 
+/* All three give the same results. */
+enum sim_interpreter {
+   SIM_FASTEST,   /* AVX2, if the host has it. */
+   SIM_PORTABLE,  /* What other hosts run. */
+   SIM_REFERENCE, /* The general code alone, without the vector routines. */
+};
+
 struct sim_options {
    /* On a GPU with fused EUs, enter blocks that no channel wants, as the other
     * thread of the pair can force. Only NoMask instructions have an effect.
@@ -22,6 +29,12 @@ struct sim_options {
    bool fused;
    /* Likewise, run each loop once more after its last channel has left. */
    bool fused_loops;
+   /* Likewise, fault if two neighbouring threads of a workgroup have different
+    * descriptors in a send that is not serialised.
+    */
+   bool fused_descriptors;
+   /* Give `math` on floats an error that is within Vulkan's limits. */
+   bool perturb_math;
    /* Allow what Intel's code does against the published rules: a taken jump
     * outlasts the in-order instructions before it, a0 needs no wait,
     * and Gen9 reads both halves of a source before it writes.
@@ -37,6 +50,7 @@ struct sim_options {
    uint64_t instruction_limit;
    /* How many share the workgroups or screen tiles. 0 counts as 1. */
    unsigned host_threads;
+   enum sim_interpreter interpreter;
 };
 
 /* How many cores this process may use. */

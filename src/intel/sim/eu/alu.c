@@ -5,8 +5,7 @@
 #include <math.h>
 
 #include "intel/sim/eu/alu.h"
-
-#define CR0_ALTERNATE_FLOATS 0
+#include "intel/sim/eu/scoreboard.h"
 
 /* The channels in which one value is less than, equal to or greater than
  * another. With a NaN it is none of them.
@@ -63,18 +62,17 @@ nan_channels(const struct eu_alu *alu, const struct eu_lanes *lanes)
    return ~find_order(lanes, lanes, alu->count, GEN_TYPE_DF).equal;
 }
 
-static void
-write_flags(const struct eu_alu *alu, struct eu_mask flags)
+void
+eu_write_flags(struct eu_thread *t, uint32_t enable, struct eu_mask flags)
 {
-   struct eu_thread *t = alu->thread;
-   const struct gen_inst *inst = &alu->op->inst;
+   const struct gen_inst *inst = &t->op->inst;
    unsigned dword = EU_FLAGS / 4 + inst->flag / 2;
    unsigned shift = 16 * (inst->flag % 2) + inst->channel;
 
    if (shift + inst->exec_size > EU_CHANNELS)
       eu_fault(t, "it writes past the end of its flag register");
 
-   uint32_t written = alu->enable << shift;
+   uint32_t written = enable << shift;
    t->regs[dword] ^= (t->regs[dword] ^ flags.bits << shift) & written;
    t->poison[dword] ^= (t->poison[dword] ^ flags.poison << shift) & written;
 }
@@ -122,7 +120,7 @@ enter_rounding_mode(const struct eu_alu *alu)
 {
    static const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD,
                                FE_TOWARDZERO};
-   unsigned mode = sim_field(alu->control, 5, 4);
+   unsigned mode = sim_field(alu->control, CR0_ROUNDING + 1, CR0_ROUNDING);
 
    if (likely(!mode) || alu->op->inst.opcode == GEN_OP_MATH)
       return false;
@@ -347,5 +345,6 @@ eu_compute(struct eu_thread *t, uint32_t enable, struct eu_mask predicate)
    eu_poison_channels(&alu.result, doubtful);
    write_results(&alu);
    if (op->inst.cmod && !selects)
-      write_flags(&alu, (struct eu_mask){flags.bits, flags.poison | doubtful});
+      eu_write_flags(t, enable,
+                     (struct eu_mask){flags.bits, flags.poison | doubtful});
 }

@@ -51,7 +51,12 @@ eu_wrap(uint64_t value, enum gen_type type)
                                   : value & bit_mask(bits);
 }
 
+/* alu.c */
+void eu_write_flags(struct eu_thread *t, uint32_t enable, struct eu_mask flags);
+
 /* operand.c. These move bits, and leave modifiers and conversion to others. */
+void eu_fetch_immediate(const struct gen_operand *reg, unsigned count,
+                        struct eu_lanes *lanes);
 void eu_fetch_sources(struct eu_alu *alu);
 void eu_store(const struct eu_alu *alu, const struct eu_operand *dst,
               struct eu_lanes *lanes);
@@ -73,6 +78,9 @@ void eu_integers_to_destination(const struct eu_alu *alu,
  */
 bool eu_compute_floats(struct eu_alu *alu);
 bool eu_compute_integers(struct eu_alu *alu);
+
+/* One of the float functions up to GEN_MATH_POW. */
+float eu_math(enum gen_math function, float x, float y);
 
 /* poison.c. Gives `result` the poison that follows from the sources'. */
 void eu_propagate_poison(struct eu_alu *alu);

@@ -60,24 +60,48 @@ compute_dot_product(struct eu_alu *alu)
    }
 }
 
+float
+eu_math(enum gen_math function, float x, float y)
+{
+   switch (function) {
+   case GEN_MATH_INV: return 1 / x;
+   case GEN_MATH_LOG: return log2f(x);
+   case GEN_MATH_EXP: return exp2f(x);
+   case GEN_MATH_SQRT: return sqrtf(x);
+   case GEN_MATH_RSQRT: return 1 / sqrtf(x);
+   case GEN_MATH_SIN: return sinf(x);
+   case GEN_MATH_COS: return cosf(x);
+   case GEN_MATH_FDIV: return x / y;
+   default: return powf(x, y);
+   }
+}
+
+/* An error that Vulkan allows: one unit in the last place, or for a sine or
+ * cosine half of its absolute limit. A hash of the result picks the direction.
+ */
+static float
+perturb(enum gen_math function, float exact)
+{
+   float direction = __builtin_parity(float_to_bits(exact)) ? 1 : -1;
+
+   if (function == GEN_MATH_SIN || function == GEN_MATH_COS)
+      return exact + direction * 0x1p-12f;
+   float moved = nextafterf(exact, direction * INFINITY);
+   return isnormal(exact) && isnormal(moved) ? moved : exact;
+}
+
 static bool
 compute_math(struct eu_alu *alu)
 {
-   if (alu->op->exec_type == GEN_TYPE_DF)
-      return false;
+   enum gen_math function = alu->op->inst.function;
+   const double *second = alu->src[alu->op->num_srcs - 1].f;
 
-   switch (alu->op->inst.function) {
-   case GEN_MATH_INV: EACH(1.0f / (float)a);
-   case GEN_MATH_LOG: EACH(log2f((float)a));
-   case GEN_MATH_EXP: EACH(exp2f((float)a));
-   case GEN_MATH_SQRT: EACH(sqrtf((float)a));
-   case GEN_MATH_RSQRT: EACH(1.0f / sqrtf((float)a));
-   case GEN_MATH_SIN: EACH(sinf((float)a));
-   case GEN_MATH_COS: EACH(cosf((float)a));
-   case GEN_MATH_FDIV: EACH((float)a / (float)B);
-   case GEN_MATH_POW: EACH(powf((float)a, (float)B));
-   default: return false;
+   if (alu->op->exec_type == GEN_TYPE_DF || function > GEN_MATH_POW)
+      return false;
+   if (alu->thread->sim->options.perturb_math) {
+      EACH(perturb(function, eu_math(function, (float)a, (float)second[i])));
    }
+   EACH(eu_math(function, (float)a, (float)second[i]));
 }
 
 bool

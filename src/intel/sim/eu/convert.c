@@ -14,12 +14,6 @@
 #define HALF_MAX 65504.0
 #define HALF_DIGITS 11
 
-enum {
-   CR0_DOUBLE_DENORMALS = 6,
-   CR0_FLOAT_DENORMALS = 7,
-   CR0_HALF_DENORMALS = 10,
-};
-
 /* Magnitudes below this are flushed to zero. */
 static double
 flush_limit(const struct eu_alu *alu, enum gen_type type)

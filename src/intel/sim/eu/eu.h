@@ -7,6 +7,7 @@
 #pragma once
 
 #include "intel/isa/gen_isa.h"
+#include "intel/sim/eu/plan.h"
 #include "intel/sim/sim_private.h"
 
 #define EU_CHANNELS 32
@@ -27,6 +28,15 @@ enum {
    EU_NOTIFICATION = EU_CONTROL + GEN_GRF_BYTES,
    EU_REGISTER_BYTES = EU_NOTIFICATION + GEN_GRF_BYTES,
    EU_REGISTER_COUNT = EU_REGISTER_BYTES / GEN_GRF_BYTES,
+};
+
+/* Bits of cr0. */
+enum {
+   CR0_ALTERNATE_FLOATS = 0,
+   CR0_ROUNDING = 4, /* Two bits. */
+   CR0_DOUBLE_DENORMALS = 6,
+   CR0_FLOAT_DENORMALS = 7,
+   CR0_HALF_DENORMALS = 10,
 };
 
 #define EU_ACCUMULATOR_BYTES (2 * GEN_GRF_BYTES)
@@ -79,6 +89,8 @@ struct eu_op {
     * an instruction that is reached counts.
     */
    const char *illegal, *unmodelled;
+   uint8_t operation; /* enum eu_operation */
+   struct eu_access output, inputs[EU_MAX_SOURCES];
    struct eu_operand dst, src[EU_MAX_SOURCES];
 };
 
@@ -92,9 +104,14 @@ struct sim_kernel {
 #define EU_PIPELINE_DEPTH 10
 #define EU_PIPELINE_SLOTS 16
 
+struct eu_in_order {
+   const struct eu_op *op;
+   struct eu_footprint dst;
+};
+
 struct eu_in_flight {
    const struct eu_op *op;
-   struct eu_footprint dst, src[2]; /* In-order sources are those of `op`. */
+   struct eu_footprint dst, src[2];
 };
 
 struct eu_scoreboard {
@@ -102,11 +119,12 @@ struct eu_scoreboard {
    bool after_control;
    uint16_t writing, reading; /* Tokens that have not been waited for. */
    /* To skip most checks: for each register, the value of `issued` after its
-    * last in-order write, and the tokens that have ever touched it.
+    * last in-order write, and the tokens that have touched it.
     */
    uint64_t written_at[EU_REGISTER_COUNT];
    uint16_t tokens_of[EU_REGISTER_COUNT];
-   struct eu_in_flight pipeline[EU_PIPELINE_SLOTS], tokens[GEN_TOKEN_COUNT];
+   struct eu_in_order pipeline[EU_PIPELINE_SLOTS];
+   struct eu_in_flight tokens[GEN_TOKEN_COUNT];
 };
 
 enum eu_status {
@@ -115,6 +133,16 @@ enum eu_status {
    EU_ENDED
 };
 
+struct eu_thread;
+
+/* vector.c. Returns false, with nothing done, for what it leaves to alu.c.
+ * `enable` has met the predicate, unless that selects.
+ */
+typedef bool eu_routine(struct eu_thread *t, uint32_t enable,
+                        uint32_t predicate);
+extern eu_routine *const eu_avx2_routines[EU_OPERATION_COUNT];
+extern eu_routine *const eu_portable_routines[EU_OPERATION_COUNT];
+
 struct eu_thread {
    struct sim *sim;
    const struct sim_kernel *kernel;
@@ -122,6 +150,9 @@ struct eu_thread {
    uint32_t next;          /* The index of the one after it. */
    enum eu_status status;
    uint64_t instructions;
+   eu_routine *const *routines;    /* By enum eu_operation, or NULL. */
+   bool interlocked;               /* The device has no software scoreboard. */
+   struct eu_unmatched *unmatched; /* Shared with its fused partner, if any. */
 
    /* Each dispatched channel is either active or parked at a later op. */
    uint32_t dispatched, active;
@@ -145,7 +176,8 @@ struct eu_thread {
 
    /* One slot for each word, because an element has more bits than its type. */
    uint64_t acc[EU_ACCUMULATOR_BYTES / 2], acc_poison[EU_ACCUMULATOR_BYTES / 2];
-   uint32_t regs[EU_REGISTER_BYTES / 4], poison[EU_REGISTER_BYTES / 4];
+   _Alignas(GEN_GRF_BYTES) uint32_t regs[EU_REGISTER_BYTES / 4];
+   uint32_t poison[EU_REGISTER_BYTES / 4];
 };
 
 /* A value for each channel, of which some may be undefined. */
@@ -189,15 +221,12 @@ void eu_wake_channels(struct eu_thread *t, uint32_t index);
 void eu_compute(struct eu_thread *t, uint32_t enable, struct eu_mask predicate);
 void eu_send(struct eu_thread *t, uint32_t enable, struct eu_mask predicate);
 
-/* scoreboard.c. These do nothing on hardware that interlocks registers. */
-void eu_scoreboard_wait(struct eu_thread *t, bool has_channels);
-void eu_scoreboard_wait_tokens(struct eu_thread *t, uint16_t tokens,
-                               bool for_result);
-void eu_scoreboard_read(struct eu_thread *t, struct eu_footprint footprint);
-void eu_scoreboard_write(struct eu_thread *t, struct eu_footprint footprint);
-void eu_scoreboard_hold(struct eu_thread *t, struct eu_footprint src0,
-                        struct eu_footprint src1);
-void eu_scoreboard_issue(struct eu_thread *t);
+/* plan.c. Also fills in the op's output and inputs. */
+enum eu_operation eu_plan(struct eu_op *op);
+
+/* fusion.c */
+void eu_fuse(struct eu_thread *a, struct eu_thread *b);
+void eu_share_descriptors(struct eu_thread *t, uint32_t desc, uint32_t ex_desc);
 
 /* A barrier is in flow that is the same for a whole workgroup, so no fused
  * partner drags a thread into it.

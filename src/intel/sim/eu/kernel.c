@@ -261,6 +261,7 @@ prepare_arithmetic(struct eu_op *op)
       op->unmodelled = "an Align16 group predicate";
    if (op->dst.base >= EU_CHANNEL_ENABLE && op->dst.base < EU_CONTROL)
       op->unmodelled = "writing ce0 or sr0";
+   op->operation = eu_plan(op);
 }
 
 static enum eu_unit

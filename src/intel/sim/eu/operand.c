@@ -2,6 +2,7 @@
  * accumulator.
  */
 #include "intel/sim/eu/alu.h"
+#include "intel/sim/eu/scoreboard.h"
 
 #define POISON_64 ((uint64_t)SIM_POISON << 32 | SIM_POISON)
 
@@ -64,9 +65,9 @@ expand_vector_float(uint8_t packed)
    return magnitude ? sign | ((magnitude << 19) + ((127u - 3) << 23)) : sign;
 }
 
-static void
-fetch_immediate(const struct gen_operand *reg, unsigned count,
-                struct eu_lanes *lanes)
+void
+eu_fetch_immediate(const struct gen_operand *reg, unsigned count,
+                   struct eu_lanes *lanes)
 {
    if (reg->type < GEN_TYPE_UV) {
       lanes->u[0] = eu_wrap(reg->imm, reg->type);
@@ -157,7 +158,7 @@ fetch(const struct eu_alu *alu, const struct eu_operand *src,
    if (src->kind == EU_PACKED && src->size == 4) {
       fetch_packed_dwords(alu, src, lanes);
    } else if (src->kind == EU_IMMEDIATE) {
-      fetch_immediate(&src->reg, alu->count, lanes);
+      eu_fetch_immediate(&src->reg, alu->count, lanes);
    } else if (src->kind == EU_SCALAR) {
       fetch_element(alu, src, src->base, lanes, 0);
       broadcast(lanes, alu->count);

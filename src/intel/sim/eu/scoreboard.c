@@ -2,24 +2,10 @@
  * but counts as running for as long as the hardware could take. Touching what
  * a running instruction uses is a fault, so no timing can change a result.
  */
-#include "intel/sim/eu/eu.h"
-
-static bool
-is_interlocked(const struct eu_thread *t)
-{
-   return !t->sim->device->has_software_scoreboard;
-}
+#include "intel/sim/eu/scoreboard.h"
 
 void
-eu_scoreboard_wait_tokens(struct eu_thread *t, uint16_t tokens, bool for_result)
-{
-   t->scoreboard.reading &= ~tokens;
-   if (for_result)
-      t->scoreboard.writing &= ~tokens;
-}
-
-static void
-check_control_access(struct eu_thread *t)
+eu_scoreboard_check_control(struct eu_thread *t)
 {
    struct eu_scoreboard *sb = &t->scoreboard;
 
@@ -30,32 +16,6 @@ check_control_access(struct eu_thread *t)
                   "it and on the next instruction");
    }
    sb->after_control = t->op->touches_control;
-}
-
-void
-eu_scoreboard_wait(struct eu_thread *t, bool has_channels)
-{
-   if (is_interlocked(t))
-      return;
-
-   struct eu_scoreboard *sb = &t->scoreboard;
-   struct gen_swsb swsb = t->op->inst.swsb;
-
-   unsigned running = swsb.distance ? swsb.distance - 1 : EU_PIPELINE_DEPTH;
-   if (sb->issued - sb->retired > running)
-      sb->retired = sb->issued - running;
-
-   /* Taking a busy token waits for the instruction that has it. */
-   if (swsb.token_mode == GEN_TOKEN_SET ||
-       (swsb.token_mode != GEN_TOKEN_NONE &&
-        (has_channels || t->sim->options.trust_masked_waits))) {
-      eu_scoreboard_wait_tokens(t, 1u << swsb.token,
-                                swsb.token_mode != GEN_TOKEN_WAIT_SRC);
-   }
-
-   if (unlikely(t->op->touches_control || sb->after_control))
-      check_control_access(t);
-   sb->pipeline[sb->issued % EU_PIPELINE_SLOTS] = (struct eu_in_flight){0};
 }
 
 /* Names the first register that two footprints share. */
@@ -110,11 +70,10 @@ tokens_near(const struct eu_scoreboard *sb, struct eu_footprint footprint)
 }
 
 void
-eu_scoreboard_read(struct eu_thread *t, struct eu_footprint footprint)
+eu_scoreboard_check_read(struct eu_thread *t, struct eu_footprint footprint)
 {
    const struct eu_scoreboard *sb = &t->scoreboard;
-   if (is_interlocked(t) || !footprint.count ||
-       (footprint.first >= GEN_GRF_COUNT && t->sim->options.trust_timing))
+   if (footprint.first >= GEN_GRF_COUNT && t->sim->options.trust_timing)
       return;
 
    uint64_t newest = 0;
@@ -138,7 +97,7 @@ check_overtaking(const struct eu_thread *t, struct eu_footprint footprint)
    const struct eu_scoreboard *sb = &t->scoreboard;
 
    for (uint64_t i = sb->issued; i-- > sb->retired;) {
-      const struct eu_in_flight *other = &sb->pipeline[i % EU_PIPELINE_SLOTS];
+      const struct eu_in_order *other = &sb->pipeline[i % EU_PIPELINE_SLOTS];
       check_distance(t, "write after write", i, footprint, other->dst);
       for (unsigned s = 0; other->op && s < other->op->num_srcs; s++) {
          check_distance(t, "write after read", i, footprint,
@@ -162,12 +121,9 @@ own_token(struct eu_thread *t, struct eu_footprint touched)
 }
 
 void
-eu_scoreboard_write(struct eu_thread *t, struct eu_footprint footprint)
+eu_scoreboard_check_write(struct eu_thread *t, struct eu_footprint footprint)
 {
    struct eu_scoreboard *sb = &t->scoreboard;
-   if (is_interlocked(t))
-      return;
-
    uint16_t near = tokens_near(sb, footprint);
    foreach_bit(token, sb->writing & near) {
       check_token(t, "write after write", token, "dst", footprint,
@@ -180,33 +136,21 @@ eu_scoreboard_write(struct eu_thread *t, struct eu_footprint footprint)
       }
    }
 
-   if (t->op->in_order) {
-      sb->pipeline[sb->issued % EU_PIPELINE_SLOTS] =
-         (struct eu_in_flight){.op = t->op, .dst = footprint};
-      for (unsigned i = 0; i < footprint.count; i++)
-         sb->written_at[footprint.first + i] = sb->issued + 1;
-   } else if (footprint.count) {
+   if (!t->op->in_order && footprint.count) {
       check_overtaking(t, footprint);
       own_token(t, footprint)->dst = footprint;
       sb->writing |= 1u << t->op->inst.swsb.token;
    }
 }
 
-/* Follows the write, since a message may return into its own payload. */
 void
 eu_scoreboard_hold(struct eu_thread *t, struct eu_footprint src0,
                    struct eu_footprint src1)
 {
-   if (is_interlocked(t))
+   if (t->interlocked)
       return;
 
    own_token(t, src0)->src[0] = src0;
    own_token(t, src1)->src[1] = src1;
    t->scoreboard.reading |= 1u << t->op->inst.swsb.token;
-}
-
-void
-eu_scoreboard_issue(struct eu_thread *t)
-{
-   t->scoreboard.issued += t->op->in_order;
 }

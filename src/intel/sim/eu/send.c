@@ -1,6 +1,7 @@
 /* The send instruction: gathers a message and hands it to its unit. */
 #include <inttypes.h>
 
+#include "intel/sim/eu/scoreboard.h"
 #include "intel/sim/units/message.h"
 
 void
@@ -203,6 +204,9 @@ eu_send(struct eu_thread *t, uint32_t enable, struct eu_mask predicate)
    m.desc = send->desc_in_a0 ? descriptor_in_a0(t, 0) : send->desc;
    m.ex_desc = send->ex_desc_in_a0 ? descriptor_in_a0(t, send->ex_desc_subnr)
                                    : send->ex_desc;
+   if (t->unmatched && !t->op->inst.serialize &&
+       (send->desc_in_a0 || send->ex_desc_in_a0))
+      eu_share_descriptors(t, m.desc, m.ex_desc);
    m.has_header = sim_bit(m.desc, 19);
    m.ends_thread = send->eot;
 

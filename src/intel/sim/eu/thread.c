@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-#include "intel/sim/eu/eu.h"
+#include "intel/sim/eu/scoreboard.h"
 
 #define MIN_SCRATCH_BYTES 1024u
 #define MAX_SCRATCH_BYTES (2u << 20)
@@ -33,6 +33,17 @@ eu_raise(const struct eu_thread *t, enum error_kind kind, const char *format,
                cause, t->op->offset, text);
 }
 
+static eu_routine *const *
+choose_routines(enum sim_interpreter interpreter)
+{
+#ifdef __x86_64__
+   if (interpreter == SIM_FASTEST && __builtin_cpu_supports("avx2") &&
+       __builtin_cpu_supports("fma"))
+      return eu_avx2_routines;
+#endif
+   return interpreter == SIM_REFERENCE ? NULL : eu_portable_routines;
+}
+
 struct eu_thread *
 eu_thread_alloc(struct sim *sim, const struct sim_kernel *kernel,
                 uint32_t scratch_bytes)
@@ -47,7 +58,12 @@ eu_thread_alloc(struct sim *sim, const struct sim_kernel *kernel,
                "2 MiB",
                scratch_bytes);
 
-   struct eu_thread *t = arena_alloc(&sim->run, struct eu_thread, 1);
+   size_t alignment = _Alignof(struct eu_thread);
+   char *bytes = arena_bytes(&sim->run, sizeof(struct eu_thread) + alignment);
+   struct eu_thread *t = (void *)(bytes + -(uintptr_t)bytes % alignment);
+   t->routines = choose_routines(sim->options.interpreter);
+   t->interlocked = !sim->device->has_software_scoreboard;
+   t->unmatched = NULL;
    t->sim = sim;
    t->kernel = kernel;
    t->workgroup = NULL;
@@ -94,7 +110,7 @@ eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
    t->halted = 0;
    t->first_park = t->empty_loop = EU_NOWHERE;
    t->signalled = t->released = false;
-   memset(&t->scoreboard, 0, sizeof(t->scoreboard));
+   memset(&t->scoreboard, 0, offsetof(struct eu_scoreboard, pipeline));
 
    sim_fill_poison(t->regs, t->poison, sizeof(t->regs));
    sim_fill_poison(t->acc, t->acc_poison, sizeof(t->acc));
@@ -257,6 +273,37 @@ execute(struct eu_thread *t)
    eu_scoreboard_issue(t);
 }
 
+/* The short way through execute(), for an instruction that has a routine. */
+static inline bool
+execute_planned(struct eu_thread *t)
+{
+   const struct eu_op *op = t->op;
+   const struct gen_inst *inst = &op->inst;
+   uint32_t rare_modes = 1u << CR0_ALTERNATE_FLOATS | 3u << CR0_ROUNDING;
+   uint32_t enable = op->channels, chosen = UINT32_MAX;
+
+   if (unlikely(t->poison[EU_CONTROL / 4] |
+                (t->regs[EU_CONTROL / 4] & rare_modes)))
+      return false;
+   if (!inst->no_mask)
+      enable &= t->active >> inst->channel;
+   if (inst->predicate) {
+      struct eu_mask predicate = eu_predicate(t);
+      if (predicate.poison & enable)
+         return false;
+      chosen = predicate.bits;
+      if (inst->opcode != GEN_OP_SEL)
+         enable &= chosen;
+   }
+
+   /* If the routine declines, waiting a second time changes nothing. */
+   eu_scoreboard_wait(t, enable);
+   if (enable && !t->routines[op->operation](t, enable, chosen))
+      return false;
+   eu_scoreboard_issue(t);
+   return true;
+}
+
 static void
 step(struct eu_thread *t)
 {
@@ -266,6 +313,8 @@ step(struct eu_thread *t)
       eu_wake_channels(t, t->next);
 
    const struct eu_op *op = t->op = &t->kernel->ops[t->next++];
+   if (likely(op->operation && t->routines) && execute_planned(t))
+      return;
    if (unlikely(op->illegal))
       eu_fault(t, "illegal instruction: %s", op->illegal);
    if (unlikely(op->unmodelled))
