@@ -6,22 +6,23 @@
 /* An instruction runs in rows, each as wide as an AVX2 register. */
 #define EU_ROW_LANES 8
 
-/* The operations, each with its number of sources. */
-#define EU_INTEGER_OPERATIONS(X)                                               \
-   X(COPY, 1)                                                                  \
-   X(MOVE, 1) X(NOT, 1) X(AND, 2) X(OR, 2) X(XOR, 2) X(ADD, 2) X(MULTIPLY, 2)  \
-      X(MULTIPLY_ADD, 3) X(SHIFT_LEFT, 2) X(SHIFT_RIGHT, 2) X(SHIFT_SIGNED, 2) \
-         X(SELECT, 2) X(EXTREME_SIGNED, 2) X(EXTREME_UNSIGNED, 2)              \
-            X(COMPARE_SIGNED, 2) X(COMPARE_UNSIGNED, 2) X(TO_FLOAT, 1)
+/* The operations, each with its number of sources. Integer ones come first. */
+/* clang-format off */
+#define EU_OPERATIONS(X) \
+   X(COPY, 1) X(MOVE, 1) X(NOT, 1) \
+   X(AND, 2) X(OR, 2) X(XOR, 2) \
+   X(ADD, 2) X(MULTIPLY, 2) X(MULTIPLY_ADD, 3) \
+   X(SHIFT_LEFT, 2) X(SHIFT_RIGHT, 2) X(SHIFT_SIGNED, 2) \
+   X(SELECT, 2) X(EXTREME_SIGNED, 2) X(EXTREME_UNSIGNED, 2) \
+   X(COMPARE_SIGNED, 2) X(COMPARE_UNSIGNED, 2) X(TO_FLOAT, 1) \
+   X(FLOAT_MOVE, 1) X(FLOAT_ADD, 2) X(FLOAT_MULTIPLY, 2) \
+   X(FLOAT_MULTIPLY_ADD, 3) X(BLEND, 3) X(PLANE, 5) \
+   X(FRACTION, 1) X(FLOOR, 1) X(TRUNCATE, 1) \
+   X(ROUND, 1) X(MATH_UNARY, 1) X(MATH_BINARY, 2) \
+   X(EXTREME_FLOAT, 2) X(COMPARE_FLOAT, 2) X(SELECT_BY_FLOAT, 3) \
+   X(TO_INTEGER, 1)
+/* clang-format on */
 
-#define EU_FLOAT_OPERATIONS(X)                                                 \
-   X(FLOAT_MOVE, 1)                                                            \
-   X(FLOAT_ADD, 2) X(FLOAT_MULTIPLY, 2) X(FLOAT_MULTIPLY_ADD, 3) X(BLEND, 3)   \
-      X(PLANE, 5) X(FRACTION, 1) X(FLOOR, 1) X(TRUNCATE, 1) X(ROUND, 1)        \
-         X(MATH_UNARY, 1) X(MATH_BINARY, 2) X(EXTREME_FLOAT, 2)                \
-            X(COMPARE_FLOAT, 2) X(SELECT_BY_FLOAT, 3) X(TO_INTEGER, 1)
-
-#define EU_OPERATIONS(X) EU_INTEGER_OPERATIONS(X) EU_FLOAT_OPERATIONS(X)
 #define EU_OPERATION_NAME(name, sources) EU_##name,
 
 enum eu_operation {

@@ -72,7 +72,7 @@ tools_env = {
   'PYTHONPATH': meson.project_source_root() / 'src/intel/isa/tests',
 }
 
-foreach name : ['benchmark', 'cases', 'command', 'corpus', 'languages', 'output', 'run', 'scripts']
+foreach name : ['benchmark', 'cases', 'command', 'corpus', 'deqp', 'languages', 'output', 'run', 'scripts']
   test(
     name,
     prog_python,
