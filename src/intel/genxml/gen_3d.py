@@ -110,6 +110,11 @@ THREADS = [
         entry_lines 1.24:16 +1      # Of 64 bytes.
         start       1.31:25
     '''),
+    # The same, for hardware with several slices.
+    *(packet(f'urb_alloc_{stage}', 0x7858 + i, {12: 3}, '''
+        entry_lines 1.9:0 +1
+        entries     2.15:0
+    ''') for i, stage in enumerate(STAGES[:4])),
     packet('vs', 0x7810, 9, '''
         kernel          1.63:6 address
         alternate_float 3.16
@@ -435,11 +440,6 @@ OUTPUT = [
         offset 1.31:6 address
     '''),
     state('color_calc', 6, 'blend_constant[4] 2.31:0 float'),
-    state('clear_color', 16, '''       # The end of a surface's state.
-        in_memory 10.10 @12
-        address   12.47:6 address @12
-        value[4]  12.31:0
-    '''),
     packet('wm_chromakey', 0x784c, 2, 'kills 1.31'),
 ]
 

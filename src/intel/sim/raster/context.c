@@ -74,6 +74,21 @@ set_instancing(struct streamer *s, const uint32_t *dw, UNUSED unsigned length)
    context->instancing[instancing.element] = instancing;
 }
 
+static void
+set_urb(struct streamer *s, const uint32_t *dw, UNUSED unsigned length)
+{
+   struct raster_context *context = streamer_raster_state(s);
+
+   if (gen_command_opcode(dw[0]) == GEN_CMD_URB_VS) {
+      context->urb = gen_unpack_urb_vs(streamer_ver(s), dw);
+   } else {
+      struct gen_urb_alloc_vs urb =
+         gen_unpack_urb_alloc_vs(streamer_ver(s), dw);
+      context->urb = (struct gen_urb_vs){.entries = urb.entries,
+                                         .entry_lines = urb.entry_lines};
+   }
+}
+
 /* Gen9 takes a stage's constants only with its next binding table. */
 static void
 commit_constants(struct streamer *s, const uint32_t *dw, UNUSED unsigned length)
@@ -140,6 +155,8 @@ static const struct packet_handler handlers[] = {
    {GEN_CMD_VERTEX_BUFFERS, set_vertex_buffers},
    {GEN_CMD_VERTEX_ELEMENTS, set_vertex_elements},
    {GEN_CMD_VF_INSTANCING, set_instancing},
+   {GEN_CMD_URB_VS, set_urb},
+   {GEN_CMD_URB_ALLOC_VS, set_urb},
    {GEN_CMD_CONSTANT_VS, commit_constants},
    {GEN_CMD_CONSTANT_PS, commit_constants},
    {GEN_CMD_BINDING_TABLE_POINTERS_VS, commit_constants},

@@ -22,6 +22,7 @@ struct raster_context {
    struct gen_vertex_element elements[MAX_VERTEX_ELEMENTS];
    struct gen_vf_instancing instancing[MAX_VERTEX_ELEMENTS];
    unsigned element_count;
+   struct gen_urb_vs urb;
    struct gen_constant_buffer constants[STAGE_COUNT][CONSTANT_BUFFERS];
    struct gen_so_buffer stream_buffers[STREAM_BUFFERS];
    struct gen_so_decl_list stream_layout;

@@ -2,6 +2,7 @@
  * clear colour. No control surface is kept here, so the samples get the colour.
  * Drivers do this to new images even when they are told not to clear fast.
  */
+#include "intel/genxml/gen_surface.h"
 #include "intel/sim/raster/pixel.h"
 #include "intel/sim/units/surface.h"
 
@@ -10,15 +11,15 @@
 static union isl_color
 read_clear_color(struct streamer *s, const struct surface *surface)
 {
-   struct gen_clear_color state =
-      gen_unpack_clear_color(streamer_ver(s), surface->state);
+   struct gen_surface_state state =
+      gen_unpack_surface_state(streamer_ver(s), surface->state);
+   const void *value = state.clear_color;
    union isl_color color;
 
-   memcpy(&color,
-          state.in_memory ? streamer_memory(s, state.address, sizeof(color),
-                                            "the clear colour")
-                          : state.value,
-          sizeof(color));
+   if (state.clear_in_memory)
+      value = streamer_memory(s, state.clear_address, sizeof(color),
+                              "the clear colour");
+   memcpy(&color, value, sizeof(color));
    return color;
 }
 

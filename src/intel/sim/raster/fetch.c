@@ -152,7 +152,7 @@ vertex_stage_init(struct vertex_stage *stage, struct streamer *s,
    const struct raster_context *context = streamer_raster_state(s);
    const struct gen_primitive *primitive = &draw->primitive;
    struct gen_vf vf = LATEST(s, vf, VF);
-   struct gen_urb_vs urb = LATEST(s, urb_vs, URB_VS);
+   struct gen_urb_vs urb = context->urb;
 
    *stage = (struct vertex_stage){
       .first_vertex = primitive->indexed ? (uint32_t)primitive->base_vertex
