@@ -72,7 +72,7 @@ eu_math(enum gen_math function, float x, float y)
    case GEN_MATH_SIN: return sinf(x);
    case GEN_MATH_COS: return cosf(x);
    case GEN_MATH_FDIV: return x / y;
-   default: return powf(x, y);
+   default: return exp2f(log2f(x) * y);
    }
 }
 
