@@ -7,6 +7,7 @@ libsim = static_library(
   'sim',
   files(
     'compute.c',
+    'flushes.c',
     'fragment.c',
     'pool.c',
     'sampler/cube.c',

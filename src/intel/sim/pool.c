@@ -126,6 +126,7 @@ sim_run_parallel(struct sim *sim, uint64_t count, sim_task *task, void *data,
       if (i)
          pthread_join(shift->thread, NULL);
       add_stats(&sim->stats, &shift->sim->stats);
+      flush_merge_writes(&sim->watch, &shift->sim->watch);
       if (shift->failed && (!first || shift->item < first->item))
          first = shift;
    }

@@ -1,6 +1,7 @@
 /* The state of the GPU that all its threads share. */
 #pragma once
 
+#include "intel/sim/flushes.h"
 #include "intel/sim/sim.h"
 #include "util/vec.h"
 
@@ -63,6 +64,7 @@ struct sim {
    /* Under a command streamer, surfaces and samplers are state in memory. */
    bool state_in_memory;
    struct sim_range bases[SIM_BASE_COUNT];
+   struct flush_watch watch;
    sim_heap bindless, samplers;
    struct sim_surface binding_table[SIM_BINDING_TABLE_SIZE];
 };

@@ -185,11 +185,10 @@ vertex_stage_init(struct vertex_stage *stage, struct streamer *s,
       describe_threads(stage, s);
 }
 
-/* An element that is not wholly within its buffer reads as zeros. */
-static void
-read_element(const struct vertex_stage *stage,
-             const struct fetch_element *element, struct vertex_key key,
-             uint32_t dwords[8])
+/* NULL for an element that is not wholly within its buffer. */
+static const uint8_t *
+locate_element(const struct vertex_stage *stage,
+               const struct fetch_element *element, struct vertex_key key)
 {
    uint32_t index = stage->first_vertex + key.index;
    if (element->instancing.enable) {
@@ -199,13 +198,23 @@ read_element(const struct vertex_stage *stage,
 
    uint64_t offset = (uint64_t)index * element->stride + element->offset;
    if (!element->data || offset + element->format->bytes > element->size)
+      return NULL;
+   return element->data + offset;
+}
+
+static void
+read_element(const struct vertex_stage *stage,
+             const struct fetch_element *element, struct vertex_key key,
+             uint32_t dwords[8])
+{
+   const uint8_t *bytes = locate_element(stage, element, key);
+   if (!bytes)
       return;
 
    if (element->format->type == ISL_PASSTHRU) {
-      memcpy(dwords, element->data + offset, element->format->bytes);
+      memcpy(dwords, bytes, element->format->bytes);
    } else {
-      union isl_color value =
-         isl_unpack(element->format, element->data + offset);
+      union isl_color value = isl_unpack(element->format, bytes);
       memcpy(dwords, &value, sizeof(value));
    }
 }
@@ -302,11 +311,30 @@ shade_job(struct sim *sim, uint64_t index, void *data, struct error *error)
    return true;
 }
 
+static void
+check_flushes(const struct vertex_stage *stage, struct streamer *s,
+              const struct vertex_key *keys, uint32_t count)
+{
+   for (unsigned e = 0; e < stage->element_count; e++) {
+      const struct fetch_element *element = &stage->elements[e];
+      if (!flush_missing(&streamer_sim(s)->watch, READER_VERTEX_FETCH,
+                         element->data, element->size))
+         continue;
+
+      for (uint32_t i = 0; i < count; i++) {
+         streamer_check_flushes(s, READER_VERTEX_FETCH,
+                                locate_element(stage, element, keys[i]),
+                                element->format->bytes, "a vertex");
+      }
+   }
+}
+
 void
 vertex_stage_run(const struct vertex_stage *stage, struct streamer *s,
                  const struct vertex_key *keys, uint32_t count,
                  union slot *entries)
 {
+   check_flushes(stage, s, keys, count);
    if (stage->vs.enable) {
       struct vertex_jobs jobs = {stage, keys, count, entries};
       raster_run_jobs(s, DIV_ROUND_UP(count, JOB_VERTICES), shade_job, &jobs);

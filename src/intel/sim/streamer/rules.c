@@ -11,6 +11,16 @@ void
 rules_begin_batch(struct streamer *s)
 {
    s->hazards = (struct hazards){0};
+   s->sim->watch = (struct flush_watch){0};
+}
+
+void
+streamer_check_flushes(struct streamer *s, enum flush_reader reader,
+                       const void *host, size_t size, const char *what)
+{
+   const char *missing = flush_missing(&s->sim->watch, reader, host, size);
+   if (missing)
+      streamer_fault(s, "%s needs %s first", what, missing);
 }
 
 static bool
@@ -37,9 +47,16 @@ rules_pipe_control(struct streamer *s, const struct gen_pipe_control *p)
                         "PIPE_CONTROL first");
    }
 
+   flush_apply(&s->sim->watch,
+               p->flush_render_targets << CACHE_RENDER |
+                  p->flush_depth << CACHE_DEPTH |
+                  (p->flush_data || p->flush_data_port) << CACHE_DATA,
+               p->stall,
+               p->invalidate_textures << READER_SAMPLER |
+                  p->invalidate_vertices << READER_VERTEX_FETCH);
    h->after_empty_pipe_control = is_empty(p);
    if (p->stall)
-      h->running = h->dispatching = false;
+      h->running = h->dispatching = h->reconfigured = false;
    if (p->invalidate_state)
       h->stale_state = false;
 }
@@ -93,15 +110,15 @@ rules_compute_packet(struct streamer *s)
 }
 
 /* Gen9 takes this packet in either pipeline: sending one before each switch to
- * 3D is the workaround for an erratum.
+ * 3D is the workaround for an erratum. That one comes before the switch's
+ * stall, so only a dispatch that follows without a stall is a fault.
  */
 void
 rules_configure_compute(struct streamer *s)
 {
    if (s->ver > 9)
       require_pipeline(s, PIPELINE_COMPUTE);
-   if (s->hazards.dispatching)
-      streamer_fault(s, "it needs a stall after the last dispatch");
+   s->hazards.reconfigured |= s->hazards.dispatching;
 }
 
 void
@@ -112,6 +129,9 @@ rules_start_work(struct streamer *s, enum pipeline pipeline)
       streamer_fault(s, "the state cache was not invalidated after a base "
                         "address moved");
    }
+   if (s->hazards.reconfigured)
+      streamer_fault(s,
+                     "MEDIA_VFE_STATE needs a stall after the last dispatch");
    s->hazards.running = true;
    s->hazards.dispatching |= pipeline == PIPELINE_COMPUTE;
 }

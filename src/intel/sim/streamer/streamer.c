@@ -162,6 +162,7 @@ uint32_t
 streamer_load(struct streamer *s, uint64_t address)
 {
    const uint32_t *host = streamer_memory(s, address, 4, "the source");
+   streamer_check_flushes(s, READER_STREAMER, host, 4, "the source");
    return __atomic_load_n(host, __ATOMIC_ACQUIRE);
 }
 
@@ -243,6 +244,7 @@ run_packet(struct streamer *s)
       keep_state(s, slot, dw, length);
    if (slot->run) {
       slot->run(s, dw, length);
+      flush_end_packet(&s->sim->watch);
       arena_reset(&s->arena);
    }
 }

@@ -92,7 +92,12 @@ const uint32_t *streamer_packet(const struct streamer *s, uint16_t opcode);
 void *streamer_memory(struct streamer *s, uint64_t address, size_t size,
                       const char *what);
 
-/* Likewise for an offset from a base address, within the base's size. */
+/* Faults if these bytes, of host memory, are still in another unit's cache. */
+void streamer_check_flushes(struct streamer *s, enum flush_reader reader,
+                            const void *host, size_t size, const char *what);
+
+/* As streamer_memory(), for an offset from a base address, within the base's
+ * size. */
 void *streamer_state(struct streamer *s, enum sim_base base, uint64_t offset,
                      size_t size, const char *what);
 

@@ -66,9 +66,10 @@ struct kernel_cache {
 
 /* What the flush rules remember. */
 struct hazards {
-   bool running;     /* No stall has followed the last draw or dispatch. */
-   bool dispatching; /* Likewise for dispatches alone. */
-   bool stale_state; /* The state cache holds what an old base pointed at. */
+   bool running;      /* No stall has followed the last draw or dispatch. */
+   bool dispatching;  /* Likewise for dispatches alone. */
+   bool reconfigured; /* MEDIA_VFE_STATE came while one was running. */
+   bool stale_state;  /* The state cache holds what an old base pointed at. */
    bool after_empty_pipe_control;
 };
 

@@ -227,7 +227,9 @@ needs_stalls_and_invalidations(void **state)
    write_kernel(gpu, 0);
    emit_dispatch(gpu);
    emit_configuration(gpu);
-   gpu_expect_fault(gpu, "it needs a stall after the last dispatch");
+   emit_walker(gpu, .groups_x = 1);
+   gpu_expect_fault(gpu,
+                    "MEDIA_VFE_STATE needs a stall after the last dispatch");
 
    emit_dispatch(gpu);
    select_pipeline(gpu, PIPELINE_3D);
@@ -253,6 +255,32 @@ needs_a_stall_to_move_a_base(void **state)
    gpu_expect_fault(gpu, "moving a base address needs a stall");
 }
 
+static void
+needs_a_flush_and_a_stall_to_read_results(void **state)
+{
+   struct gpu *gpu = *state;
+
+   write_kernel(gpu, 1000);
+   emit_dispatch(gpu);
+   emit(gpu, copy_memory, .to = DATA(COUNTER), .from = DATA(COUNTER + 1));
+   emit(gpu, pipe_control, .flush_data = true);
+   emit(gpu, pipe_control, .stall = true);
+   emit(gpu, copy_memory, .to = DATA(COUNTER), .from = DATA(10));
+   gpu_run(gpu);
+   assert_int_equal(gpu->data[COUNTER], 1010);
+   gpu_new_context(gpu);
+
+   emit_dispatch(gpu);
+   emit(gpu, pipe_control, .stall = true, .flush_render_targets = true);
+   emit(gpu, copy_memory, .to = DATA(COUNTER), .from = DATA(10));
+   gpu_expect_fault(gpu, "the source needs a flush of the data cache first");
+
+   emit_dispatch(gpu);
+   emit(gpu, pipe_control, .flush_data = true);
+   emit(gpu, copy_memory, .to = DATA(COUNTER), .from = DATA(0));
+   gpu_expect_fault(gpu, "the source needs a stall after the flush first");
+}
+
 int
 main(void)
 {
@@ -263,6 +291,7 @@ main(void)
       GPU_TEST(names_the_faulting_instruction),
       GPU_TEST(refuses_inconsistent_state),
       GPU_TEST(needs_stalls_and_invalidations),
+      GPU_TEST(needs_a_flush_and_a_stall_to_read_results),
       GPU_TEST_ON(skl, needs_a_stall_to_move_a_base),
    };
 

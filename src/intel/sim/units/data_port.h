@@ -59,8 +59,11 @@ port_locate(const struct port_space *space, uint64_t address, unsigned size,
       return port_locate_local(space, address, size, write);
    if (space->kind == PORT_SURFACE && address + size > space->size)
       return (struct port_cell){0};
-   return (struct port_cell){
-      .data = message_memory(space->message, space->base + address, size)};
+
+   uint8_t *host = message_memory(space->message, space->base + address, size);
+   if (write)
+      flush_note_write(&space->message->thread->sim->watch, CACHE_DATA, host);
+   return (struct port_cell){.data = host};
 }
 
 /* Moves a dword, or part of one, between memory and the message. A write takes

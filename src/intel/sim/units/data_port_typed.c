@@ -95,6 +95,7 @@ write_texel(const struct typed *typed, unsigned channel, unsigned count)
             ? message_data(typed->message, typed->data + i, channel).value
             : SIM_POISON;
    }
+   flush_note_write(&typed->message->thread->sim->watch, CACHE_DATA, bytes);
    if (bytes)
       isl_pack(typed->surface.isl.format, color, 0xf, bytes);
 }
