@@ -40,6 +40,15 @@
       x, x, x, x, x, x, x, x                                                   \
    }
 
+/* The first thread finds 100 and leaves `b`, and bit 0 picks the surface. */
+#define OWN_SURFACE(options)                                                   \
+   "send.dc1 (8|M0) r4 r2 null 0x0 0x02106E01\n"                               \
+   "send.dc1 (8|M0) null r2 r3 0x40 0x02026E01\n"                              \
+   "(W) and (1|M0) r4.0<1>:ud r4.0<0;1,0>:ud 1:ud\n"                           \
+   "(W) or (1|M0) a0.0<1>:ud r4.0<0;1,0>:ud 0x02106E00:ud\n"                   \
+   "(W) sync.nop null {@1}\n"                                                  \
+   "send.dc1 (8|M0) r5 r2 null 0x0 a0.0 " options
+
 static const struct compute_case cases[] = {
    {"poison is stored as a pattern",
     "add (8|M0) r10.0<1>:ud r20.0<8;8,1>:ud 1:ud", .result = EIGHT(SIM_POISON)},
@@ -174,6 +183,20 @@ static const struct compute_case cases[] = {
     "TOP:\n (W) add (1|M0) r10.0<1>:ud r10.0<0;1,0>:ud 1:ud\n" BELOW(
        0) "(f0.0) while (8|M0) TOP",
     .options.fused_loops = true, .result = {2}, ON_GEN12},
+   {"fused threads share a descriptor", OWN_SURFACE(""), .b = EIGHT(1),
+    .threads = 2, .options.fused_descriptors = true,
+    .fault = "0x2106e00 and 0x2106e01", ON_GEN12},
+   {"unless the send is serialised", OWN_SURFACE("{Serialize}"), .b = EIGHT(1),
+    .threads = 2, .options.fused_descriptors = true, ON_GEN12},
+   {"or they agree on it", OWN_SURFACE(""), .b = EIGHT(2), .threads = 2,
+    .options.fused_descriptors = true, ON_GEN12},
+   {"a perturbed reciprocal is one unit off, but not at zero or infinity",
+    "math.inv (8|M0) r10.0<1>:f r2.0<8;8,1>:f",
+    .a = {0x3f800000, 0x40000000, 0x7f800000}, .options.perturb_math = true,
+    .result = {0x3f800001, 0x3effffff, 0, 0x7f800000, 0x7f800000, 0x7f800000,
+               0x7f800000, 0x7f800000}},
+   {"a perturbed cosine can pass 1", "math.cos (8|M0) r10.0<1>:f r2.0<8;8,1>:f",
+    .options.perturb_math = true, .result = EIGHT(0x3f800800)},
    {"the first half overwrites the second's source",
     "(W) mov (16|M0) r4.0<1>:ud r3.0<8;8,1>:ud",
     .fault = "the first half overwrites"},

@@ -30,7 +30,15 @@ library_example = executable(
 )
 
 vulkan_shaders = []
-foreach file : ['sums.comp', 'stray.comp', 'triangle.vert', 'triangle.frag']
+foreach file : [
+  'bodies.comp',
+  'grid.frag',
+  'grid.vert',
+  'stray.comp',
+  'sums.comp',
+  'triangle.frag',
+  'triangle.vert',
+]
   vulkan_shaders += custom_target(
     input: 'shaders' / file,
     output: file.underscorify() + '.h',
@@ -42,12 +50,18 @@ foreach file : ['sums.comp', 'stray.comp', 'triangle.vert', 'triangle.frag']
   )
 endforeach
 
-vulkan_test = executable(
-  'vulkan_test',
-  files('vulkan_rig.c', 'vulkan_test.c'),
-  vulkan_shaders,
-  dependencies: [idep_util, dep_cmocka, dependency('vulkan')],
+vulkan_dependencies = [idep_util, dep_cmocka, dependency('vulkan')]
+vulkan_rig = declare_dependency(
+  link_with: static_library(
+    'vulkan_rig',
+    files('vulkan_rig.c', 'vulkan_work.c'),
+    dependencies: vulkan_dependencies,
+  ),
+  sources: vulkan_shaders,
+  dependencies: vulkan_dependencies,
 )
+vulkan_test = executable('vulkan_test', 'vulkan_test.c', dependencies: vulkan_rig)
+executable('vulkan-benchmark', 'vulkan_benchmark.c', dependencies: vulkan_rig)
 
 # AddressSanitizer expects to be loaded before any other library. The driver's leaks are not ours.
 foreach platform : ['skl', 'tgl']

@@ -8,6 +8,7 @@
 #include "intel/sim/tests/check.h"
 
 #define RIG_BUFFER_BYTES 8192
+#define RIG_CORNER 32
 
 #define assert_vk(call) assert_int_equal(call, VK_SUCCESS)
 
@@ -33,6 +34,16 @@ VkDeviceMemory rig_allocate(const struct vulkan_rig *rig,
 VkPipelineShaderStageCreateInfo rig_stage(const struct vulkan_rig *rig,
                                           VkShaderStageFlagBits stage,
                                           const uint32_t *code, size_t size);
+
+void rig_bind_compute(const struct vulkan_rig *rig, const uint32_t *code,
+                      size_t size, uint32_t constant);
+
+/* Draws triangles on a blue square of RGBA8, and copies its top left corner to
+ * the buffer.
+ */
+void rig_draw(const struct vulkan_rig *rig,
+              const VkPipelineShaderStageCreateInfo stages[2], uint32_t size,
+              uint32_t vertices);
 
 /* Makes all earlier writes visible to everything later. */
 void rig_barrier(const struct vulkan_rig *rig);
