@@ -38,4 +38,5 @@ idep_sim = declare_dependency(link_with: libsim, dependencies: [idep_isa, idep_i
 
 if with_tests
   subdir('tests')
+  subdir('raster/tests')
 endif

@@ -38,7 +38,8 @@ swap_last_two(struct assembled *primitive)
 }
 
 bool
-assemble(struct assembler *a, uint32_t index, struct assembled *primitive)
+assemble_vertex(struct assembler *a, uint32_t index,
+                struct assembled *primitive)
 {
    const struct window *window = &windows[a->topology];
 

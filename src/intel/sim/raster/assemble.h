@@ -36,4 +36,5 @@ struct assembler {
 unsigned topology_vertices(unsigned topology);
 
 /* Returns whether this vertex completes a primitive. */
-bool assemble(struct assembler *a, uint32_t index, struct assembled *primitive);
+bool assemble_vertex(struct assembler *a, uint32_t index,
+                     struct assembled *primitive);

@@ -201,7 +201,7 @@ draw_instance(struct draw *d, uint32_t instance)
       }
 
       d->vertices_fetched++;
-      if (assemble(&d->assembler, index, &primitive)) {
+      if (assemble_vertex(&d->assembler, index, &primitive)) {
          primitive.instance = instance;
          primitive.id = id++;
          add_primitive(d, primitive);

@@ -112,15 +112,17 @@ outline_rectangular_line(struct grid_point from, struct grid_point to,
 static int32_t
 next_diamond(struct grid_point point, unsigned axis, int direction)
 {
-   int32_t along = (point.at[axis] & (SUBPIXELS - 1)) - HALF_PIXEL;
-   int32_t across = (point.at[!axis] & (SUBPIXELS - 1)) - HALF_PIXEL;
-   int32_t reach = abs(along) + abs(across);
+   /* Vulkan settles ties by moving the ends left by a hair, and up by less. */
+   int32_t pixel[2], offset[2];
+   for (unsigned i = 0; i < 2; i++) {
+      pixel[i] = (point.at[i] - 1) >> SUBPIXEL_BITS;
+      offset[i] = point.at[i] - pixel[i] * SUBPIXELS - HALF_PIXEL;
+   }
 
-   /* Vulkan moves the ends up and left by a hair, to settle ties. */
-   bool inside = reach < HALF_PIXEL ||
-                 (reach == HALF_PIXEL && (axis ? across : along) > 0);
-   bool behind = direction > 0 ? along > 0 : along <= 0;
-   return (point.at[axis] >> SUBPIXEL_BITS) + (behind && !inside) * direction;
+   int32_t reach = abs(offset[0]) + abs(offset[1]);
+   bool inside = reach < HALF_PIXEL || (reach == HALF_PIXEL && offset[0] > 0);
+   bool past_centre = direction > 0 ? offset[axis] > 0 : offset[axis] <= 0;
+   return pixel[axis] + (past_centre && !inside) * direction;
 }
 
 /* Between its ends, a line leaves one diamond in each column (or row): that of

@@ -90,6 +90,15 @@ add_widths(struct pixel_stage *stage, struct streamer *s,
       streamer_fault(s, "the pixel shader has no dispatch width");
 }
 
+/* Gen9 can hang on such threads (erratum 0877). */
+static bool
+is_header_only(struct streamer *s, const struct sim_fragment_state *shader)
+{
+   return !shader->barycentrics && !shader->uses_depth && !shader->uses_w &&
+          !shader->uses_sample_offsets && !shader->uses_input_coverage &&
+          !shader->push.registers && !LATEST(s, sbe, SBE).attributes;
+}
+
 static void
 describe_shader(struct pixel_stage *stage, struct streamer *s,
                 const struct gen_ps_extra *extra)
@@ -117,6 +126,9 @@ describe_shader(struct pixel_stage *stage, struct streamer *s,
    stage->clears_fast = ps.fast_clear;
    if (ps.push_constants)
       shader.push = raster_push_constants(s, STAGE_PIXEL);
+   if (streamer_ver(s) == 9 && is_header_only(s, &shader))
+      streamer_fault(s,
+                     "a pixel shader's payload must be more than its header");
    add_widths(stage, s, &ps, shader);
 }
 

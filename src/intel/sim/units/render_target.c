@@ -54,6 +54,9 @@ lay_out(struct write *w, bool has_source0_alpha)
    w->stencil = take(&next, state->writes_stencil, 1);
 
    message_check_lengths(m, next, 0);
+   if (dual && state->simd == 32 && m->thread->sim->device->ver >= 12)
+      eu_fault(m->thread,
+               "a SIMD32 thread cannot write two sources (Wa_14017468336)");
    if (state->writes_stencil && w->width != 8)
       eu_fault(m->thread, "a write with stencil must be SIMD8");
 }

@@ -1,0 +1,10 @@
+libscene = static_library('scene', 'scene.c', dependencies: [idep_sim, dep_cmocka])
+foreach name : ['draw', 'geometry', 'output']
+  program = executable(
+    name + '_test',
+    name + '_test.c',
+    link_with: [libscene, libbatch_rig, librig],
+    dependencies: [idep_sim, dep_cmocka],
+  )
+  test('raster_' + name, program, protocol: 'tap', suite: 'sim')
+endforeach
