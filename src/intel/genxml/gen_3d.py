@@ -132,7 +132,7 @@ THREADS = [
         clip_distances  8.15:8
     '''),
     packet('hs', 0x781b, 9, 'enable 2.31'),
-    packet('te', 0x781c, 4, 'enable 1.0'),
+    packet('te', 0x781c, 4, 'enable 1.0', variable=True),  # Gen12 can take a fifth dword.
     packet('ds', 0x781d, 11, 'enable 7.0'),
     packet('gs', 0x7811, 10, 'enable 7.0'),
     packet('ps', 0x7820, 12, '''
