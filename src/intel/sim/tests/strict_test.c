@@ -46,8 +46,8 @@
    "send.dc1 (8|M0) null r2 r3 0x40 0x02026E01\n"                              \
    "(W) and (1|M0) r4.0<1>:ud r4.0<0;1,0>:ud 1:ud\n"                           \
    "(W) or (1|M0) a0.0<1>:ud r4.0<0;1,0>:ud 0x02106E00:ud\n"                   \
-   "(W) sync.nop null {@1}\n"                                                  \
-   "send.dc1 (8|M0) r5 r2 null 0x0 a0.0 " options
+   "mov (8|M0) r6.0<1>:ud 0:ud\n"                                                  \
+   "send.dc1 (8|M0) r5 r6 null 0x0 a0.0 " options
 
 static const struct compute_case cases[] = {
    {"poison is stored as a pattern",
