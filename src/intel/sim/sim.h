@@ -44,6 +44,8 @@ struct sim_options {
     * instruction has no enabled channel. Mesa's code relies on such waits.
     */
    bool trust_masked_waits;
+   /* Let ce0 be read without @1, as Mesa 22.3 does and Mesa 25.0 does not. */
+   bool trust_ce0;
    /* Run the threads of a workgroup from last to first. */
    bool reverse_threads;
    /* A thread that runs more instructions is endless. 0 means the default. */

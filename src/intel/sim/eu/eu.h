@@ -82,6 +82,7 @@ struct eu_op {
    uint8_t num_srcs;
    bool in_order;
    bool touches_control; /* Names sr0, cr0 or ce0. */
+   bool touches_modes;   /* Names sr0 or cr0. */
    bool halves_collide;  /* Its first half overwrites a source of its second. */
    bool is_float;        /* Computes on floats, and not on their bits. */
    uint8_t exec_type;    /* enum gen_type: that of the widest source. */

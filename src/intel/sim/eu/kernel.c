@@ -88,6 +88,7 @@ place_register(struct eu_op *op, struct eu_operand *operand)
    }
    op->touches_control |=
       !general && start >= EU_CHANNEL_ENABLE && start <= EU_CONTROL;
+   op->touches_modes |= !general && (start == EU_STATE || start == EU_CONTROL);
 
    operand->kind = region_kind(operand, op->inst.exec_size);
    operand->base = start + reg->subnr;

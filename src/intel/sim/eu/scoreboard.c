@@ -8,14 +8,16 @@ void
 eu_scoreboard_check_control(struct eu_thread *t)
 {
    struct eu_scoreboard *sb = &t->scoreboard;
+   bool needs_wait =
+      t->sim->options.trust_ce0 ? t->op->touches_modes : t->op->touches_control;
 
-   if (t->op->inst.opcode == GEN_OP_SYNC)
+   if (t->op->inst.opcode == GEN_OP_SYNC || !(needs_wait || sb->after_control))
       return;
    if (sb->retired != sb->issued) {
       eu_fault(t, "scoreboard hazard: an access to sr0, cr0 or ce0 needs @1 on "
                   "it and on the next instruction");
    }
-   sb->after_control = t->op->touches_control;
+   sb->after_control = needs_wait;
 }
 
 /* Names the first register that two footprints share. */

@@ -46,7 +46,7 @@
    "send.dc1 (8|M0) null r2 r3 0x40 0x02026E01\n"                              \
    "(W) and (1|M0) r4.0<1>:ud r4.0<0;1,0>:ud 1:ud\n"                           \
    "(W) or (1|M0) a0.0<1>:ud r4.0<0;1,0>:ud 0x02106E00:ud\n"                   \
-   "mov (8|M0) r6.0<1>:ud 0:ud\n"                                                  \
+   "mov (8|M0) r6.0<1>:ud 0:ud\n"                                              \
    "send.dc1 (8|M0) r5 r6 null 0x0 a0.0 " options
 
 static const struct compute_case cases[] = {
@@ -138,7 +138,11 @@ static const struct compute_case cases[] = {
     BY_HAND},
    {"the instruction after cr0",
     "(W) or (1|M0) cr0.0<1>:ud cr0.0<0;1,0>:ud 0x80:ud {@1}\n" FILLER,
+    .fault = "cr0 or ce0 needs @1", .options.trust_ce0 = true, BY_HAND},
+   {"ce0 needs a wait", "(W) mov (1|M0) r4.0<1>:ud ce<0;1,0>:ud\n" FILLER,
     .fault = "cr0 or ce0 needs @1", BY_HAND},
+   {"unless it is trusted", "(W) mov (1|M0) r4.0<1>:ud ce<0;1,0>:ud\n" FILLER,
+    .options.trust_ce0 = true, BY_HAND},
 
    {"break and cont",
     "TOP:\n add (8|M0) r2.0<1>:ud r2.0<8;8,1>:ud 1:ud\n"
