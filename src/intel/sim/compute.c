@@ -34,6 +34,13 @@ gateway_receive(struct message *m)
    if (t->signalled || t->released)
       eu_fault(t, "it signals the barrier again before waiting");
 
+   if (t->unfenced) {
+      group->careless = t;
+      group->unfenced = t->unfenced;
+   } else if (group->careless == t) {
+      group->unfenced = NULL;
+   }
+
    t->signalled = true;
    if (++group->arrivals < group->thread_count)
       return;
@@ -97,6 +104,7 @@ run_workgroup(struct sim *sim, struct sim_workgroup *group,
    unsigned count = group->thread_count;
 
    group->arrivals = 0;
+   group->unfenced = NULL;
    sim_fill_poison(group->shared.data, group->shared.poison,
                    group->shared.size);
    for (unsigned i = 0; i < count; i++)

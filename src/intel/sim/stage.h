@@ -11,6 +11,9 @@ struct sim_workgroup {
    bool has_barrier;
    unsigned arrivals; /* At the barrier. */
    struct sim_tracked shared;
+   /* A thread that came to a barrier without fencing a write to this byte. */
+   const struct eu_thread *careless;
+   const uint8_t *unfenced;
 };
 
 struct sim_vertices {

@@ -170,6 +170,8 @@ struct eu_thread {
    struct sim_bindings bindings; /* Set before eu_thread_start(). */
    struct sim_mapping window;    /* The last that a message used. */
    struct sim_tracked scratch;
+   const uint8_t
+      *unfenced;   /* Its latest write to shared memory, until a fence. */
    bool signalled; /* It has told the gateway that it is at the barrier. */
    bool released;  /* The gateway has answered. */
 

@@ -110,6 +110,7 @@ eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
    t->halted = 0;
    t->first_park = t->empty_loop = EU_NOWHERE;
    t->signalled = t->released = false;
+   t->unfenced = NULL;
    memset(&t->scoreboard, 0, offsetof(struct eu_scoreboard, pipeline));
 
    sim_fill_poison(t->regs, t->poison, sizeof(t->regs));

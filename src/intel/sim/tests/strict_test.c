@@ -18,6 +18,15 @@
 #define THREE_FILLERS FILLER FILLER FILLER
 #define SCRATCH_READ "(W) send.dc0 (8|M0) r4 r0 null 0x0 0x021C0000\n"
 #define BARRIER "(W) send.gtwy (1|M0) null r0 null 0x0 0x02000004\n"
+/* Each of two threads writes one word of shared memory and reads the other. */
+#define EXCHANGE(fence)                                                        \
+   "(W) and (8|M0) r4.0<1>:ud sr0.2<0;1,0>:ud 4:ud {@1}\n"                     \
+   "(W) xor (8|M0) r5.0<1>:ud r4.0<8;8,1>:ud 4:ud {@1}\n"                      \
+   "send.dc1 (8|M0) null r4 r10 0x40 0x02026EFE {@1,$0}\n" fence BARRIER       \
+   "(W) sync.bar null\n"                                                       \
+   "send.dc1 (8|M0) r6 r5 null 0x0 0x02106EFE {$2}"
+#define FENCE(index)                                                           \
+   "(W) send.dc0 (1|M0) r7 r0 null 0x0 0x0219E0" index " {$1}\n"
 #define EMPTY_BLOCK                                                            \
    BELOW(0)                                                                    \
    "(f0.0) if (8|M0) DONE DONE\n"                                              \
@@ -225,6 +234,12 @@ static const struct compute_case cases[] = {
     ON_GEN12},
    {"a wrong barrier id", "(W) send.gtwy (1|M0) null r2 null 0x0 0x02000004",
     .fault = "barrier id", ON_GEN12},
+   {"a fence before a barrier", EXCHANGE(FENCE("FE")), .threads = 2,
+    .right_mask = 1, ON_GEN12},
+   {"no fence before a barrier", EXCHANGE(""), .threads = 2, .right_mask = 1,
+    .fault = "needs a fence", ON_GEN12},
+   {"the wrong fence before a barrier", EXCHANGE(FENCE("00")), .threads = 2,
+    .right_mask = 1, .fault = "needs a fence", ON_GEN12},
    {"a barrier that one thread skips",
     "(W) mov (1|M0) f0.0<1>:ud sr0.2<0;1,0>:ud\n"
     "(W&~f0.0.all8h) jmpi SKIP\n" BARRIER "(W) sync.bar null\n SKIP:\n nop",

@@ -99,17 +99,39 @@ locate_scratch(const struct message *m, uint64_t offset, unsigned size,
    return locate_tracked(m, &t->scratch, "scratch space", offset, size);
 }
 
+/* On Gen12 a barrier does not wait for writes, and shared memory has a fence of
+ * its own. Intel's compiler sends none on Gen9. An atomic that replies is over.
+ */
+static struct port_cell
+locate_shared(const struct message *m, uint64_t offset, unsigned size,
+              bool write)
+{
+   struct eu_thread *t = m->thread;
+   const struct sim_workgroup *group = t->workgroup;
+   struct port_cell cell =
+      locate_tracked(m, &group->shared, "shared memory", offset, size);
+
+   t->sim->stats.shared_accesses++;
+   if (write && !m->reply_length && t->sim->device->ver >= 12)
+      t->unfenced = cell.data;
+   if (unlikely(cell.data == group->unfenced) && !write &&
+       group->careless != t) {
+      eu_fault(t,
+               "the write to offset %" PRIu64 " of shared memory needs a fence "
+               "before the barrier",
+               offset);
+   }
+   return cell;
+}
+
 struct port_cell
 port_locate_local(const struct port_space *space, uint64_t address,
                   unsigned size, bool write)
 {
    const struct message *m = space->message;
 
-   if (space->kind == PORT_SHARED) {
-      m->thread->sim->stats.shared_accesses++;
-      return locate_tracked(m, &m->thread->workgroup->shared, "shared memory",
-                            address & SHARED_OFFSET_BITS, size);
-   }
+   if (space->kind == PORT_SHARED)
+      return locate_shared(m, address & SHARED_OFFSET_BITS, size, write);
 
    address += space->base;
    if (address >= SIM_SCRATCH_BASE)
