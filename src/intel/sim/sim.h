@@ -36,8 +36,8 @@ struct sim_options {
    /* Give `math` on floats an error that is within Vulkan's limits. */
    bool perturb_math;
    /* Allow what Intel's code does against the published rules: a taken jump
-    * outlasts the in-order instructions before it, a0 needs no wait,
-    * and Gen9 reads both halves of a source before it writes.
+    * outlasts the in-order instructions before it, and Gen9 reads both halves
+    * of a source before it writes.
     */
    bool trust_timing;
    /* Count a token wait that the hardware may drop, because the waiting
@@ -46,6 +46,8 @@ struct sim_options {
    bool trust_masked_waits;
    /* Let ce0 be read without @1, as Mesa 22.3 does and Mesa 25.0 does not. */
    bool trust_ce0;
+   /* Let a0 be read without a wait, as Intel's compiler and Mesa 25.0 do. */
+   bool trust_a0;
    /* Run the threads of a workgroup from last to first. */
    bool reverse_threads;
    /* A thread that runs more instructions is endless. 0 means the default. */

@@ -41,6 +41,7 @@ create_gpu(void)
    const struct i915_options options = {
       .sim.trust_masked_waits = true,
       .sim.trust_ce0 = true,
+      .sim.trust_a0 = true,
       .sim.host_threads = sim_host_cores(),
       .report = print_report,
    };

@@ -75,7 +75,7 @@ void
 eu_scoreboard_check_read(struct eu_thread *t, struct eu_footprint footprint)
 {
    const struct eu_scoreboard *sb = &t->scoreboard;
-   if (footprint.first >= GEN_GRF_COUNT && t->sim->options.trust_timing)
+   if (footprint.first >= GEN_GRF_COUNT && t->sim->options.trust_a0)
       return;
 
    uint64_t newest = 0;

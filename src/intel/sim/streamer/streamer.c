@@ -295,7 +295,7 @@ streamer_run(struct streamer *s, const struct streamer_batch *batch)
    snprintf(s->message, sizeof(s->message),
             "%s%sat offset 0x%" PRIx64 " of the batch at 0x%" PRIx64 ": %s",
             s->command ? s->command->name : "", s->command ? " " : "",
-            s->packet_address - s->position.start, s->position.start,
-            s->error.message);
+            s->packet_address - s->position.start,
+            s->position.start & bit_mask(SIM_ADDRESS_BITS), s->error.message);
    return s->message;
 }
