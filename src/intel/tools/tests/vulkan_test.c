@@ -18,6 +18,8 @@
 #define FACTOR 3
 #define INDIRECT_WORD 64
 
+#define LINE_BYTES 1024
+
 #define SIZE RIG_CORNER
 #define BLUE 0xffff0000u
 
@@ -72,29 +74,56 @@ computes_indirectly(void **state)
    run_and_check_sums(rig);
 }
 
+/* Leaves the first line of standard error in `line`. */
 static void
-loses_the_device_at_a_fault(void **state)
+submit_and_lose_the_device(const struct vulkan_rig *rig, char line[LINE_BYTES])
 {
-   const struct vulkan_rig *rig = *state;
    FILE *log = tmpfile();
    int real_stderr = dup(STDERR_FILENO);
-   char line[1024] = "";
 
-   rig_bind_compute(rig, stray_comp, sizeof(stray_comp), FACTOR);
-   vkCmdDispatch(rig->commands, 1, 1, 1);
    dup2(fileno(log), STDERR_FILENO);
    rig_submit(rig);
    VkResult result = vkQueueWaitIdle(rig->queue);
    dup2(real_stderr, STDERR_FILENO);
    close(real_stderr);
 
-   rewind(log);
-   assert_non_null(fgets(line, sizeof(line), log));
-   fclose(log);
    assert_int_equal(result, VK_ERROR_DEVICE_LOST);
+   rewind(log);
+   assert_non_null(fgets(line, LINE_BYTES, log));
+   fclose(log);
+}
+
+static void
+loses_the_device_at_a_fault(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   char line[LINE_BYTES];
+
+   rig_bind_compute(rig, stray_comp, sizeof(stray_comp), 0);
+   vkCmdDispatch(rig->commands, 1, 1, 1);
+   submit_and_lose_the_device(rig, line);
    assert_non_null(strstr(line, "tarn: GPU fault: GPGPU_WALKER at offset 0x"));
    assert_non_null(strstr(line, "0x123400001000"));
    assert_non_null(strstr(line, "send"));
+}
+
+static void
+waits_for_an_event_from_the_host(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   VkEventCreateInfo info = {.sType = VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
+   VkEvent event;
+
+   assert_vk(vkCreateEvent(rig->device, &info, NULL, &event));
+   vkCmdWaitEvents(rig->commands, 1, &event, VK_PIPELINE_STAGE_HOST_BIT,
+                   VK_PIPELINE_STAGE_TRANSFER_BIT, 0, NULL, 0, NULL, 0, NULL);
+   vkCmdFillBuffer(rig->commands, rig->buffer, 0, 4, 77);
+   rig_submit(rig);
+   assert_int_equal(rig->words[0], 0);
+
+   assert_vk(vkSetEvent(rig->device, event));
+   assert_vk(vkQueueWaitIdle(rig->queue));
+   assert_int_equal(rig->words[0], 77);
 }
 
 static bool
@@ -135,6 +164,20 @@ draws(void **state)
       check_pixel(rig->words[i], i % SIZE, i / SIZE);
 }
 
+static void
+notices_a_missing_barrier(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   char line[LINE_BYTES];
+
+   vkCmdFillBuffer(rig->commands, rig->buffer, 0, 64, 77);
+   vkCmdCopyBuffer(rig->commands, rig->buffer, rig->buffer, 1,
+                   &(VkBufferCopy){.dstOffset = 1024, .size = 64});
+   submit_and_lose_the_device(rig, line);
+   assert_non_null(strstr(line, "tarn: GPU fault: 3DPRIMITIVE at offset 0x"));
+   assert_non_null(strstr(line, "needs a flush of the render cache first"));
+}
+
 #define VULKAN_TEST(test)                                                      \
    cmocka_unit_test_setup_teardown(test, vulkan_rig_create, vulkan_rig_destroy)
 
@@ -146,7 +189,9 @@ main(int argc, char **argv)
       VULKAN_TEST(computes),
       VULKAN_TEST(computes_indirectly),
       VULKAN_TEST(loses_the_device_at_a_fault),
+      VULKAN_TEST(waits_for_an_event_from_the_host),
       VULKAN_TEST(draws),
+      VULKAN_TEST(notices_a_missing_barrier),
    };
 
    platform = argc > 1 ? argv[1] : "tgl";
