@@ -5,6 +5,7 @@
 #include "intel/sim/units/message.h"
 
 #define MAX_SAMPLES 16
+#define TRIANGLE_LIST 4
 
 /* A place in a pixel is a byte: x then y, each in sixteenths. */
 #define PIXEL_CENTRE 0x88
@@ -152,9 +153,12 @@ load_quads(struct eu_thread *t, unsigned first)
 {
    const struct sim_fragments *f = t->fragments;
    uint32_t header[EU_GRF_DWORDS] = {0};
-   uint32_t facing = (uint32_t)f->primitive->back_facing << 15 |
-                     sim_field(f->primitive->layer, 10, 0) << 16 |
-                     sim_field(f->primitive->viewport, 3, 0) << 27;
+   /* Compilers negate this word to test the facing, so it must not be zero. */
+   uint32_t facing =
+      (f->primitive->topology ? f->primitive->topology : TRIANGLE_LIST) |
+      (uint32_t)f->primitive->back_facing << 15 |
+      sim_field(f->primitive->layer, 10, 0) << 16 |
+      sim_field(f->primitive->viewport, 3, 0) << 27;
 
    for (unsigned i = 0; i < 4 && first / 4 + i < f->quad_count; i++) {
       const struct sim_quad *quad = &f->quads[first / 4 + i];

@@ -286,6 +286,7 @@ struct sim_primitive {
    } vertices[3];
    bool back_facing;
    unsigned layer, viewport;
+   unsigned topology; /* The hardware's number; 0 means a triangle list. */
    const struct sim_plane *planes; /* They follow the push constants. */
    unsigned plane_count;
 

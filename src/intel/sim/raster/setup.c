@@ -376,6 +376,7 @@ add_replica(struct source *source, unsigned replica)
    source->common = (struct sim_primitive){
       .layer = sim_field(layer + setup->replication.layer[replica], 10, 0),
       .viewport = source->viewport - setup->viewports,
+      .topology = setup->topology,
       .plane_count = setup->input_count,
    };
 

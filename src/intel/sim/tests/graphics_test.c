@@ -89,7 +89,7 @@ simd32_has_a_second_half(UNUSED void **state)
             "mov (16|M16) r118.0<1>:ud r1.1<0;1,0>:ud\n"
             "sendc.rc (16|M16) null r112 null 0x0 0x10031800 {EOT}");
    const uint32_t expected[] = {float_to_bits(9.5f / 16), 0x00080008,
-                                0x00020002, 3 << 16 | 1 << 15};
+                                0x00020002, 0x38004};
 
    assert_no_error(s.succeeded, s.error);
    assert_memory_equal(s.pixels[17].color[0].value, expected, sizeof(expected));

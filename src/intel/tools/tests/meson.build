@@ -34,6 +34,8 @@ foreach file : [
   'bodies.comp',
   'grid.frag',
   'grid.vert',
+  'scene.frag',
+  'scene.vert',
   'stray.comp',
   'sums.comp',
   'triangle.frag',
@@ -61,6 +63,11 @@ vulkan_rig = declare_dependency(
   dependencies: vulkan_dependencies,
 )
 vulkan_test = executable('vulkan_test', 'vulkan_test.c', dependencies: vulkan_rig)
+vulkan_scenes = executable(
+  'vulkan-scenes',
+  ['vulkan_scene.c', 'vulkan_scenes.c'],
+  dependencies: vulkan_rig,
+)
 executable('vulkan-benchmark', 'vulkan_benchmark.c', dependencies: vulkan_rig)
 
 # AddressSanitizer expects to be loaded before any other library. The driver's leaks are not ours.
@@ -68,7 +75,7 @@ foreach platform : ['skl', 'tgl']
   test(
     'anv_' + platform,
     prog_tarn,
-    args: ['run', '-p', platform, '--driver', 'anv', '--', vulkan_test, platform],
+    args: ['run', 'scenes', '-p', platform, '--driver', 'anv', '--', vulkan_test, platform],
     depends: libtarn_preload,
     env: {
       'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0',
@@ -83,6 +90,7 @@ tools_env = {
   'TARN': prog_tarn.full_path(),
   'TARN_BENCHMARK': prog_tarn_benchmark.full_path(),
   'LIBRARY_EXAMPLE': library_example.full_path(),
+  'VULKAN_SCENES': vulkan_scenes.full_path(),
   'PYTHONPATH': meson.project_source_root() / 'src/intel/isa/tests',
 }
 
@@ -91,7 +99,7 @@ foreach name : ['benchmark', 'cases', 'command', 'corpus', 'deqp', 'languages', 
     name,
     prog_python,
     args: files(name + '_test.py'),
-    depends: [prog_tarn, libtarn_preload, prog_tarn_benchmark, library_example],
+    depends: [prog_tarn, libtarn_preload, prog_tarn_benchmark, library_example, vulkan_scenes],
     env: tools_env,
     suite: 'tools',
     timeout: 120,

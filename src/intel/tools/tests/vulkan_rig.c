@@ -23,9 +23,14 @@ create_device(struct vulkan_rig *rig)
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
       .dynamicRendering = true,
    };
+   VkPhysicalDeviceVulkan11Features oldest = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+      .pNext = &newest,
+      .multiview = true,
+   };
    VkPhysicalDeviceVulkan12Features features = {
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-      .pNext = &newest,
+      .pNext = &oldest,
       .bufferDeviceAddress = true,
    };
    VkDeviceQueueCreateInfo queue = {
@@ -38,6 +43,9 @@ create_device(struct vulkan_rig *rig)
       .pNext = &features,
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
+      .pEnabledFeatures =
+         &(VkPhysicalDeviceFeatures){.largePoints = true,
+                                     .shaderClipDistance = true},
    };
    assert_vk(vkCreateDevice(rig->gpu, &device, NULL, &rig->device));
    vkGetDeviceQueue(rig->device, 0, 0, &rig->queue);
@@ -63,6 +71,21 @@ rig_allocate(const struct vulkan_rig *rig, VkMemoryRequirements needs)
    return memory;
 }
 
+void *
+rig_create_buffer(const struct vulkan_rig *rig, const VkBufferCreateInfo *info,
+                  VkBuffer *buffer)
+{
+   VkMemoryRequirements needs;
+   void *host;
+
+   assert_vk(vkCreateBuffer(rig->device, info, NULL, buffer));
+   vkGetBufferMemoryRequirements(rig->device, *buffer, &needs);
+   VkDeviceMemory memory = rig_allocate(rig, needs);
+   assert_vk(vkBindBufferMemory(rig->device, *buffer, memory, 0));
+   assert_vk(vkMapMemory(rig->device, memory, 0, VK_WHOLE_SIZE, 0, &host));
+   return host;
+}
+
 static void
 create_buffer(struct vulkan_rig *rig)
 {
@@ -74,14 +97,8 @@ create_buffer(struct vulkan_rig *rig)
                VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                VK_BUFFER_USAGE_TRANSFER_DST_BIT,
    };
-   VkMemoryRequirements needs;
 
-   assert_vk(vkCreateBuffer(rig->device, &info, NULL, &rig->buffer));
-   vkGetBufferMemoryRequirements(rig->device, rig->buffer, &needs);
-   VkDeviceMemory memory = rig_allocate(rig, needs);
-   assert_vk(vkBindBufferMemory(rig->device, rig->buffer, memory, 0));
-   assert_vk(vkMapMemory(rig->device, memory, 0, VK_WHOLE_SIZE, 0,
-                         (void **)&rig->words));
+   rig->words = rig_create_buffer(rig, &info, &rig->buffer);
    memset(rig->words, 0, RIG_BUFFER_BYTES);
 }
 

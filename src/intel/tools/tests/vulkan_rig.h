@@ -31,6 +31,10 @@ int vulkan_rig_destroy(void **state);
 VkDeviceMemory rig_allocate(const struct vulkan_rig *rig,
                             VkMemoryRequirements needs);
 
+/* Returns its memory. */
+void *rig_create_buffer(const struct vulkan_rig *rig,
+                        const VkBufferCreateInfo *info, VkBuffer *buffer);
+
 VkPipelineShaderStageCreateInfo rig_stage(const struct vulkan_rig *rig,
                                           VkShaderStageFlagBits stage,
                                           const uint32_t *code, size_t size);

@@ -1,0 +1,37 @@
+"""Random draws through ANV on the simulator must give the pictures that lavapipe gives."""
+
+import os
+import unittest
+from pathlib import Path
+
+from harness import PLATFORMS, ToolTest, run, tarn
+
+SCENES = os.environ['VULKAN_SCENES']
+LAVAPIPE = ':'.join(map(str, Path('/usr/share/vulkan/icd.d').glob('lvp_icd*.json')))
+
+# The drivers' leaks are not ours.
+os.environ['ASAN_OPTIONS'] = 'verify_asan_link_order=0:detect_leaks=0'
+os.environ['MESA_SHADER_CACHE_DISABLE'] = 'true'
+
+
+class ScenesTest(ToolTest):
+    def simulate(self, platform, *arguments):
+        result = tarn('run', '-p', platform, '--driver', 'anv', '--', SCENES, *arguments, text=True)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result.stdout
+
+    def test_both_platforms_agree_with_lavapipe(self):
+        run([SCENES, 'record', 'pictures', '48', '1'], {'VK_DRIVER_FILES': LAVAPIPE}, check=True)
+        for platform in PLATFORMS:
+            self.assertEqual(self.simulate(platform, 'compare', 'pictures', '48', '1'),
+                             '48 of 48 scenes agree\n')
+
+    def test_replicated_views_agree_with_instanced_views(self):
+        """ANV makes views by instancing on Gen9. Lavapipe 22.3 draws a second view wrongly."""
+        self.simulate('skl', 'record', 'pictures', '16', '2')
+        self.assertEqual(self.simulate('tgl', 'compare', 'pictures', '16', '2'),
+                         '16 of 16 scenes agree\n')
+
+
+if __name__ == '__main__':
+    unittest.main()
