@@ -1,6 +1,8 @@
 /* The depth and stencil buffers, and the tests against them. */
 #include "intel/sim/raster/depth.h"
 
+#define TILE_BYTES 4096
+#define TILE_ROW_BYTES 128
 #define TYPE_3D 2
 #define TYPE_NULL 7
 
@@ -44,6 +46,8 @@ map_buffer(struct attachment *attachment, struct streamer *s,
 
    if (buffer->standard_tiling >= ARRAY_SIZE(tilings))
       streamer_fault(s, "the %s buffer's tiling is unknown", name);
+   if (buffer->address % TILE_BYTES || buffer->row_pitch % TILE_ROW_BYTES)
+      streamer_fault(s, "the %s buffer is not made of whole tiles", name);
    refuse_if(s, buffer->type == TYPE_3D && buffer->standard_tiling,
              "a 3D depth or stencil buffer in standard tiles");
 

@@ -43,6 +43,13 @@ locate(const struct tile *tile, const struct sim_quad *quad, unsigned pixel)
                             tile->primitive.layer, 0};
 }
 
+/* Spares the usual case a call, on hosts built without a bit count. */
+static unsigned
+count_samples(uint16_t samples)
+{
+   return samples <= 1 ? samples : bit_count(samples);
+}
+
 static bool
 has_tests(const struct pixel_stage *stage)
 {
@@ -124,7 +131,7 @@ finish_pixel(struct tile *tile, struct location at,
    if (stage->order != TEST_EARLY) {
       if (has_tests(stage))
          samples = test_samples(tile, at, samples, pixel, true);
-      tile->samples_passed += bit_count(samples);
+      tile->samples_passed += count_samples(samples);
    }
    if (pixel->has_second_color)
       memcpy(&second, pixel->second_color.value, sizeof(second));
@@ -193,7 +200,7 @@ draw_quad(struct tile *tile, struct sim_quad *quad)
                                stage->order == TEST_EARLY);
       }
       if (stage->order == TEST_EARLY)
-         tile->samples_passed += bit_count(passed);
+         tile->samples_passed += count_samples(passed);
       quad->coverage[i] = passed;
       quad->hidden[i] = covered & ~passed;
       any |= passed;

@@ -70,7 +70,7 @@ interpolates_with_pln(UNUSED void **state)
    assert_channel(&s.pixels[0], 0, 1000 + 2.5f + 45);
    assert_channel(&s.pixels[15], 0, 1000 + 1.5f + 35);
    assert_channel(&s.pixels[5], 1, 7.5f / 16);
-   assert_int_equal(s.pixels[0].color[0].value[2], 3 << 16 | 1 << 15);
+   assert_int_equal(s.pixels[0].color[0].value[2], 0x38004);
    assert_int_equal(s.pixels[0].color[0].poison[3], UINT32_MAX);
    assert_false(s.pixels[1].written);
 }

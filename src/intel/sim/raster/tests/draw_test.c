@@ -240,6 +240,7 @@ vertex_threads_get_push_constants(void **state)
 #define assert_refused(state, part, ...)                                       \
    do {                                                                        \
       struct scene scene = begin(state, TOPOLOGY_TRIANGLES);                   \
+      scene.wm_depth_stencil.depth_write = true;                               \
       scene_emit(&scene, corners, 3);                                          \
       emit(scene.gpu, __VA_ARGS__);                                            \
       emit(scene.gpu, primitive, .vertices = 3, .instances = 1);               \
@@ -258,6 +259,10 @@ bad_and_missing_features_fault_by_name(void **state)
    assert_refused(state, "overflow a URB entry", vf_sgvs, .enable = {true},
                   .element = {4});
    assert_refused(state, "number of samples", multisample, .log2_samples = 1);
+   assert_refused(state, "whole tiles", depth_buffer, .type = 1, .format = 1,
+                  .writable = true, .row_pitch = 4);
+   assert_refused(state, "depth buffer is not mapped", depth_buffer, .type = 1,
+                  .format = 1, .writable = true, .row_pitch = 128);
    assert_refused(state, "no dispatch width", ps, 0);
    assert_refused(state, "blend state", blend_state_pointers,
                   .offset = GPU_BYTES);
