@@ -136,7 +136,8 @@ check_every_configuration(struct runner *r, const struct test_case *c)
    unsigned failures = 0, runs_before = r->runs;
    for (unsigned d = 0; d < ARRAY_SIZE(devices); d++) {
       for (unsigned w = 0; w < ARRAY_SIZE(widths); w++) {
-         if (widths[w] == 32 && devices[d] == c->no_simd32)
+         if (widths[w] == 32 && c->no_simd32 &&
+             strstr(c->no_simd32, devices[d]->name))
             continue;
          for (enum size_mode mode = 0; mode < SIZE_MODE_COUNT; mode++) {
             struct configuration config = {

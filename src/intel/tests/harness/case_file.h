@@ -10,8 +10,8 @@ struct test_case {
    struct contents expected;
    char target[16];   /* For --target-env. */
    VEC(char *) flags; /* More arguments for glslangValidator. */
-   /* The device whose hardware cannot run it 32 wide, or NULL. */
-   const struct gen_device *no_simd32;
+   /* The platforms whose hardware cannot run it 32 wide, or NULL. */
+   const char *no_simd32;
    /* Why lavapipe cannot check the expectations, or NULL. */
    const char *not_on_lavapipe;
 };

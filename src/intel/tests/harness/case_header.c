@@ -383,9 +383,7 @@ read_not_on_lavapipe(struct parser *p)
 static void
 read_no_simd32(struct parser *p)
 {
-   p->c->no_simd32 = gen_device_by_name(required_word(p));
-   if (!p->c->no_simd32)
-      fail(p, "unknown platform");
+   p->c->no_simd32 = p->rest;
 }
 
 /* Tarn has every feature that a case needs, or the case fails. */

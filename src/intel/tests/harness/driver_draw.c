@@ -166,6 +166,12 @@ merge_pixel(struct driver *d, const struct triangle *triangle,
          d->scene, d->contents, triangle, quad, p, samples,
          kernel->fragment.writes_depth ? &pixel->depth : NULL);
 
+   /* Nothing blends here, so a second source goes to the next target. */
+   const struct resource *next = scene_find(d->scene, RESOURCE_COLOUR, 1);
+   if (pixel->has_second_color && next)
+      raster_write_colour(d->scene, d->contents, next, quad, p, samples,
+                          pixel->second_color.value);
+
    foreach_bit(location, pixel->targets) {
       raster_write_colour(d->scene, d->contents,
                           scene_find(d->scene, RESOURCE_COLOUR, location), quad,
