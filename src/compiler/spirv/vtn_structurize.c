@@ -119,8 +119,8 @@ depart(struct structurizer *s, struct cursor *at, struct vtn_label *label,
    assert(s->loop);
    append(s, at, VTN_NODE_BREAK, NULL);
    vtn_spend(s->b, s->loop->exits.count);
-   vec_foreach(&s->loop->exits, listed) {
-      if (*listed == label)
+   for (uint32_t i = 0; i < s->loop->exits.count; i++) {
+      if (s->loop->exits.data[i] == label)
          return;
    }
    vec_push(s->b->scratch, &s->loop->exits, label);
