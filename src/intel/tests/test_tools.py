@@ -46,9 +46,9 @@ class Tools(unittest.TestCase):
         self.check_case(case, 1, "resource 0, word 0", "-p", "skl")
 
     def test_tolerance(self):
-        case = "storage 0 0 0\ndispatch 1\ntolerance 0 {}\nexpect 0 2.01*2" + SHADER
-        self.check_case(case.format(7), 0, "1 cases passed", "-p", "tgl")
-        self.check_case(case.format(8), 1, "1 failed", "-p", "tgl")
+        case = "storage 0 0 0\ndispatch 1\ntolerance 0 {}\nexpect 0 2.01*2"
+        self.check_case(case.format(7) + SHADER, 0, "1 cases passed", "-p", "tgl")
+        self.check_case(case.format(8) + SHADER, 1, "1 failed", "-p", "tgl")
 
     def test_sabotage_that_no_case_notices(self):
         case = "storage 0 0 0\ndispatch 1\nexpect 0 2.0*2" + SHADER
