@@ -81,10 +81,23 @@ message_memory(const struct message *m, uint64_t address, size_t size)
    return host;
 }
 
+static unsigned
+dword_in_a0(unsigned offset)
+{
+   return (EU_ADDRESS + offset % GEN_GRF_BYTES) / 4;
+}
+
+static bool
+has_poisoned_descriptor(const struct eu_thread *t, const struct gen_send *send)
+{
+   return (send->desc_in_a0 && t->poison[dword_in_a0(0)]) ||
+          (send->ex_desc_in_a0 && t->poison[dword_in_a0(send->ex_desc_subnr)]);
+}
+
 static uint32_t
 descriptor_in_a0(struct eu_thread *t, unsigned offset)
 {
-   unsigned dword = (EU_ADDRESS + offset % GEN_GRF_BYTES) / 4;
+   unsigned dword = dword_in_a0(offset);
 
    eu_scoreboard_read(t, eu_span(4 * dword, 4));
    if (t->poison[dword])
@@ -195,6 +208,11 @@ eu_send(struct eu_thread *t, uint32_t enable, struct eu_mask predicate)
 
    m.thread = t;
    m.enable = enable & predicate.bits;
+
+   /* This is what a predicate on a fused thread's NoMask send is for. */
+   if (!m.enable && !send->eot && has_poisoned_descriptor(t, send))
+      return;
+
    m.desc = send->desc_in_a0 ? descriptor_in_a0(t, 0) : send->desc;
    m.ex_desc = send->ex_desc_in_a0 ? descriptor_in_a0(t, send->ex_desc_subnr)
                                    : send->ex_desc;

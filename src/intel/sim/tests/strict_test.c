@@ -73,6 +73,10 @@ static const struct compute_case cases[] = {
     .fault = "poison in an address", ON_GEN12},
    {"poison in a descriptor", "send.dc1 (8|M0) r10 r2 null 0x0 a0.0",
     .fault = "poison in the message descriptor", ON_GEN12},
+   {"a message for no channel needs no descriptor",
+    "(W) mov (1|M0) f0.0<1>:ud 0x0:ud\n"
+    "(W&f0.0) send.dc1 (1|M0) r10 r2 null 0x0 a0.0 {$1}",
+    ON_GEN12},
    {"poison in a message's predicate", "(f1.0) " LOAD("r10", "r2", ""),
     .fault = "poison decides which channels send", ON_GEN12},
    {"scratch space starts as poison", SCRATCH_READ BRANCH_ON("r4"),
