@@ -10,5 +10,6 @@ subdir('intel/compiler')
 subdir('intel/tools')
 
 if with_tests
+  subdir('intel/compiler/tests')
   subdir('intel/tests')
 endif

@@ -28,9 +28,9 @@
       *vec_append(a, v) = pushed_;                                             \
    } while (0)
 
-#define vec_top(v) (&(v)->data[(v)->count - 1])
+#define vec_top(v) (assert((v)->count), &(v)->data[(v)->count - 1])
 #define vec_pop(v) ((v)->data[--(v)->count])
 
 #define vec_foreach(v, element)                                                \
-   for (__typeof__(*(v)->data) *element = (v)->data;                            \
+   for (__typeof__(*(v)->data) *element = (v)->data;                           \
         element && element < (v)->data + (v)->count; element++)

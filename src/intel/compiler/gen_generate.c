@@ -71,7 +71,9 @@ limit_fragment(const struct generator *g, struct widths *w)
    if (info->writes_stencil)
       *w = (struct widths){8, 8, NULL, "it writes stencil"};
    else if (info->dual_source)
-      *w = (struct widths){8, 16, NULL, "it blends from two sources"};
+      *w = (struct widths){
+         8, g->request->device->errata.dual_source_only_simd8 ? 8 : 16, NULL,
+         "it blends from two sources"};
    else if (info->per_sample ? g->request->device->ver >= 12
                              : g->request->samples == 16)
       *w = (struct widths){8, 16, NULL, "of its multisampling"};
@@ -156,21 +158,14 @@ prepare(struct generator *g, unsigned simd)
 static void
 allocate(struct generator *g)
 {
-   mir_shader before = g->s;
-   bool checks = g->request->debug & GEN_DEBUG_VALIDATE;
+   uint32_t debug = g->request->debug;
+   mir_shader before = debug & GEN_DEBUG_VALIDATE ? mir_clone(&g->s) : g->s;
 
-   if (checks) {
-      before.insts.data = arena_copy(g->scratch, before.insts.data,
-                                     before.insts.count * sizeof(mir_inst));
-      before.vregs.data =
-         arena_copy(g->scratch, before.vregs.data,
-                    before.vregs.count * sizeof(struct mir_vreg));
-   }
    mir_allocate(&g->s, &g->live,
-                g->request->debug & GEN_DEBUG_SPILL ? FORCED_SPILL_GRFS
-                                                    : MIR_ALLOCATABLE_GRFS);
+                debug & GEN_DEBUG_SPILL ? FORCED_SPILL_GRFS
+                                        : MIR_ALLOCATABLE_GRFS);
    inspect(g, "mir_allocate");
-   if (checks)
+   if (debug & GEN_DEBUG_VALIDATE)
       mir_check_allocation(&before, &g->s);
 }
 

@@ -27,6 +27,7 @@ const struct gen_device gen_device_tgl = {
    .max_shared_bytes = 64 * 1024,
    .has_software_scoreboard = true,
    .has_fused_eus = true,
+   .errata.dual_source_only_simd8 = true,
    .errata.predicate_nomask_sends = true,
    .errata.clear_accumulator_before_eot = true,
    .errata.first_instruction_needs_channel = true,

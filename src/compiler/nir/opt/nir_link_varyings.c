@@ -3,11 +3,13 @@
  *
  * The hardware interpolates a whole slot or none of it, so flat components get
  * slots of their own. How a component is interpolated is up to the barycentrics
- * that it is read with, and puts no limit on packing. Built-ins stay put.
+ * that it is read with, and puts no limit on packing. Built-ins keep their
+ * slots.
  */
 #include "compiler/nir/opt/nir_opt_util.h"
 
 #define NUM_COMPONENTS (SHADER_MAX_LOCATIONS * 4)
+#define NUM_DISTANCES 8
 #define NOT_GENERIC UINT32_MAX
 
 enum kind {
@@ -121,6 +123,36 @@ nir_link_outputs(nir_builder *b, const struct linkage *l)
    }
 }
 
+/* Cull distances follow the clip distances, of which the fragment shader may
+ * declare fewer than the vertex shader.
+ */
+static nir_ref
+move_cull_distance(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
+                   void *vertex_info)
+{
+   const struct shader_info *vertex = vertex_info;
+   if (instr->op != nir_op_load_interpolated_input)
+      return NIR_UNCHANGED;
+
+   uint32_t at = (nir_index_slot(instr) - SLOT_CLIP_CULL_0) * 4 +
+                 nir_index_component(instr);
+   if (at >= NUM_DISTANCES || at < b->from->info.clip_distances)
+      return NIR_UNCHANGED;
+
+   at += vertex->clip_distances - b->from->info.clip_distances;
+   if (at >= NUM_DISTANCES)
+      return nir_imm_int(b, 0);
+   return nir_load_interpolated_input(b, srcs[0], SLOT_CLIP_CULL_0 + at / 4,
+                                      at % 4);
+}
+
+static void
+nir_link_distances(nir_builder *b, struct shader_info vertex)
+{
+   nir_lower(b, &(struct nir_lowering){move_cull_distance, &vertex}, 1);
+   b->shader->info.clip_distances = vertex.clip_distances;
+}
+
 static nir_ref
 move_input(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
            void *linkage)
@@ -160,5 +192,9 @@ nir_link_varyings(struct nir_pass_runner *vertex,
       NIR_PASS(vertex, nir_link_outputs, &l);
    if (l.moves_inputs)
       NIR_PASS(fragment, nir_link_inputs, &l);
+   if (fragment->shader->info.cull_distances &&
+       fragment->shader->info.clip_distances !=
+          vertex->shader->info.clip_distances)
+      NIR_PASS(fragment, nir_link_distances, vertex->shader->info);
    return l.gains_constants;
 }

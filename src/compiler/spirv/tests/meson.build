@@ -16,11 +16,12 @@ spirv_tests = {
   'values': [files('test_values.py'), spirv2nir],
 }
 
+run_filecheck = files('run_filecheck.py')
 spirv_shaders = []
 foreach name : ['flow.frag', 'instructions.spvasm', 'modules.spvasm', 'outputs.vert', 'resources.frag']
   shader = files('shaders' / name)
   spirv_shaders += shader
-  spirv_tests += {name: [files('run_filecheck.py'), spirv2nir, prog_filecheck.full_path(), shader]}
+  spirv_tests += {name: [run_filecheck, spirv2nir, prog_filecheck.full_path(), shader]}
 endforeach
 spirv_tests += {'mutations': [files('run_mutations.py'), spirv_mutations, '1', '600', spirv_shaders]}
 

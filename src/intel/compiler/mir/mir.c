@@ -107,3 +107,16 @@ mir_restart(mir_shader *s, uint32_t extra)
    s->insts.data = arena_alloc(s->arena, mir_inst, s->insts.capacity);
    return old;
 }
+
+mir_shader
+mir_clone(const mir_shader *s)
+{
+   mir_shader copy = *s;
+   copy.insts.capacity = s->insts.count;
+   copy.insts.data =
+      arena_copy(s->arena, s->insts.data, s->insts.count * sizeof(mir_inst));
+   copy.vregs.capacity = s->vregs.count;
+   copy.vregs.data = arena_copy(s->arena, s->vregs.data,
+                                s->vregs.count * sizeof(struct mir_vreg));
+   return copy;
+}

@@ -230,6 +230,8 @@ void mir_sweep(mir_shader *s);
  */
 mir_shader mir_restart(mir_shader *s, uint32_t extra);
 
+mir_shader mir_clone(const mir_shader *s);
+
 void mir_print(const mir_shader *s, const char *title, FILE *out);
 
 /* Raises ERROR_INTERNAL for bad nesting or an operand outside its register. */

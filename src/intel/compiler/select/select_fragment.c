@@ -139,8 +139,7 @@ set_barycentrics(struct selector *sel, nir_ref ref, mir_reg interleaved)
       pair[i] = mir_new_temp(mir_lanes(s), GEN_TYPE_F);
       for (unsigned first = 0; first < s->simd; first += 8) {
          mir_reg half = mir_slice(s, interleaved, first & 16);
-         mir_copy(mir_unmasked(s, 8),
-                  mir_slice(s, pair[i], first),
+         mir_copy(mir_unmasked(s, 8), mir_slice(s, pair[i], first),
                   mir_offset(half, (first % 16 / 4 + i) * GEN_GRF_BYTES));
       }
    }

@@ -94,6 +94,26 @@ test_leaves_packed_varyings_and_built_ins(void **state)
       check_link(h, (const char *[]){vertex, fragment, vertex, fragment}));
 }
 
+static void
+test_finds_cull_distances_behind_clip_distances(void **state)
+{
+   HARNESS(h, state);
+   const char *vertex = "shader vert\nclip_distances 3\ncull_distances 2\n";
+   const char *const texts[] = {
+      vertex,
+      "shader frag\ncull_distances 2\n"
+      "%at = load_barycentric\n"
+      "%x = load_interpolated_input %at slot=36 component=1\n"
+      "store_shared 0, %x\n",
+      vertex,
+      "shader frag\nclip_distances 3\ncull_distances 2\n"
+      "%at = load_barycentric\n"
+      "%x = load_interpolated_input %at slot=37\n"
+      "store_shared 0, %x\n",
+   };
+   assert_false(check_link(h, texts));
+}
+
 int
 main(void)
 {
@@ -101,6 +121,7 @@ main(void)
       harness_test(test_packs_with_flat_inputs_apart),
       harness_test(test_forwards_constants),
       harness_test(test_leaves_packed_varyings_and_built_ins),
+      harness_test(test_finds_cull_distances_behind_clip_distances),
    };
    cmocka_set_message_output(CM_OUTPUT_TAP);
    return cmocka_run_group_tests(tests, NULL, NULL);
