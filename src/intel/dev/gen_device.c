@@ -13,6 +13,7 @@ const struct gen_device gen_device_skl = {
    .has_pow = true,
    .has_plane_instruction = true,
    .errata.read_flags_before_eot = true,
+   .errata.pixels_need_an_input = true,
    .errata.else_joins_at_nop = true,
    .errata.pow_before_two_register_write = true,
 };

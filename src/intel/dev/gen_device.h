@@ -29,6 +29,7 @@ struct gen_device {
       bool read_flags_before_eot;
       bool else_joins_at_nop;
       bool pow_before_two_register_write;
+      bool pixels_need_an_input; /* A header-only payload hangs. */
       bool dual_source_only_simd8;
       bool predicate_nomask_sends;
       bool clear_accumulator_before_eot;

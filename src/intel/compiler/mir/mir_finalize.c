@@ -23,10 +23,11 @@ put(struct finalizer *f, const mir_inst *inst)
 }
 
 /* A fused thread runs the unmasked instructions of a block that only its
- * partner entered, and their operands may then be garbage.
+ * partner entered, and their operands may then be garbage. Messages, indirect
+ * moves and the wait at a barrier must not run then.
  */
 static void
-put_unless_no_channels(struct finalizer *f, mir_inst *send)
+put_unless_no_channels(struct finalizer *f, mir_inst *inst)
 {
    mir_shader *s = f->s;
    mir_builder one = mir_unmasked(s, 1);
@@ -43,23 +44,23 @@ put_unless_no_channels(struct finalizer *f, mir_inst *send)
               mir_arf(GEN_ARF_CHANNEL_ENABLE, 0, type));
    f->channels_in_flag = true;
 
-   send->ctl.flag = nr;
-   send->ctl.predicate = s->simd == 8    ? GEN_PRED_ANY8H
+   inst->ctl.flag = nr;
+   inst->ctl.predicate = s->simd == 8    ? GEN_PRED_ANY8H
                          : s->simd == 16 ? GEN_PRED_ANY16H
                                          : GEN_PRED_ANY32H;
-   put(f, send);
+   put(f, inst);
    if (borrows_f0)
       mir_mov(one, mir_flag(nr, type), saved);
 }
 
 static void
-put_send(struct finalizer *f, mir_inst *send)
+put_guarded(struct finalizer *f, mir_inst *inst)
 {
-   if (f->s->device->errata.predicate_nomask_sends && send->ctl.no_mask &&
+   if (f->s->device->errata.predicate_nomask_sends && inst->ctl.no_mask &&
        (f->has_else.count || f->after_halt))
-      put_unless_no_channels(f, send);
+      put_unless_no_channels(f, inst);
    else
-      put(f, send);
+      put(f, inst);
 }
 
 static void
@@ -87,7 +88,7 @@ expand_transfer(struct finalizer *f, const mir_inst *inst)
       gen_data_port_desc(is_fill ? GEN_DP0_BLOCK_READ : GEN_DP0_BLOCK_WRITE,
                          gen_block_size_control(8 * grfs));
    send.ex_desc = gen_ex_desc_length(send.extra_size);
-   put_send(f, &send);
+   put_guarded(f, &send);
 }
 
 /* The move keeps its whole source range, for the scoreboard; a0 in src[1] says
@@ -108,7 +109,7 @@ expand_indirect_move(struct finalizer *f, const mir_inst *inst)
    mir_inst move = *inst;
    move.opcode = GEN_OP_MOV;
    move.src[1] = a0;
-   put(f, &move);
+   put_guarded(f, &move);
 }
 
 static void
@@ -182,8 +183,8 @@ finalize_inst(struct finalizer *f, mir_inst *inst)
       expand_transfer(f, inst);
    else if (inst->opcode == MIR_OP_MOV_INDIRECT)
       expand_indirect_move(f, inst);
-   else if (mir_is_send(inst))
-      put_send(f, inst);
+   else if (mir_is_send(inst) || inst->opcode == GEN_OP_SYNC)
+      put_guarded(f, inst);
    else
       put(f, inst);
 }

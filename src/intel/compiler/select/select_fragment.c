@@ -94,7 +94,7 @@ payload_per_half(struct selector *sel, unsigned num_grfs)
 static void
 begin(struct selector *sel)
 {
-   const struct gen_fragment_info *info = &sel->kernel->fragment;
+   struct gen_fragment_info *info = &sel->kernel->fragment;
    unsigned value = mir_component_grfs(sel->s), grfs = 0;
    struct {
       mir_reg *reg;
@@ -119,6 +119,9 @@ begin(struct selector *sel)
       next.offset += fields[i].grfs * GEN_GRF_BYTES;
    }
    select_pushed_payload(sel);
+   if (sel->s->device->errata.pixels_need_an_input &&
+       !sel->kernel->num_push_ranges)
+      info->num_attributes = MAX2(info->num_attributes, 1);
    sel->inputs = select_payload(sel, 2 * info->num_attributes);
 
    if (info->kills_pixels || info->has_side_effects || info->asks_for_helpers)

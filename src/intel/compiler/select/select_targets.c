@@ -158,7 +158,7 @@ select_write_targets(struct selector *sel)
          struct target_write w = {
             .b = mir_group(mir_lanes(s), width, first),
             .target = target,
-            .is_null = !targets,
+            .is_null = !targets && !sel->kernel->fragment.writes_sample_mask,
             .is_last_target = targets >> target <= 1,
             .has_header = s->device->ver < 12 && (dual_source || targets > 1),
          };

@@ -50,3 +50,13 @@ void main() { words[0] = words[int(uv.x)]; atomicAdd(words[1], 3); colour = vec4
 // NEVER: r1.14 halt
 // CHECK: {{^ +}}sendc.rc {{.*}}EOT
 void main() { colour = uv.xyxy; }
+
+// --- without colours the write goes to a null target
+// ARGS: compile -S -p tgl
+// CHECK: sendc.rc {{.*}} 0x100000 0x
+void main() { if (uv.x > 0.5) demote; }
+
+// --- but not if it carries a sample mask, which a null target would ignore
+// ARGS: compile -S -p tgl
+// CHECK: sendc.rc {{.*}} 0x200 0x
+void main() { gl_SampleMask[0] = int(uv.x); }

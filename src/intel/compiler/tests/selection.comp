@@ -50,3 +50,9 @@ void main() { V.x = pow(V.x, V.y) + float(int(V.z) * int(V.w)); }
 // CHECK: sync.bar
 shared float s[64];
 void main() { s[gl_LocalInvocationIndex] = a; barrier(); V.x = s[63 - gl_LocalInvocationIndex]; }
+
+// --- a fused thread that only follows its partner neither signals nor waits
+// ARGS: compile -S -p tgl --simd 16
+// CHECK: (W&f1.1.any16h) send.gtwy
+// CHECK: (W&f1.1.any16h) sync.bar
+void main() { if (gl_WorkGroupID.x > count) barrier(); V.x = a; }
