@@ -130,14 +130,22 @@ check_variants(struct runner *r, const struct test_case *c,
    return failures;
 }
 
+static bool
+is_too_wide(const struct test_case *c, const struct gen_device *device,
+            uint32_t simd)
+{
+   char name[32];
+   snprintf(name, sizeof(name), "%s:%u", device->name, simd);
+   return c->too_wide && strstr(c->too_wide, name);
+}
+
 static enum verdict
 check_every_configuration(struct runner *r, const struct test_case *c)
 {
    unsigned failures = 0, runs_before = r->runs;
    for (unsigned d = 0; d < ARRAY_SIZE(devices); d++) {
       for (unsigned w = 0; w < ARRAY_SIZE(widths); w++) {
-         if (widths[w] == 32 && c->no_simd32 &&
-             strstr(c->no_simd32, devices[d]->name))
+         if (is_too_wide(c, devices[d], widths[w]))
             continue;
          for (enum size_mode mode = 0; mode < SIZE_MODE_COUNT; mode++) {
             struct configuration config = {

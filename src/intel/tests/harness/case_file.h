@@ -11,7 +11,7 @@ struct test_case {
    char target[16];   /* For --target-env. */
    VEC(char *) flags; /* More arguments for glslangValidator. */
    /* The platforms whose hardware cannot run it 32 wide, or NULL. */
-   const char *no_simd32;
+   const char *too_wide;
    /* Why lavapipe cannot check the expectations, or NULL. */
    const char *not_on_lavapipe;
 };

@@ -381,9 +381,9 @@ read_not_on_lavapipe(struct parser *p)
 }
 
 static void
-read_no_simd32(struct parser *p)
+read_too_wide(struct parser *p)
 {
-   p->c->no_simd32 = p->rest;
+   p->c->too_wide = p->rest;
 }
 
 /* Tarn has every feature that a case needs, or the case fails. */
@@ -411,7 +411,7 @@ read_line(struct parser *p, char *line)
       {"options", read_options},
       {"not-on-lavapipe", read_not_on_lavapipe},
       {"no-colour", read_no_colour},
-      {"no-simd32", read_no_simd32},
+      {"too-wide", read_too_wide},
       {"push", read_push},
       {"sampling", read_sampling},
       {"set", read_set},
