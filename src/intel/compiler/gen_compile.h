@@ -45,7 +45,7 @@ struct gen_pipeline_layout {
    uint32_t num_bindings;
 };
 
-/* The length of a runtime array when there is no layout to give one. */
+/* The least length of a runtime array when there is no layout to give one. */
 #define GEN_DEFAULT_RUNTIME_ARRAY 64
 
 /* ---- What a kernel expects ---- */

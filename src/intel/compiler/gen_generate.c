@@ -202,7 +202,8 @@ preferred_width(const struct generator *g, struct widths w)
    const uint32_t *size = g->nir->info.workgroup_size;
    bool is_tiny =
       g->nir->info.stage == SHADER_COMPUTE && size[0] * size[1] * size[2] <= 8;
-   return MIN2(MAX2(is_tiny ? 8u : 16u, w.least), w.most);
+   bool fills_scratch = g->nir->scratch_bytes > MAX_SCRATCH_BYTES / 16;
+   return MIN2(MAX2(is_tiny || fills_scratch ? 8u : 16u, w.least), w.most);
 }
 
 void

@@ -31,19 +31,46 @@ compare_bindings(const void *left, const void *right)
    return (a->binding > b->binding) - (a->binding < b->binding);
 }
 
+typedef VEC(struct gen_binding_layout) binding_list;
+
+/* A runtime array is also long enough for every constant index. */
+static void
+add_declared_bindings(binding_list *all, const nir_shader *nir, arena *a)
+{
+   uint32_t first = all->count;
+   bool has_runtime_array = false;
+
+   vec_foreach(&nir->resources, r) {
+      has_runtime_array |= !r->array_size;
+      *vec_append(a, all) = (struct gen_binding_layout){
+         .set = r->set,
+         .binding = r->binding,
+         .count = r->array_size ? r->array_size : GEN_DEFAULT_RUNTIME_ARRAY,
+      };
+   }
+   if (!has_runtime_array)
+      return;
+
+   nir_foreach_ref(nir, ref) {
+      const nir_instr *instr = nir_instr_at(nir, ref);
+      if (instr->op != nir_op_resource_index ||
+          !nir_is_const(nir, instr->src[0]) ||
+          nir->resources.data[nir_index_resource(instr)].array_size)
+         continue;
+
+      uint64_t needed =
+         MIN2(nir_const_value(nir, instr->src[0]) + 1, UINT32_MAX);
+      uint32_t *count = &all->data[first + nir_index_resource(instr)].count;
+      *count = MAX2(*count, needed);
+   }
+}
+
 struct gen_pipeline_layout
 gen_default_layout(const nir_shader *const *shaders, unsigned count, arena *a)
 {
-   VEC(struct gen_binding_layout) all = {0};
-   for (unsigned i = 0; i < count; i++) {
-      vec_foreach(&shaders[i]->resources, r) {
-         *vec_append(a, &all) = (struct gen_binding_layout){
-            .set = r->set,
-            .binding = r->binding,
-            .count = r->array_size ? r->array_size : GEN_DEFAULT_RUNTIME_ARRAY,
-         };
-      }
-   }
+   binding_list all = {0};
+   for (unsigned i = 0; i < count; i++)
+      add_declared_bindings(&all, shaders[i], a);
    if (!all.count)
       return (struct gen_pipeline_layout){0};
 

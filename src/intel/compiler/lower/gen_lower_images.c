@@ -76,7 +76,7 @@ static nir_ref
 unpack(nir_builder *b, nir_ref texel, const struct unreadable_format *f,
        unsigned count)
 {
-   nir_ref values[4];
+   nir_ref values[4] = {0};
    unsigned shift = 0;
 
    for (unsigned i = 0; i < count; shift += f->bits[i++]) {
@@ -111,7 +111,7 @@ gen_lower_images(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
          : NULL;
 
    bool is_handle;
-   nir_ref operands[GEN_IMAGE_DATA_SRC + 4];
+   nir_ref operands[GEN_IMAGE_DATA_SRC + 4] = {0};
    memcpy(operands, srcs, instr->num_srcs * sizeof(*srcs));
    operands[0] = gen_opaque_descriptor(
       b, l, nir_srcs(b->from, instr)[0],

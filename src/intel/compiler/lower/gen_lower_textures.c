@@ -77,7 +77,7 @@ lod_from_gradients(nir_builder *b, struct texture *t)
    unsigned count = gen_dim_coordinates(t->dim);
    struct texture size_query = query(t, NIR_TEXOP_SIZE);
    nir_ref size = build(b, &size_query, is_cube ? 1 : count);
-   nir_ref squared[2];
+   nir_ref squared[2] = {0};
 
    for (unsigned axis = 0; axis < 2; axis++) {
       nir_ref *d = &t->srcs[axis ? NIR_TEX_DDY : NIR_TEX_DDX];

@@ -104,3 +104,13 @@ mir_scratch_header(mir_shader *s, mir_reg header, mir_reg r0)
    mir_op2(one, GEN_OP_AND, mir_element(header, 5), mir_element(r0, 5),
            mir_ud(base_bits));
 }
+
+/* ce0 would also show the channels that were never dispatched. */
+mir_reg
+mir_enabled_channels(mir_shader *s, unsigned flag, enum gen_type type)
+{
+   mir_mov(mir_unmasked(s, 1), mir_flag(flag, type), mir_imm(type, 0));
+   mir_mov(mir_with_cmod(mir_lanes(s), GEN_CMOD_NE, flag), mir_null(GEN_TYPE_D),
+           mir_imm(GEN_TYPE_D, 1));
+   return mir_flag(flag, type);
+}

@@ -262,3 +262,6 @@ mir_compute(mir_builder b, unsigned opcode, mir_reg x, mir_reg y)
 
 /* Fills the header of a message to the thread's scratch space, offset 0. */
 void mir_scratch_header(mir_shader *s, mir_reg header, mir_reg r0);
+
+/* Puts the execution mask in a flag register of this type, and returns that. */
+mir_reg mir_enabled_channels(mir_shader *s, unsigned flag, enum gen_type type);

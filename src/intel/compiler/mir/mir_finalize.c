@@ -40,8 +40,7 @@ put_unless_no_channels(struct finalizer *f, mir_inst *inst)
    if (borrows_f0)
       mir_mov(one, saved, mir_flag(nr, type));
    if (borrows_f0 || !f->channels_in_flag)
-      mir_mov(one, mir_flag(nr, type),
-              mir_arf(GEN_ARF_CHANNEL_ENABLE, 0, type));
+      mir_enabled_channels(s, nr, type);
    f->channels_in_flag = true;
 
    inst->ctl.flag = nr;

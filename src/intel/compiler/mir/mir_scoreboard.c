@@ -339,12 +339,6 @@ footprint_of(const mir_shader *s, const mir_inst *inst)
    return print;
 }
 
-static bool
-reads_channel_enables(const mir_inst *inst)
-{
-   return mir_is_arf(inst->src[0], GEN_ARF_CHANNEL_ENABLE);
-}
-
 static void
 annotate(struct scoreboard *sb, mir_inst *inst)
 {
@@ -353,7 +347,7 @@ annotate(struct scoreboard *sb, mir_inst *inst)
    if (inst->opcode == GEN_OP_WHILE)
       settle_before_back_edge(sb);
    await_distance(sb, inst, latest_dependency(sb, inst, &print));
-   if (inst->eot || reads_channel_enables(inst))
+   if (inst->eot)
       inst->swsb.distance = 1;
    await_tokens(sb, inst, &print);
 
@@ -363,8 +357,6 @@ annotate(struct scoreboard *sb, mir_inst *inst)
       issue_in_order(sb, inst, &print);
 
    *vec_append(sb->s->arena, &sb->s->insts) = *inst;
-   if (reads_channel_enables(inst))
-      put_sync(sb, (struct gen_swsb){.distance = 1});
    if (mir_is_control_flow(inst))
       follow_branch(sb, inst->opcode);
 }

@@ -25,19 +25,12 @@ select_lane_numbers(struct selector *sel)
 
 /* Clears f0, which a masked test then fills for the active lanes alone. */
 static mir_reg
-clear_ballot_flag(struct selector *sel)
+ballot(struct selector *sel, nir_ref condition, bool negated)
 {
    mir_reg flag = mir_flag(0, sel->s->simd == 32 ? GEN_TYPE_UD : GEN_TYPE_UW);
 
    select_forget_flags(sel);
    mir_mov(mir_unmasked(sel->s, 1), flag, mir_imm(flag.type, 0));
-   return flag;
-}
-
-static mir_reg
-ballot(struct selector *sel, nir_ref condition, bool negated)
-{
-   mir_reg flag = clear_ballot_flag(sel);
    select_test(sel, mir_lanes(sel->s), condition, negated);
    return flag;
 }
@@ -46,14 +39,11 @@ ballot(struct selector *sel, nir_ref condition, bool negated)
 mir_reg
 select_first_lane(struct selector *sel)
 {
-   mir_builder one = mir_unmasked(sel->s, 1);
-   mir_reg lane = mir_new_scalar(sel->s), active = mir_flag(0, GEN_TYPE_UD);
+   mir_reg lane = mir_new_scalar(sel->s);
 
    select_forget_flags(sel);
-   mir_mov(one, active, mir_ud(0));
-   mir_mov(mir_with_cmod(mir_lanes(sel->s), GEN_CMOD_NE, 0),
-           mir_null(GEN_TYPE_D), mir_imm(GEN_TYPE_D, 1));
-   mir_op1(one, GEN_OP_FBL, lane, active);
+   mir_op1(mir_unmasked(sel->s, 1), GEN_OP_FBL, lane,
+           mir_enabled_channels(sel->s, 0, GEN_TYPE_UD));
    return lane;
 }
 

@@ -63,3 +63,10 @@ void main() { colour = scale * tints[2]; }
 // NEVER: send.dc1
 // CHECK: (W) send.dcro
 void main() { colour = table[chosen]; }
+
+// --- a runtime array reaches as far as its constant indices
+// ARGS: compile -S -p tgl --simd 16
+// CHECK: send.smpl {{.*}} 0x{{......}}FC
+layout(binding = 5) uniform texture2D unsized[];
+layout(binding = 6) uniform sampler filtering;
+void main() { colour = texture(sampler2D(unsized[300], filtering), uv) + texture(sampler2D(unsized[chosen], filtering), uv); }

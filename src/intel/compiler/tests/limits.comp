@@ -30,3 +30,9 @@ void main() { s[words[0]] = 1; words[1] = s[words[2]]; }
 // ARGS: compile --json --simd 32
 // REFUSED: past the limit of 2097152 bytes for a thread
 void main() { uint big[20000]; big[words[0]] = 1; words[1] = big[words[2]]; }
+
+// --- scratch that fits only a narrow thread
+// ARGS: compile --json
+// CHECK: "simd": 8
+layout(local_size_x = 64) in;
+void main() { uint big[40000]; big[words[0]] = 1; words[1] = big[words[2]]; }

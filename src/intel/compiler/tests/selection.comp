@@ -54,5 +54,5 @@ void main() { s[gl_LocalInvocationIndex] = a; barrier(); V.x = s[63 - gl_LocalIn
 // --- a fused thread that only follows its partner neither signals nor waits
 // ARGS: compile -S -p tgl --simd 16
 // CHECK: (W&f1.1.any16h) send.gtwy
-// CHECK: (W&f1.1.any16h) sync.bar
+// CHECK: sync.bar {{.*}}(W&f1.1.any16h)
 void main() { if (gl_WorkGroupID.x > count) barrier(); V.x = a; }
