@@ -426,3 +426,12 @@ spirv_entry_point_name(const struct spirv_module *module, unsigned entry_point)
    assert(entry_point < module->entry_points.count);
    return module->entry_points.data[entry_point].name;
 }
+
+uint32_t
+spirv_entry_point_offset(const struct spirv_module *module,
+                         unsigned entry_point)
+{
+   return entry_point < module->entry_points.count
+             ? module->entry_points.data[entry_point].offset
+             : 0;
+}

@@ -22,6 +22,10 @@ unsigned spirv_entry_point_count(const struct spirv_module *module);
 const char *spirv_entry_point_name(const struct spirv_module *module,
                                    unsigned entry_point);
 
+/* Where its OpEntryPoint is: the place of an error in the shader as a whole. */
+uint32_t spirv_entry_point_offset(const struct spirv_module *module,
+                                  unsigned entry_point);
+
 enum spirv_spec_kind {
    SPIRV_SPEC_BITS, /* `bits` is the constant's own representation. */
    SPIRV_SPEC_TEXT, /* `text` is read according to the constant's type. */

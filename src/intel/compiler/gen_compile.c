@@ -1,9 +1,12 @@
 /* The pipeline: every pass from SPIR-V to bytes, in order. */
 #include "intel/compiler/gen_compile.h"
 
+#include <spirv/unified1/spirv.h>
+
 #include "compiler/nir/nir_passes.h"
 #include "intel/compiler/gen_generate.h"
 #include "intel/compiler/lower/gen_lower.h"
+#include "util/bitset.h"
 
 #define SPIRV_1_6 0x10600
 
@@ -37,6 +40,8 @@ gen_supported_capabilities(UNUSED const struct gen_device *device,
                            struct spirv_supported_capabilities *supported)
 {
    spirv_all_capabilities(supported);
+   /* The data port has no message for one sample of an image. */
+   bitset_clear(supported->bits, SpvCapabilityStorageImageMultisample);
 }
 
 static void
@@ -208,6 +213,12 @@ gen_compile(const struct gen_compile_request *request, arena *a,
    arena_init(&c.scratch, &exit);
 
    bool succeeded = try_to_compile(&c, &exit);
+   if (!succeeded && error->place == ERROR_NO_PLACE &&
+       error->kind < ERROR_MEMORY && request->num_stages) {
+      const struct gen_stage_request *stage = &request->stages[*failed_stage];
+      error->place =
+         spirv_entry_point_offset(stage->module, stage->options.entry_point);
+   }
 
    arena_finish(&c.scratch);
    arena_finish(&c.work);

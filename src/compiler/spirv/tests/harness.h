@@ -20,3 +20,6 @@ typedef void shader_fn(nir_shader *shader, arena *a, arena *scratch,
 struct error translate_all(struct module_file file,
                            struct spirv_to_nir_options options, shader_fn *use,
                            void *data);
+
+/* What test_mutations.c tests: the front end, or a whole compiler. */
+struct error try_damaged_module(struct module_file file);

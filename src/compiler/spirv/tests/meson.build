@@ -3,9 +3,11 @@ spirv2nir = executable(
   files('harness.c', 'spirv2nir.c'),
   dependencies: [idep_spirv, idep_nir_interp],
 )
+mutation_files = files('harness.c', 'test_mutations.c')
+run_mutations = files('run_mutations.py')
 spirv_mutations = executable(
   'test_mutations',
-  files('harness.c', 'test_mutations.c'),
+  [mutation_files, 'translate_damaged.c'],
   dependencies: idep_spirv,
 )
 
@@ -23,7 +25,7 @@ foreach name : ['flow.frag', 'instructions.spvasm', 'modules.spvasm', 'outputs.v
   spirv_shaders += shader
   spirv_tests += {name: [run_filecheck, spirv2nir, prog_filecheck.full_path(), shader]}
 endforeach
-spirv_tests += {'mutations': [files('run_mutations.py'), spirv_mutations, '1', '600', spirv_shaders]}
+spirv_tests += {'mutations': [run_mutations, spirv_mutations, '1', '600', spirv_shaders]}
 
 foreach name, command : spirv_tests
   test(name, prog_python, args: ['-B', command], suite: 'spirv', timeout: 180)

@@ -1,5 +1,5 @@
 /* Damages modules, by cutting them short and by changing words, and expects of
- * each result either valid NIR or an error with a place inside the module.
+ * each result either valid output or an error with a place inside the module.
  *
  *    test_mutations SEED ROUNDS FILE...
  */
@@ -32,8 +32,7 @@ try_module(const char *path, const uint32_t *words, size_t size)
       err(2, "%s", path);
    memcpy(file.words, words, size);
 
-   struct error error =
-      translate_all(file, (struct spirv_to_nir_options){0}, NULL, NULL);
+   struct error error = try_damaged_module(file);
    free(file.words);
    if (error.kind == ERROR_NONE)
       return true;

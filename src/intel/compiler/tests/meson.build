@@ -6,7 +6,9 @@ test(
   suite: 'back-end',
 )
 
-foreach name : ['demote.frag', 'descriptors.frag', 'limits.comp', 'selection.comp']
+shaders = ['demote.frag', 'descriptors.frag', 'limits.comp', 'selection.comp']
+
+foreach name : shaders
   test(
     name,
     prog_python,
@@ -16,3 +18,17 @@ foreach name : ['demote.frag', 'descriptors.frag', 'limits.comp', 'selection.com
     timeout: 120,
   )
 endforeach
+
+compiler_mutations = executable(
+  'test_mutations',
+  [mutation_files, 'compile_damaged.c'],
+  dependencies: idep_gen_compiler,
+)
+
+test(
+  'mutations',
+  prog_python,
+  args: ['-B', run_mutations, compiler_mutations, '1', '200', spirv_shaders, files(shaders)],
+  suite: 'back-end',
+  timeout: 180,
+)

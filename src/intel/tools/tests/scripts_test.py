@@ -77,8 +77,9 @@ class Scripts(ToolTest):
         self.write('a tree/docs/bad.py', 'import os\n')
         result = self.script('a tree/bin/check', 'shellcheck', 'flake8', 'tests')
         self.assertEqual(result.returncode, 1)
-        self.assertEqual(result.stdout.splitlines()[-2:],
-                         ['These steps failed: flake8 tests', '2 passed, 2 failed, 1 skipped'])
+        self.assertEqual(result.stdout.splitlines()[-3:],
+                         ['Tests skipped: 1', 'These steps failed: flake8 tests',
+                          '2 passed, 2 failed'])
 
 
 if __name__ == '__main__':
