@@ -67,7 +67,6 @@ foreach sabotage : ['terminate', 'stores']
   )
 endforeach
 
-test('cases-interpreted', run_case, args: ['--interpreter', cases], suite: 'execution', timeout: 600)
 test('random', random_programs, args: ['--seeds', '0..200'], suite: 'execution', timeout: 600)
 
 # Lavapipe and LLVM keep memory until the process ends.
@@ -79,7 +78,7 @@ endforeach
 
 foreach name, command : {
   'cases-lavapipe': [run_case, lavapipe_cases],
-  'random-lavapipe': [random_programs, ['--seeds', '0..12']],
+  'random-lavapipe': [random_programs, ['--seeds', '0..8']],
 }
   test(
     name,

@@ -14,7 +14,8 @@
 
 static const char usage[] =
    "usage: run-case [OPTION]... CASE-OR-FOLDER...\n"
-   "Without options, each case runs on the simulator in every configuration.\n"
+   "Without options, each case runs in the interpreter, if it can, and on the\n"
+   "simulator in every configuration.\n"
    "With any of these, it runs in one:\n"
    "  -p skl|tgl  --simd 0|8|16|32  --size default|varying|required\n"
    "  --bindless  --spill  --fused  --unlinked  --no-schedule\n"
@@ -220,6 +221,14 @@ check_in_interpreter(struct runner *r, const struct test_case *c)
 }
 
 static enum verdict
+check_everywhere(struct runner *r, const struct test_case *c)
+{
+   bool is_misinterpreted = check_in_interpreter(r, c) == FAILED;
+   enum verdict verdict = check_every_configuration(r, c);
+   return is_misinterpreted ? FAILED : verdict;
+}
+
+static enum verdict
 check_on_lavapipe(struct runner *r, const struct test_case *c)
 {
    if (c->not_on_lavapipe)
@@ -332,7 +341,7 @@ parse_options(struct runner *r, int argc, char **argv)
             return false;
       } else if (!configure(&r->config, option)) {
          return false;
-      } else if (r->check == check_every_configuration) {
+      } else if (r->check == check_everywhere) {
          r->check = check_one_configuration;
       }
    }
@@ -343,7 +352,7 @@ int
 main(int argc, char **argv)
 {
    struct runner r = {
-      .check = check_every_configuration,
+      .check = check_everywhere,
       .config.device = &gen_device_tgl,
    };
    setvbuf(stdout, NULL, _IOLBF, 0);
