@@ -148,7 +148,7 @@ add_offsets_to_coordinates(nir_builder *b, struct texture *t)
 static nir_ref
 lower_size(nir_builder *b, struct texture *t, unsigned count, bool is_storage)
 {
-   nir_ref lod = t->srcs[NIR_TEX_LOD], sizes[4];
+   nir_ref lod = t->srcs[NIR_TEX_LOD], sizes[4] = {0};
    unsigned dimensions =
       t->dim == NIR_DIM_CUBE ? 2 : gen_dim_coordinates(t->dim);
 
