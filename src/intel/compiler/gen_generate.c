@@ -71,7 +71,9 @@ limit_fragment(const struct generator *g, struct widths *w)
    if (info->writes_stencil)
       *w = (struct widths){8, 8, NULL, "it writes stencil"};
    else if (info->dual_source)
-      *w = (struct widths){8, 16, NULL, "it blends from two sources"};
+      *w = (struct widths){
+         8, g->request->device->errata.dual_source_only_simd8 ? 8 : 16, NULL,
+         "it blends from two sources"};
    else if (info->per_sample ? g->request->device->ver >= 12
                              : g->request->samples == 16)
       *w = (struct widths){8, 16, NULL, "of its multisampling"};
@@ -156,21 +158,14 @@ prepare(struct generator *g, unsigned simd)
 static void
 allocate(struct generator *g)
 {
-   mir_shader before = g->s;
-   bool checks = g->request->debug & GEN_DEBUG_VALIDATE;
+   uint32_t debug = g->request->debug;
+   mir_shader before = debug & GEN_DEBUG_VALIDATE ? mir_clone(&g->s) : g->s;
 
-   if (checks) {
-      before.insts.data = arena_copy(g->scratch, before.insts.data,
-                                     before.insts.count * sizeof(mir_inst));
-      before.vregs.data =
-         arena_copy(g->scratch, before.vregs.data,
-                    before.vregs.count * sizeof(struct mir_vreg));
-   }
    mir_allocate(&g->s, &g->live,
-                g->request->debug & GEN_DEBUG_SPILL ? FORCED_SPILL_GRFS
-                                                    : MIR_ALLOCATABLE_GRFS);
+                debug & GEN_DEBUG_SPILL ? FORCED_SPILL_GRFS
+                                        : MIR_ALLOCATABLE_GRFS);
    inspect(g, "mir_allocate");
-   if (checks)
+   if (debug & GEN_DEBUG_VALIDATE)
       mir_check_allocation(&before, &g->s);
 }
 
@@ -207,7 +202,8 @@ preferred_width(const struct generator *g, struct widths w)
    const uint32_t *size = g->nir->info.workgroup_size;
    bool is_tiny =
       g->nir->info.stage == SHADER_COMPUTE && size[0] * size[1] * size[2] <= 8;
-   return MIN2(MAX2(is_tiny ? 8u : 16u, w.least), w.most);
+   bool fills_scratch = g->nir->scratch_bytes > MAX_SCRATCH_BYTES / 16;
+   return MIN2(MAX2(is_tiny || fills_scratch ? 8u : 16u, w.least), w.most);
 }
 
 void

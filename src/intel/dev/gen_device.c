@@ -13,6 +13,7 @@ const struct gen_device gen_device_skl = {
    .has_pow = true,
    .has_plane_instruction = true,
    .errata.read_flags_before_eot = true,
+   .errata.pixels_need_an_input = true,
    .errata.else_joins_at_nop = true,
    .errata.pow_before_two_register_write = true,
 };
@@ -27,6 +28,7 @@ const struct gen_device gen_device_tgl = {
    .max_shared_bytes = 64 * 1024,
    .has_software_scoreboard = true,
    .has_fused_eus = true,
+   .errata.dual_source_only_simd8 = true,
    .errata.predicate_nomask_sends = true,
    .errata.clear_accumulator_before_eot = true,
    .errata.first_instruction_needs_channel = true,

@@ -14,7 +14,8 @@
 
 static const char usage[] =
    "usage: run-case [OPTION]... CASE-OR-FOLDER...\n"
-   "Without options, each case runs on the simulator in every configuration.\n"
+   "Without options, each case runs in the interpreter, if it can, and on the\n"
+   "simulator in every configuration.\n"
    "With any of these, it runs in one:\n"
    "  -p skl|tgl  --simd 0|8|16|32  --size default|varying|required\n"
    "  --bindless  --spill  --fused  --unlinked  --no-schedule\n"
@@ -130,13 +131,22 @@ check_variants(struct runner *r, const struct test_case *c,
    return failures;
 }
 
+static bool
+is_too_wide(const struct test_case *c, const struct gen_device *device,
+            uint32_t simd)
+{
+   char name[32];
+   snprintf(name, sizeof(name), "%s:%u", device->name, simd);
+   return c->too_wide && strstr(c->too_wide, name);
+}
+
 static enum verdict
 check_every_configuration(struct runner *r, const struct test_case *c)
 {
    unsigned failures = 0, runs_before = r->runs;
    for (unsigned d = 0; d < ARRAY_SIZE(devices); d++) {
       for (unsigned w = 0; w < ARRAY_SIZE(widths); w++) {
-         if (widths[w] == 32 && devices[d] == c->no_simd32)
+         if (is_too_wide(c, devices[d], widths[w]))
             continue;
          for (enum size_mode mode = 0; mode < SIZE_MODE_COUNT; mode++) {
             struct configuration config = {
@@ -208,6 +218,14 @@ check_in_interpreter(struct runner *r, const struct test_case *c)
       }
    }
    return PASSED;
+}
+
+static enum verdict
+check_everywhere(struct runner *r, const struct test_case *c)
+{
+   bool is_misinterpreted = check_in_interpreter(r, c) == FAILED;
+   enum verdict verdict = check_every_configuration(r, c);
+   return is_misinterpreted ? FAILED : verdict;
 }
 
 static enum verdict
@@ -323,7 +341,7 @@ parse_options(struct runner *r, int argc, char **argv)
             return false;
       } else if (!configure(&r->config, option)) {
          return false;
-      } else if (r->check == check_every_configuration) {
+      } else if (r->check == check_everywhere) {
          r->check = check_one_configuration;
       }
    }
@@ -334,7 +352,7 @@ int
 main(int argc, char **argv)
 {
    struct runner r = {
-      .check = check_every_configuration,
+      .check = check_everywhere,
       .config.device = &gen_device_tgl,
    };
    setvbuf(stdout, NULL, _IOLBF, 0);

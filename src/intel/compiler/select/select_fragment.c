@@ -94,7 +94,7 @@ payload_per_half(struct selector *sel, unsigned num_grfs)
 static void
 begin(struct selector *sel)
 {
-   const struct gen_fragment_info *info = &sel->kernel->fragment;
+   struct gen_fragment_info *info = &sel->kernel->fragment;
    unsigned value = mir_component_grfs(sel->s), grfs = 0;
    struct {
       mir_reg *reg;
@@ -119,6 +119,9 @@ begin(struct selector *sel)
       next.offset += fields[i].grfs * GEN_GRF_BYTES;
    }
    select_pushed_payload(sel);
+   if (sel->s->device->errata.pixels_need_an_input &&
+       !sel->kernel->num_push_ranges)
+      info->num_attributes = MAX2(info->num_attributes, 1);
    sel->inputs = select_payload(sel, 2 * info->num_attributes);
 
    if (info->kills_pixels || info->has_side_effects || info->asks_for_helpers)
@@ -139,8 +142,7 @@ set_barycentrics(struct selector *sel, nir_ref ref, mir_reg interleaved)
       pair[i] = mir_new_temp(mir_lanes(s), GEN_TYPE_F);
       for (unsigned first = 0; first < s->simd; first += 8) {
          mir_reg half = mir_slice(s, interleaved, first & 16);
-         mir_copy(mir_unmasked(s, 8),
-                  mir_slice(s, pair[i], first),
+         mir_copy(mir_unmasked(s, 8), mir_slice(s, pair[i], first),
                   mir_offset(half, (first % 16 / 4 + i) * GEN_GRF_BYTES));
       }
    }

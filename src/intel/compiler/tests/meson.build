@@ -1,0 +1,34 @@
+test(
+  'allocation',
+  executable('allocation_test', 'allocation_test.c', dependencies: [idep_gen_compiler, dep_cmocka]),
+  env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
+  protocol: 'tap',
+  suite: 'back-end',
+)
+
+shaders = ['demote.frag', 'descriptors.frag', 'limits.comp', 'selection.comp']
+
+foreach name : shaders
+  test(
+    name,
+    prog_python,
+    args: ['-B', run_filecheck, prog_tarn, prog_filecheck.full_path(), files(name)],
+    env: {'TARN_DEBUG': 'validate'},
+    suite: 'back-end',
+    timeout: 120,
+  )
+endforeach
+
+compiler_mutations = executable(
+  'test_mutations',
+  [mutation_files, 'compile_damaged.c'],
+  dependencies: idep_gen_compiler,
+)
+
+test(
+  'mutations',
+  prog_python,
+  args: ['-B', run_mutations, compiler_mutations, '1', '200', spirv_shaders, files(shaders)],
+  suite: 'back-end',
+  timeout: 180,
+)
