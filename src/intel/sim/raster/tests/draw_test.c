@@ -1,7 +1,11 @@
 /* Draws through the command streamer: vertex fetch, setup and interpolation. */
+#include <stdlib.h>
+
 #include "intel/sim/raster/assemble.h"
 #include "intel/sim/raster/tests/scene.h"
 #include "intel/sim/streamer/streamer.h"
+
+#define DAMAGE_TRIALS 1000
 
 /* The centre of a pixel, in clip space. */
 #define AT(x, y)                                                               \
@@ -268,6 +272,62 @@ bad_and_missing_features_fault_by_name(void **state)
                   .offset = GPU_BYTES);
 }
 
+/* Leaves the headers alone, so that the packets stay what they are. */
+static void
+flip_bit_in_3d_state(struct gpu *gpu, unsigned *seed)
+{
+   uint32_t *target = gpu->memory + rand_r(seed) % (gpu->next - gpu->memory);
+   uint32_t *packet = gpu->memory;
+
+   while (packet + gen_command_length(*packet) <= target)
+      packet += gen_command_length(*packet);
+   if (target > packet && *packet >> 25 == GEN_CMD_VS >> 9)
+      *target ^= 1u << rand_r(seed) % 32;
+}
+
+/* Most of its worth is under the sanitizers. */
+static void
+damaged_state_draws_or_faults(void **state)
+{
+   static const uint8_t topologies[] = {TOPOLOGY_POINTS, TOPOLOGY_LINE_STRIP,
+                                        TOPOLOGY_TRIANGLE_STRIP};
+   struct scene whole = begin(state, TOPOLOGY_POINTS);
+   struct gpu *gpu = whole.gpu;
+   unsigned seed = 1, faults = 0;
+
+   scene_use_vertex_shader(&whole);
+   whole.wm_depth_stencil = (struct gen_wm_depth_stencil){
+      .depth_write = true, .stencil_test = true, .stencil_write = true};
+   for (unsigned trial = 0; trial < DAMAGE_TRIALS; trial++) {
+      struct scene scene = whole;
+      struct vertex vertices[ARRAY_SIZE(corners)];
+
+      memcpy(vertices, corners, sizeof(vertices));
+      vertices[trial % 4].position[trial / 4 % 4] =
+         bits_to_float(2u * rand_r(&seed));
+      scene.vf_topology.topology = topologies[trial % ARRAY_SIZE(topologies)];
+      scene.vs.enable = trial % 5 == 0;
+
+      gpu_new_context(gpu);
+      scene_begin(gpu);
+      if (trial % 7 == 0)
+         capture_colors(&scene, 8);
+      scene_emit(&scene, vertices, ARRAY_SIZE(vertices));
+      for (unsigned i = 0; i < 16; i++)
+         flip_bit_in_3d_state(gpu, &seed);
+      emit(gpu, primitive, .vertices = ARRAY_SIZE(vertices), .instances = 1);
+
+      assert_int_equal(gpu_submit(gpu, 0, NULL), 0);
+      gpu_wait(gpu);
+      assert_in_range(gpu->reports, 0, 1);
+      faults += gpu->reports;
+      assert_ioctl(
+         gpu, I915_GEM_CONTEXT_DESTROY,
+         &(struct drm_i915_gem_context_destroy){.ctx_id = gpu->context});
+   }
+   assert_in_range(faults, DAMAGE_TRIALS / 10, DAMAGE_TRIALS * 9 / 10);
+}
+
 int
 main(void)
 {
@@ -282,6 +342,7 @@ main(void)
       GPU_TEST(packing_drops_components),
       GPU_TEST(vertex_threads_get_push_constants),
       GPU_TEST(bad_and_missing_features_fault_by_name),
+      GPU_TEST(damaged_state_draws_or_faults),
    };
 
    cmocka_set_message_output(CM_OUTPUT_TAP);
