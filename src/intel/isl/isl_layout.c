@@ -6,6 +6,7 @@
 
 #define ALIGN_1D 64
 #define YF_TILE_BITS 12
+#define YS_TILE_BITS 16
 #define TAIL_HALVINGS 5
 #define YF_FIRST_TAIL_SLOT 4
 
@@ -28,22 +29,33 @@ static const struct tile gen12_3d[] = {
    {0x924f, 0x4920, 0x2490}, {0x924f, 0x4920, 0x2490},
 };
 
+/* Slices of samples take the top bits of a tile, but for Gen9's Yf. */
+static struct tile
+standard_tile(const struct isl_surface *surface)
+{
+   bool small = surface->tiling == ISL_TILING_YF, gen12 = surface->ver >= 12;
+   unsigned size = MIN2(__builtin_ctz(surface->format->bytes), 4);
+   struct tile tile = surface->dim != ISL_DIM_3D ? standard_2d[size]
+                      : gen12                    ? gen12_3d[size]
+                                                 : gen9_3d[size];
+   unsigned samples =
+      surface->interleaved || (small && !gen12) ? 0 : surface->log2_samples;
+   uint16_t all = bit_mask(small ? YF_TILE_BITS : YS_TILE_BITS),
+            low = all >> samples;
+
+   return (struct tile){tile.x & low, tile.y & low,
+                        (tile.z & low) | (all ^ low)};
+}
+
 static struct tile
 tile_of(const struct isl_surface *surface)
 {
-   unsigned size = MIN2(last_bit(surface->format->bytes) - 1, 4);
-   struct tile tile = surface->dim != ISL_DIM_3D ? standard_2d[size]
-                      : surface->ver >= 12       ? gen12_3d[size]
-                                                 : gen9_3d[size];
-   uint16_t small = bit_mask(YF_TILE_BITS);
-
    switch (surface->tiling) {
    case ISL_TILING_W: return (struct tile){0xe15, 0x1ea, 0};
    case ISL_TILING_X: return (struct tile){0x1ff, 0xe00, 0};
    case ISL_TILING_Y: return (struct tile){0xe0f, 0x1f0, 0};
    case ISL_TILING_YF:
-      return (struct tile){tile.x & small, tile.y & small, tile.z & small};
-   case ISL_TILING_YS: return tile;
+   case ISL_TILING_YS: return standard_tile(surface);
    default: return (struct tile){0};
    }
 }

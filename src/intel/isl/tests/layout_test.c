@@ -81,6 +81,18 @@ samples_take_slices_or_interleave(UNUSED void **state)
    assert_int_equal(offset(&s, 0, 3, 2, 0, 2), 6005);
    s.log2_samples = 4;
    assert_int_equal(offset(&s, 0, 3, 2, 0, 12), 12013);
+
+   /* A Yf tile of Gen12 holds all four samples of 32 by 32 pixels. */
+   s = (struct isl_surface){.format = FORMAT(R8_UINT),
+                            .tiling = ISL_TILING_YF,
+                            .width = 64,
+                            .height = 64,
+                            .row_pitch = 64,
+                            .array_pitch = 64,
+                            .log2_samples = 2,
+                            .mip_tail = 15,
+                            .ver = 12};
+   assert_int_equal(offset(&s, 0, 33, 32, 1, 3), 7 * 4096 + 3 * 1024 + 1);
 }
 
 static void

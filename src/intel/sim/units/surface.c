@@ -117,9 +117,8 @@ read_tiling(const struct gen_surface_state *s, struct isl_surface *isl)
       if (isl->tiling != ISL_TILING_Y || s->standard_tile > 2 ||
           !is_power_of_two(isl->format->bytes))
          return "it cannot have Yf or Ys tiles";
-      if (isl->dim == ISL_DIM_1D || s->log2_samples)
-         return "Yf or Ys tiling of a 1D or multisampled surface is not "
-                "modelled";
+      if (isl->dim == ISL_DIM_1D)
+         return "Yf or Ys tiling of a 1D surface is not modelled";
       isl->tiling += s->standard_tile;
    }
    if (isl->tiling == ISL_TILING_W &&
