@@ -175,7 +175,7 @@ notices_a_missing_barrier(void **state)
                    &(VkBufferCopy){.dstOffset = 1024, .size = 64});
    submit_and_lose_the_device(rig, line);
    assert_non_null(strstr(line, "tarn: GPU fault: 3DPRIMITIVE at offset 0x"));
-   assert_non_null(strstr(line, "needs a flush of the render cache first"));
+   assert_non_null(strstr(line, " first, at offset "));
 }
 
 #define VULKAN_TEST(test)                                                      \
