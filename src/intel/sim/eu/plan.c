@@ -70,7 +70,7 @@ plan_access(const struct eu_operand *operand, unsigned count, bool is_source,
          access->constant[i] = lanes.u[i];
       return true;
    case EU_SCALAR:
-      access->shape = is_source ? EU_SHAPE_SCALAR : EU_SHAPE_SCATTERED;
+      access->shape = is_source ? EU_SHAPE_SCALAR : EU_SHAPE_DWORDS;
       return true;
    case EU_PACKED:
    case EU_REGION: return plan_region(operand, count, access);
@@ -187,6 +187,26 @@ has_ordinary_condition(const struct gen_inst *inst)
    return inst->cmod <= GEN_CMOD_LE;
 }
 
+static bool
+is_packed_dwords(const struct eu_access *access)
+{
+   return access->shape == EU_SHAPE_DWORDS && !access->unused_bits &&
+          access->row_bytes == 4 * EU_ROW_LANES;
+}
+
+static bool
+is_plain(const struct eu_op *op)
+{
+   for (unsigned s = 0; s < op->num_srcs; s++) {
+      const struct eu_access *input = &op->inputs[s];
+      if (!is_packed_dwords(input) && input->shape != EU_SHAPE_CONSTANT &&
+          (input->shape != EU_SHAPE_SCALAR || input->unused_bits))
+         return false;
+   }
+   return op->inst.exec_size == EU_PLAIN_ROWS * EU_ROW_LANES &&
+          is_packed_dwords(&op->output);
+}
+
 enum eu_operation
 eu_plan(struct eu_op *op)
 {
@@ -201,5 +221,6 @@ eu_plan(struct eu_op *op)
       if (!plan_access(&op->src[s], inst->exec_size, true, &op->inputs[s]))
          return EU_GENERAL;
    }
+   op->is_plain = is_plain(op);
    return op->is_float ? plan_floats(op) : plan_integers(op);
 }

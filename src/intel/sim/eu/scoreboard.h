@@ -71,14 +71,21 @@ eu_scoreboard_write(struct eu_thread *t, struct eu_footprint footprint)
    if (t->interlocked)
       return;
 
-   if (!t->op->in_order || (sb->writing | sb->reading))
+   if (!t->op->in_order || footprint.count > 2) {
       eu_scoreboard_check_write(t, footprint);
-   if (t->op->in_order) {
-      sb->pipeline[sb->issued % EU_PIPELINE_SLOTS] =
-         (struct eu_in_order){t->op, footprint};
-      for (unsigned i = 0; i < footprint.count; i++)
-         sb->written_at[footprint.first + i] = sb->issued + 1;
+   } else if (footprint.count) {
+      unsigned first = footprint.first, last = first + footprint.count - 1;
+      if ((sb->tokens_of[first] | sb->tokens_of[last]) &
+          (sb->writing | sb->reading))
+         eu_scoreboard_check_write(t, footprint);
    }
+   if (!t->op->in_order)
+      return;
+
+   sb->pipeline[sb->issued % EU_PIPELINE_SLOTS] =
+      (struct eu_in_order){t->op, footprint};
+   for (unsigned i = 0; i < footprint.count; i++)
+      sb->written_at[footprint.first + i] = sb->issued + 1;
 }
 
 static inline void

@@ -52,26 +52,27 @@ gather(const struct eu_access *access, const uint8_t *base, unsigned r)
  */
 ROW_INLINE row
 fetch(const struct eu_thread *t, const struct eu_access *access, unsigned r,
-      row *poison)
+      bool plain, row *poison)
 {
    const uint8_t *data = (const uint8_t *)t->regs + access->base;
    const uint8_t *undefined = (const uint8_t *)t->poison + access->base;
    row values, bad;
 
    if (likely(access->shape == EU_SHAPE_DWORDS)) {
-      values = row_load(data + r * access->row_bytes);
-      bad = row_load(undefined + r * access->row_bytes);
+      unsigned offset = r * (plain ? sizeof(row) : access->row_bytes);
+      values = row_load(data + offset);
+      bad = row_load(undefined + offset);
    } else if (access->shape == EU_SHAPE_SCALAR) {
       values = row_of(dword_at(data));
       bad = row_of(dword_at(undefined));
-   } else if (access->shape == EU_SHAPE_CONSTANT) {
+   } else if (plain || access->shape == EU_SHAPE_CONSTANT) {
       return row_load(access->constant);
    } else {
       values = gather(access, data, r);
       bad = gather(access, undefined, r);
    }
-   *poison |= extend(access, bad);
-   return extend(access, values);
+   *poison |= plain ? bad : extend(access, bad);
+   return plain ? values : extend(access, values);
 }
 
 static void
@@ -90,7 +91,7 @@ scatter(const struct eu_access *access, uint32_t *registers, const row *values,
    }
 }
 
-ROW_INLINE void
+static void
 store(struct eu_thread *t, const struct eu_access *access, const row *values,
       const row *poison, unsigned rows, uint32_t enable)
 {
@@ -359,22 +360,24 @@ set_flags(struct eu_thread *t, const row *results, unsigned rows,
 }
 
 ROW_INLINE bool
-run(enum eu_operation operation, unsigned sources, struct eu_thread *t,
-    uint32_t enable, uint32_t predicate)
+run(enum eu_operation operation, unsigned sources, bool plain,
+    struct eu_thread *t, uint32_t enable, uint32_t predicate)
 {
    const struct eu_op *op = t->op;
-   unsigned rows = DIV_ROUND_UP(op->inst.exec_size, EU_ROW_LANES);
+   unsigned rows =
+      plain ? EU_PLAIN_ROWS : DIV_ROUND_UP(op->inst.exec_size, EU_ROW_LANES);
    bool is_math = operation == EU_MATH_UNARY || operation == EU_MATH_BINARY;
    row results[MAX_ROWS], poison[MAX_ROWS];
 
    if (is_math && t->sim->options.perturb_math)
       return false;
 
+#pragma GCC unroll 2
    for (unsigned r = 0; r < rows; r++) {
       row x[EU_MAX_SOURCES] = {0}, bad = {0};
 #pragma GCC unroll 5
       for (unsigned s = 0; s < sources; s++)
-         x[s] = fetch(t, &op->inputs[s], r, &bad);
+         x[s] = fetch(t, &op->inputs[s], r, plain, &bad);
 
       if (operation == EU_COPY) {
          results[r] = row_select(bad, row_of(SIM_POISON), x[0]);
@@ -399,7 +402,15 @@ run(enum eu_operation operation, unsigned sources, struct eu_thread *t,
    if (is_math)
       eu_scoreboard_hold(t, op->src[0].footprint, op->src[1].footprint);
 
-   store(t, &op->output, results, poison, rows, enable);
+   if (plain && enable == bit_mask(rows * EU_ROW_LANES)) {
+      for (unsigned r = 0; r < rows; r++) {
+         unsigned dword = op->output.base / 4 + r * EU_ROW_LANES;
+         row_store(t->regs + dword, results[r]);
+         row_store(t->poison + dword, poison[r]);
+      }
+   } else {
+      store(t, &op->output, results, poison, rows, enable);
+   }
    if (op->inst.cmod && op->inst.opcode != GEN_OP_SEL &&
        operation != EU_SELECT_BY_FLOAT)
       set_flags(t, results, rows, enable);
@@ -410,7 +421,9 @@ run(enum eu_operation operation, unsigned sources, struct eu_thread *t,
    static bool run_##name(struct eu_thread *t, uint32_t enable,                \
                           uint32_t predicate)                                  \
    {                                                                           \
-      return run(EU_##name, sources, t, enable, predicate);                    \
+      return t->op->is_plain                                                   \
+                ? run(EU_##name, sources, true, t, enable, predicate)          \
+                : run(EU_##name, sources, false, t, enable, predicate);        \
    }
 #define NAME_ROUTINE(name, sources) [EU_##name] = run_##name,
 
