@@ -411,7 +411,16 @@ OUTPUT = [
     '''),
     packet('hier_depth_buffer', 0x7807, 5),
     packet('clear_params', 0x7804, 3),
-    packet('wm_hz_op', 0x7852, 5, 'operations 1.31:27'),
+    packet('wm_hz_op', 0x7852, 5, '''
+        log2_samples     1.15:13
+        stencil_value    1.23:16
+        resolve_stencil  1.24 @12
+        depth_operations 1.30:27
+        clear_stencil    1.31
+        low[2]           2.15:0
+        high[2]          3.15:0         # Exclusive.
+        sample_mask      4.15:0
+    '''),
     packet('ps_blend', 0x784d, 2, 'has_writable_target 1.30'),
     packet('blend_state_pointers', 0x7824, 2, 'offset 1.31:6 address'),
     state('blend', 1, '''

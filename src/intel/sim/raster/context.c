@@ -1,8 +1,10 @@
 /* The handlers of 3D packets, and the state that every stage's threads have. */
 #include "intel/sim/raster/context.h"
 
+#include "intel/sim/raster/depth.h"
 #include "intel/sim/raster/stream_output.h"
 
+#define MAX_LOG2_SAMPLES 4
 #define MAX_PUSH_REGISTERS 64
 
 /* In REG_DEBUG_MODE_2: without it, constant buffer 0 is dynamic state. */
@@ -142,14 +144,6 @@ set_all_constants(struct streamer *s, const uint32_t *dw, unsigned length)
    }
 }
 
-static void
-run_hiz_operation(struct streamer *s, const uint32_t *dw,
-                  UNUSED unsigned length)
-{
-   refuse_if(s, gen_unpack_wm_hz_op(streamer_ver(s), dw).operations,
-             "a clear or resolve of hierarchical depth");
-}
-
 static const struct packet_handler handlers[] = {
    {GEN_CMD_PRIMITIVE, raster_draw},
    {GEN_CMD_VERTEX_BUFFERS, set_vertex_buffers},
@@ -168,7 +162,7 @@ static const struct packet_handler handlers[] = {
    {GEN_CMD_SO_BUFFER_INDEX_1, stream_output_set_buffer},
    {GEN_CMD_SO_BUFFER_INDEX_2, stream_output_set_buffer},
    {GEN_CMD_SO_BUFFER_INDEX_3, stream_output_set_buffer},
-   {GEN_CMD_WM_HZ_OP, run_hiz_operation},
+   {GEN_CMD_WM_HZ_OP, depth_stencil_clear},
 };
 
 const struct streamer_client raster_client = {
@@ -184,6 +178,15 @@ raster_dynamic_state(struct streamer *s, uint32_t offset, unsigned index,
    size_t size = dwords * sizeof(uint32_t);
    return streamer_state(s, SIM_BASE_DYNAMIC, offset + index * size, size,
                          what);
+}
+
+unsigned
+raster_log2_samples(struct streamer *s)
+{
+   unsigned log2_samples = LATEST(s, multisample, MULTISAMPLE).log2_samples;
+   if (log2_samples > MAX_LOG2_SAMPLES)
+      streamer_fault(s, "a pixel cannot have %u samples", 1u << log2_samples);
+   return log2_samples;
 }
 
 struct sim_constants

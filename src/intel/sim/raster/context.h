@@ -47,6 +47,7 @@ const uint32_t *raster_dynamic_state(struct streamer *s, uint32_t offset,
                                      unsigned index, unsigned dwords,
                                      const char *what);
 
+unsigned raster_log2_samples(struct streamer *s);
 struct sim_constants raster_push_constants(struct streamer *s,
                                            enum stage stage);
 struct sim_bindings raster_bindings(struct streamer *s, enum stage stage);

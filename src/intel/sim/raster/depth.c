@@ -176,6 +176,40 @@ depth_stencil_init(struct depth_stencil *tests, struct streamer *s,
       init_stencil(tests, s, &state, log2_samples);
 }
 
+/* Drivers clear stencil this way even without hierarchical depth. */
+void
+depth_stencil_clear(struct streamer *s, const uint32_t *dw,
+                    UNUSED unsigned length)
+{
+   struct gen_wm_hz_op op = gen_unpack_wm_hz_op(streamer_ver(s), dw);
+   struct attachment stencil;
+   struct location at = {0};
+
+   refuse_if(s, op.depth_operations,
+             "a clear or resolve of hierarchical depth");
+   refuse_if(s, op.resolve_stencil, "a compressed stencil buffer");
+   if (!op.clear_stencil)
+      return;
+
+   struct gen_depth_buffer buffer = describe_stencil(s);
+   if (buffer.type == TYPE_NULL || !buffer.writable)
+      streamer_fault(s, "there is no writable stencil buffer to clear");
+   if (op.log2_samples != raster_log2_samples(s))
+      streamer_fault(
+         s, "its number of samples is not that of 3DSTATE_MULTISAMPLE");
+   map_buffer(&stencil, s, &buffer, ISL_FORMAT_R8_UINT, op.log2_samples);
+
+   foreach_bit(sample, op.sample_mask & bit_mask(1u << op.log2_samples)) {
+      at.sample = sample;
+      for (at.y = op.low[1]; at.y < MIN2(op.high[1], stencil.level.height);
+           at.y++) {
+         for (at.x = op.low[0]; at.x < MIN2(op.high[0], stencil.level.width);
+              at.x++)
+            *attachment_texel(&stencil, at) = op.stencil_value;
+      }
+   }
+}
+
 static bool
 compare(enum compare function, float incoming, float stored)
 {

@@ -31,3 +31,7 @@ void depth_stencil_init(struct depth_stencil *tests, struct streamer *s,
 /* Returns whether the sample passes. Without `update`, it only looks. */
 bool depth_stencil_test(const struct depth_stencil *tests, struct location at,
                         struct depth_sample sample, bool update);
+
+/* The handler of 3DSTATE_WM_HZ_OP. */
+void depth_stencil_clear(struct streamer *s, const uint32_t *dw,
+                         unsigned length);

@@ -3,8 +3,6 @@
  */
 #include "intel/sim/raster/pixel.h"
 
-#define MAX_LOG2_SAMPLES 4
-
 enum {
    EARLY_IF_POSSIBLE,
    EARLY_NEVER, /* The shader has side effects. */
@@ -151,12 +149,10 @@ choose_order(const struct pixel_stage *stage, const struct gen_wm *wm,
 void
 pixel_stage_init(struct pixel_stage *stage, struct streamer *s)
 {
-   unsigned log2_samples = LATEST(s, multisample, MULTISAMPLE).log2_samples;
+   unsigned log2_samples = raster_log2_samples(s);
    struct gen_ps_extra extra = LATEST(s, ps_extra, PS_EXTRA);
    struct gen_wm wm = LATEST(s, wm, WM);
 
-   if (log2_samples > MAX_LOG2_SAMPLES)
-      streamer_fault(s, "a pixel cannot have %u samples", 1u << log2_samples);
    refuse_if(s, wm.legacy_hiz_op, "a clear or resolve through 3DSTATE_WM");
 
    *stage = (struct pixel_stage){

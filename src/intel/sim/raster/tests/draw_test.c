@@ -258,7 +258,7 @@ bad_and_missing_features_fault_by_name(void **state)
                   .enable = true);
    assert_refused(state, "tessellation is not modelled", vf_topology, 34);
    assert_refused(state, "topology 7 is not modelled", vf_topology, 7);
-   assert_refused(state, "hierarchical depth", wm_hz_op, .operations = 8);
+   assert_refused(state, "hierarchical depth", wm_hz_op, .depth_operations = 8);
    assert_refused(state, "the URB has no entries", urb_vs, 0);
    assert_refused(state, "overflow a URB entry", vf_sgvs, .enable = {true},
                   .element = {4});

@@ -130,6 +130,24 @@ stencil_follows_the_outcome_and_the_face(void **state)
 }
 
 static void
+stencil_clears_without_a_draw(void **state)
+{
+   struct scene scene = begin(state, false);
+
+   emit(scene.gpu, wm_hz_op, .clear_stencil = true, .stencil_value = 7,
+        .low = {8, 4}, .high = {24, 8}, .sample_mask = 0xffff);
+   emit(scene.gpu, wm_hz_op, 0);
+   scene.wm_depth_stencil =
+      (struct gen_wm_depth_stencil){.stencil_test = true,
+                                    .front_compare = EQUAL,
+                                    .front_mask = 0xff,
+                                    .front_reference = 7};
+   scene_fill(&scene, 0, red);
+   assert_int_equal(scene_count_drawn(&scene), 8 * 4);
+   assert_int_equal(scene_pixel(&scene, 8, 4), 0xff);
+}
+
+static void
 colours_blend_under_a_write_mask(void **state)
 {
    struct scene scene = begin(state, false);
@@ -198,6 +216,7 @@ main(void)
       GPU_TEST(the_nearer_fragment_wins),
       GPU_TEST(a_kill_spares_depth_only_if_the_state_admits_it),
       GPU_TEST(stencil_follows_the_outcome_and_the_face),
+      GPU_TEST(stencil_clears_without_a_draw),
       GPU_TEST(colours_blend_under_a_write_mask),
       GPU_TEST(samples_are_covered_and_shaded_apart),
       GPU_TEST(alpha_and_the_sample_mask_remove_samples),
