@@ -91,7 +91,7 @@ struct eu_op {
     */
    const char *illegal, *unmodelled;
    uint8_t operation; /* enum eu_operation */
-   bool is_plain;     /* See EU_PLAIN_ROWS. */
+   bool is_plain;     /* Whole rows of packed dwords, or scalars. */
    struct eu_access output, inputs[EU_MAX_SOURCES];
    struct eu_operand dst, src[EU_MAX_SOURCES];
 };

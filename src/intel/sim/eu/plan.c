@@ -25,8 +25,9 @@ static bool
 plan_region(const struct eu_operand *operand, unsigned count,
             struct eu_access *access)
 {
-   access->row_bytes =
-      count > EU_ROW_LANES ? eu_element_offset(operand, EU_ROW_LANES) : 0;
+   access->row_bytes = count > EU_ROW_LANES
+                          ? eu_element_offset(operand, EU_ROW_LANES)
+                          : 4 * EU_ROW_LANES;
 
    if (lanes_are_apart_by(operand, count, 4, access->row_bytes))
       access->shape = EU_SHAPE_DWORDS;
@@ -203,8 +204,7 @@ is_plain(const struct eu_op *op)
           (input->shape != EU_SHAPE_SCALAR || input->unused_bits))
          return false;
    }
-   return op->inst.exec_size == EU_PLAIN_ROWS * EU_ROW_LANES &&
-          is_packed_dwords(&op->output);
+   return op->inst.exec_size >= EU_ROW_LANES && is_packed_dwords(&op->output);
 }
 
 enum eu_operation

@@ -6,11 +6,6 @@
 /* An instruction runs in rows, each as wide as an AVX2 register. */
 #define EU_ROW_LANES 8
 
-/* The commonest form has code of its own: this many rows of packed dwords, from
- * sources that are the same, or scalars.
- */
-#define EU_PLAIN_ROWS 2
-
 /* The operations, each with its number of sources. Integer ones come first. */
 /* clang-format off */
 #define EU_OPERATIONS(X) \

@@ -222,7 +222,7 @@ integer_result(enum eu_operation operation, const struct eu_op *op, row *x,
    if (operation == EU_TO_FLOAT)
       return to_float(&op->inputs[0], x[0]);
 
-#pragma GCC unroll 3
+#pragma GCC unroll 5
    for (unsigned s = 0; s < sources; s++) {
       x[s] = modify_integer(&op->inputs[s], x[s],
                             operation >= EU_NOT && operation <= EU_XOR);
@@ -359,20 +359,30 @@ set_flags(struct eu_thread *t, const row *results, unsigned rows,
    eu_write_flags(t, enable, (struct eu_mask){flags, 0});
 }
 
+static void
+use_scoreboard(struct eu_thread *t)
+{
+   const struct eu_op *op = t->op;
+
+   for (unsigned s = 0; s < op->num_srcs; s++)
+      eu_scoreboard_read(t, op->src[s].footprint);
+   eu_scoreboard_write(t, op->dst.footprint);
+   if (!op->in_order)
+      eu_scoreboard_hold(t, op->src[0].footprint, op->src[1].footprint);
+}
+
 ROW_INLINE bool
 run(enum eu_operation operation, unsigned sources, bool plain,
     struct eu_thread *t, uint32_t enable, uint32_t predicate)
 {
    const struct eu_op *op = t->op;
-   unsigned rows =
-      plain ? EU_PLAIN_ROWS : DIV_ROUND_UP(op->inst.exec_size, EU_ROW_LANES);
+   unsigned rows = DIV_ROUND_UP(op->inst.exec_size, EU_ROW_LANES);
    bool is_math = operation == EU_MATH_UNARY || operation == EU_MATH_BINARY;
    row results[MAX_ROWS], poison[MAX_ROWS];
 
    if (is_math && t->sim->options.perturb_math)
       return false;
 
-#pragma GCC unroll 2
    for (unsigned r = 0; r < rows; r++) {
       row x[EU_MAX_SOURCES] = {0}, bad = {0};
 #pragma GCC unroll 5
@@ -395,13 +405,8 @@ run(enum eu_operation operation, unsigned sources, bool plain,
                                        predicate >> r * EU_ROW_LANES);
    }
 
-#pragma GCC unroll 5
-   for (unsigned s = 0; s < sources; s++)
-      eu_scoreboard_read(t, op->src[s].footprint);
-   eu_scoreboard_write(t, op->dst.footprint);
-   if (is_math)
-      eu_scoreboard_hold(t, op->src[0].footprint, op->src[1].footprint);
-
+   if (!t->interlocked)
+      use_scoreboard(t);
    if (plain && enable == bit_mask(rows * EU_ROW_LANES)) {
       for (unsigned r = 0; r < rows; r++) {
          unsigned dword = op->output.base / 4 + r * EU_ROW_LANES;
@@ -417,17 +422,28 @@ run(enum eu_operation operation, unsigned sources, bool plain,
    return true;
 }
 
+/* One routine serves every operation and form. */
+static __attribute__((noinline)) bool
+run_any(struct eu_thread *t, uint32_t enable, uint32_t predicate)
+{
+   return run(t->op->operation, t->op->num_srcs, false, t, enable, predicate);
+}
+
+/* With AVX2, each operation is also worth a copy for the plain form. */
+#ifdef __AVX2__
 #define DEFINE_ROUTINE(name, sources)                                          \
    static bool run_##name(struct eu_thread *t, uint32_t enable,                \
                           uint32_t predicate)                                  \
    {                                                                           \
       return t->op->is_plain                                                   \
                 ? run(EU_##name, sources, true, t, enable, predicate)          \
-                : run(EU_##name, sources, false, t, enable, predicate);        \
+                : run_any(t, enable, predicate);                               \
    }
 #define NAME_ROUTINE(name, sources) [EU_##name] = run_##name,
-
 EU_OPERATIONS(DEFINE_ROUTINE)
+#else
+#define NAME_ROUTINE(name, sources) [EU_##name] = run_any,
+#endif
 
 eu_routine *const EU_ROUTINES[EU_OPERATION_COUNT] = {
    EU_OPERATIONS(NAME_ROUTINE)};
