@@ -426,7 +426,8 @@ run(enum eu_operation operation, unsigned sources, bool plain,
 static __attribute__((noinline)) bool
 run_any(struct eu_thread *t, uint32_t enable, uint32_t predicate)
 {
-   return run(t->op->operation, t->op->num_srcs, false, t, enable, predicate);
+   unsigned sources = MIN2(t->op->num_srcs, EU_MAX_SOURCES);
+   return run(t->op->operation, sources, false, t, enable, predicate);
 }
 
 /* With AVX2, each operation is also worth a copy for the plain form. */
