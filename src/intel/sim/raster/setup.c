@@ -367,7 +367,7 @@ add_replica(struct source *source, unsigned replica)
    uint32_t viewport =
       setup->clip.last_viewport ? header->u[HEADER_VIEWPORT] : 0;
    uint32_t layer = setup->clip.force_layer_zero ? 0 : header->u[HEADER_LAYER];
-   struct corner corners[CLIP_MAX_VERTICES];
+   struct corner corners[CLIP_MAX_VERTICES] = {0};
    struct clip_polygon polygon;
 
    source->viewport =
