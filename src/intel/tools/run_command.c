@@ -46,14 +46,24 @@ set_variable(const char *name, const char *value)
       checked_memory(NULL);
 }
 
+/* Either part may be NULL or empty. */
+static void
+set_list(const char *name, const char *first, char separator, const char *last)
+{
+   bool has_first = first && *first, has_last = last && *last;
+   char *list = has_first && has_last
+                   ? format_text("%s%c%s", first, separator, last)
+                   : format_text("%s", has_first  ? first
+                                       : has_last ? last
+                                                  : "");
+   set_variable(name, list);
+   free(list);
+}
+
 static void
 add_to_list(const char *name, char separator, const char *item)
 {
-   const char *old = getenv(name);
-   char *list = old && *old ? format_text("%s%c%s", old, separator, item)
-                            : format_text("%s", item);
-   set_variable(name, list);
-   free(list);
+   set_list(name, getenv(name), separator, item);
 }
 
 /* Children may change their directory, so the path is made absolute. */
@@ -121,7 +131,7 @@ preload_from(const char *folder)
    } else {
       bool has_space = strchr(folder, ' ');
       if (has_space)
-         add_to_list("LD_LIBRARY_PATH", ':', folder);
+         set_list("LD_LIBRARY_PATH", folder, ':', getenv("LD_LIBRARY_PATH"));
       add_to_list("LD_PRELOAD", ':', has_space ? PRELOAD_NAME : path);
       usable = true;
    }

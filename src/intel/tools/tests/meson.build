@@ -75,7 +75,7 @@ foreach platform : ['skl', 'tgl']
   test(
     'anv_' + platform,
     prog_tarn,
-    args: ['run', 'scenes', '-p', platform, '--driver', 'anv', '--', vulkan_test, platform],
+    args: ['run', '-p', platform, '--driver', 'anv', '--', vulkan_test, platform],
     depends: libtarn_preload,
     env: {
       'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0',

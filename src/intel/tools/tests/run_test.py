@@ -38,9 +38,9 @@ class RunTest(ToolTest):
         self.assertEqual(self.environment('-p', 'skl')['TARN_PLATFORM'], 'skl')
 
     def test_it_keeps_the_users_own_settings(self):
-        seen = self.environment(INTEL_DEBUG='bat', LD_PRELOAD='libm.so.6')
+        seen = self.environment(INTEL_DEBUG='bat', LD_PRELOAD='libz.so.1')
         self.assertEqual(seen['INTEL_DEBUG'], 'bat,noccs,nofc,nohiz')
-        self.assertEqual(seen['LD_PRELOAD'], f'libm.so.6:{PRELOAD}')
+        self.assertEqual(seen['LD_PRELOAD'], f'libz.so.1:{PRELOAD}')
 
     def test_it_takes_a_named_anv_and_no_other_driver(self):
         self.write('new.json', manifest('/opt/mesa/libvulkan_intel.so'))
