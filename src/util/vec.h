@@ -33,4 +33,4 @@
 
 #define vec_foreach(v, element)                                                \
    for (__typeof__(*(v)->data) *element = (v)->data;                           \
-        element && element < (v)->data + (v)->count; element++)
+        (v)->count && element < (v)->data + (v)->count; element++)
