@@ -11,6 +11,7 @@ import struct
 import sys
 import tempfile
 from functools import reduce
+from itertools import product
 from operator import xor
 from pathlib import Path
 
@@ -116,6 +117,7 @@ INTEGER_ROWS = [
 ]
 
 EXTENSIONS = ["GL_ARB_gpu_shader_int64", "GL_EXT_buffer_reference", "GL_EXT_null_initializer",
+              "GL_EXT_spirv_intrinsics",
               *(f"GL_KHR_shader_subgroup_{name}" for name in
                 "ballot vote shuffle shuffle_relative arithmetic clustered quad".split())]
 
@@ -129,6 +131,9 @@ def evaluate(tool, folder, expressions, inputs):
         layout(binding = 0) buffer Data {{ uint data[][{width}]; }};
         layout(buffer_reference) buffer Words {{ uint word[][{width}]; }};
         shared uint zeroed[{2 * LANES}] = {{}};
+        spirv_instruction(set = "GLSL.std.450", id = 79) float nmin(float x, float y);
+        spirv_instruction(set = "GLSL.std.450", id = 80) float nmax(float x, float y);
+        spirv_instruction(set = "GLSL.std.450", id = 81) float nclamp(float x, float y, float z);
         void main() {{
             uint i = gl_LocalInvocationIndex, a = data[i][0], b = data[i][1], c;
             uint lane = gl_SubgroupInvocationID;
@@ -169,10 +174,40 @@ def wrong_integers(tool, folder, chance):
                 yield f"{text} in invocation {i} is {word:#x}, not {wanted:#x}"
 
 
+def number_min(a, b):
+    return b if math.isnan(a) or b < a else a
+
+
+def number_max(a, b):
+    return b if math.isnan(a) or b > a else a
+
+
+def wrong_nans(tool, folder):
+    """NMin, NMax and NClamp drop a NaN, in every shape that a rewrite rule knows."""
+    operands = ["x", "y", "-x", "0.0", "1.0", "2.0"]
+    singles = [f"{op}({a}, {b})" for op in ("nmin", "nmax") for a in ("x", "abs(x)", "(x * x)")
+               for b in operands]
+    singles += [f"nclamp(x, {low}, 1.0)" for low in ("-1.0", "0.0", "0.5")]
+    texts = singles + [f"{op}({inner}, {b})" for op in ("nmin", "nmax") for inner in singles
+                       for b in ("x", "0.0", "1.0")]
+    texts += [f"nclamp({inner}, 0.0, 1.0)" for inner in singles]
+    meanings = {"nmin": number_min, "nmax": number_max,
+                "nclamp": lambda x, low, high: number_min(number_max(x, low), high)}
+    pairs = list(product([math.nan, -math.inf, -2, 0.25, 3], repeat=2))
+    inputs = [tuple(map(float_bits, pairs[lane % len(pairs)])) for lane in range(LANES)]
+    results = evaluate(tool, folder, [f"floatBitsToUint({text})" for text in texts], inputs)
+    for (x, y), words in zip(pairs, results):
+        for text, word in zip(texts, words):
+            got, wanted = bits_float(word), eval(text, meanings, {"x": x, "y": y})
+            if got != wanted and not (math.isnan(got) and math.isnan(wanted)):
+                yield f"{text} of {x}, {y} is {got}, not {wanted}"
+
+
 def main(tool):
     chance = random.Random(1)
     with tempfile.TemporaryDirectory() as folder:
-        wrong = [*wrong_floats(tool, folder, chance), *wrong_integers(tool, folder, chance)]
+        wrong = [*wrong_floats(tool, folder, chance), *wrong_integers(tool, folder, chance),
+                 *wrong_nans(tool, folder)]
     return "\n".join(wrong[:20]) or None
 
 
