@@ -85,25 +85,30 @@ find_successors(struct vtn_builder *b, const struct vtn_function *function,
    return next;
 }
 
-struct worklist {
-   struct vtn_block **blocks;
-   uint32_t count;
+/* A block on the path of the depth-first search. */
+struct visit {
+   struct vtn_block *block;
+   uint32_t edges_followed;
 };
 
-static void
-follow_edge(struct worklist *list, const struct vtn_block *from,
-            struct vtn_block *to)
+/* NULL after the last. */
+static struct vtn_block *
+successor(const struct vtn_successors *next, uint32_t index)
 {
-   if (!to)
-      return;
+   if (index < next->num_cases)
+      return next->cases[index].target;
+   if (index == next->num_cases)
+      return next->otherwise;
+   return index == next->num_cases + 1 ? next->if_true : NULL;
+}
 
-   /* Blocks come after their dominators, so no back edge is missed. */
-   if (to <= from && to->merge && spirv_opcode(to->merge) == SpvOpLoopMerge)
-      to->repeats = true;
-   if (!to->is_reachable) {
-      to->is_reachable = true;
-      list->blocks[list->count++] = to;
-   }
+static struct visit
+start_visit(struct vtn_builder *b, const struct vtn_function *function,
+            struct vtn_block *block)
+{
+   block->is_reachable = block->is_on_path = true;
+   block->next = find_successors(b, function, block);
+   return (struct visit){block, 0};
 }
 
 /* Also tells real loops from the wrappers that compilers use to break out of.
@@ -111,20 +116,26 @@ follow_edge(struct worklist *list, const struct vtn_block *from,
 static void
 follow_all_edges(struct vtn_builder *b, struct vtn_function *function)
 {
-   struct worklist list = {
-      arena_alloc(b->scratch, struct vtn_block *, function->num_blocks), 1};
+   struct visit *path =
+      arena_alloc(b->scratch, struct visit, function->num_blocks);
+   uint32_t length = 0;
 
-   list.blocks[0] = function->blocks;
-   function->blocks->is_reachable = true;
-   while (list.count) {
-      struct vtn_block *block = list.blocks[--list.count];
-      struct vtn_successors next = find_successors(b, function, block);
+   path[length++] = start_visit(b, function, function->blocks);
+   while (length) {
+      struct visit *from = &path[length - 1];
+      struct vtn_block *to =
+         successor(&from->block->next, from->edges_followed++);
 
-      block->next = next;
-      follow_edge(&list, block, next.otherwise);
-      follow_edge(&list, block, next.if_true);
-      for (uint32_t i = 0; i < next.num_cases; i++)
-         follow_edge(&list, block, next.cases[i].target);
+      if (!to) {
+         from->block->is_on_path = false;
+         length--;
+      } else if (to->is_on_path) {
+         to->repeats = true;
+      } else {
+         to->forward_edges++;
+         if (!to->is_reachable)
+            path[length++] = start_visit(b, function, to);
+      }
    }
 }
 

@@ -31,15 +31,16 @@ struct vtn_block {
    const uint32_t *label, *merge, *terminator;
    struct vtn_label *open_label;      /* While a branch to it is a jump. */
    const struct vtn_block *listed_by; /* The last switch to go there. */
-   bool is_reachable, is_placed;
+   uint32_t forward_edges;            /* That can be taken to get here. */
+   bool is_reachable, is_on_path, is_placed;
    bool repeats;  /* A loop header whose back edge can be taken. */
    bool is_empty; /* It only moves values between cells. */
    struct vtn_successors next;
    uint32_t reached_in; /* The last call that emitted an edge to it. */
 };
 
-/* Where jumps go: a merge block, a continue target, a case, a loop's header or
- * the end of the function.
+/* Where jumps go: a merge block, a continue target, a case, a join, a loop's
+ * header or the end of the function.
  */
 struct vtn_label {
    struct vtn_block *block;
@@ -49,6 +50,7 @@ struct vtn_label {
    uint32_t last_depth;
    bool is_case;
    uint32_t case_index;
+   uint32_t join_number; /* From 1, by first jump; 0 if it is no join. */
 
    /* Set if a node asks which lanes have jumped here. */
    bool has_flag;

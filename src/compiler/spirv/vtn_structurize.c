@@ -10,6 +10,10 @@
  *    `if (c) return;` lands in the else arm;
  *  - else after the construct, under a test of a flag that the jumps set.
  *
+ * A "join" is any other block where paths meet. It becomes a label at the first
+ * branch to it, and is placed like a merge block of the innermost branching
+ * that holds all the branches to it.
+ *
  * No block is copied, so lanes meet again wherever SPIR-V says that they do,
  * and only loops that can repeat are loops.
  */
@@ -23,12 +27,21 @@ struct vtn_loop {
    VEC(struct vtn_label *) exits;
 };
 
+/* A conditional branch or a switch whose arms are being built. */
+struct branching {
+   struct branching *outer;
+   uint32_t earlier_joins;
+   VEC(struct vtn_label *) complete_joins; /* That wait to be placed. */
+};
+
 struct structurizer {
    struct vtn_builder *b;
    struct vtn_function *function;
    struct vtn_label *end;
    struct vtn_loop *loop;
    struct vtn_label *fallen_into; /* The last case that a jump went to. */
+   struct branching *branching;
+   VEC(struct vtn_label *) joins;
    uint32_t pending;
    uint32_t recursion;
 };
@@ -127,6 +140,36 @@ depart(struct structurizer *s, struct cursor *at, struct vtn_label *label,
 }
 
 static void
+require_structure(const struct structurizer *s, const struct vtn_block *block,
+                  bool holds)
+{
+   vtn_seek(s->b, block->label);
+   vtn_require(s->b, holds,
+               "the control flow into this block is not structured");
+}
+
+static bool
+is_new_join(const struct vtn_block *block)
+{
+   return block->forward_edges > 1 && !block->open_label && !block->is_placed;
+}
+
+/* After the last jump, hands the join to the branching that saw them all. */
+static void
+note_jump_to_join(struct structurizer *s, struct vtn_label *join)
+{
+   require_structure(s, join->block, join->loop == s->loop);
+   if (join->jumps != join->block->forward_edges)
+      return;
+
+   struct branching *owner = s->branching;
+   while (owner && owner->earlier_joins >= join->join_number)
+      owner = owner->outer;
+   if (owner)
+      vec_push(s->b->scratch, &owner->complete_joins, join);
+}
+
+static void
 jump(struct structurizer *s, struct cursor *at, struct vtn_label *label)
 {
    struct vtn_node *node = append(s, at, VTN_NODE_JUMP, NULL);
@@ -135,6 +178,8 @@ jump(struct structurizer *s, struct cursor *at, struct vtn_label *label)
    if (label->is_case)
       s->fallen_into = label;
    depart(s, at, label, node);
+   if (label->join_number)
+      note_jump_to_join(s, label);
 }
 
 /* Returns the target, unless the edge is a jump. */
@@ -143,6 +188,11 @@ take_edge(struct structurizer *s, struct cursor *at, struct vtn_block *from,
           struct vtn_block *to)
 {
    append(s, at, VTN_NODE_EDGE, from)->target = to;
+   if (is_new_join(to)) {
+      struct vtn_label *join = new_label(s, to);
+      vec_push(s->b->scratch, &s->joins, join);
+      join->join_number = s->joins.count;
+   }
    if (!to->open_label)
       return to;
    jump(s, at, to->open_label);
@@ -421,11 +471,28 @@ selection_merge(const struct structurizer *s, const struct vtn_block *block,
 {
    if (block->merge && spirv_opcode(block->merge) == SpvOpSelectionMerge)
       return merge_operand(s, block, 1);
-   if (next->if_true && next->if_true->open_label)
+   if (!next->if_true || is_new_join(next->if_true) ||
+       is_new_join(next->otherwise))
+      return NULL;
+   if (next->if_true->open_label)
       return next->otherwise;
-   if (next->if_true && next->otherwise->open_label)
-      return next->if_true;
-   return NULL;
+   return next->otherwise->open_label ? next->if_true : NULL;
+}
+
+/* Joins go one after the other behind their branching, so each follows all the
+ * jumps to it. Building one can complete others.
+ */
+static void
+build_joins(struct structurizer *s, struct scope scope)
+{
+   while (s->branching->complete_joins.count) {
+      struct cursor at = scope.start;
+
+      scope.label = vec_pop(&s->branching->complete_joins);
+      require_structure(s, scope.label->block, scope.label->loop == s->loop);
+      move_to_end(&scope.start);
+      build_sequence(s, &at, close_scope(s, &scope, &at, &scope.start));
+   }
 }
 
 /* Returns the block that comes next, if there is one. */
@@ -442,14 +509,20 @@ build_block(struct structurizer *s, struct cursor *at, struct cursor *shallow,
    }
 
    struct scope scope = open_scope(s, at, selection_merge(s, block, &next));
+   if (!next.if_true && !next.num_cases && !scope.label)
+      return take_edge(s, at, block, next.otherwise);
+
+   struct branching branching = {.outer = s->branching,
+                                 .earlier_joins = s->joins.count};
+   s->branching = &branching;
    if (next.if_true)
       build_if(s, at, block, &next);
    else if (next.num_cases)
       build_switch(s, at, block, &next);
-   else if (scope.label)
-      build_arm(s, *at, block, next.otherwise);
    else
-      return take_edge(s, at, block, next.otherwise);
+      build_arm(s, *at, block, next.otherwise);
+   build_joins(s, scope);
+   s->branching = branching.outer;
    return close_scope(s, &scope, at, shallow);
 }
 
@@ -516,9 +589,7 @@ build_sequence(struct structurizer *s, struct cursor *at,
       vtn_over_limit(s->b, "control flow nests over %u deep", VTN_MAX_NESTING);
 
    while (block) {
-      vtn_seek(s->b, block->label);
-      vtn_require(s->b, !block->is_placed,
-                  "the control flow into this block is not structured");
+      require_structure(s, block, !block->is_placed);
       block->is_placed = true;
 
       if (block->merge && spirv_opcode(block->merge) == SpvOpLoopMerge)
@@ -538,4 +609,6 @@ vtn_structurize(struct vtn_builder *b, struct vtn_function *function)
    vtn_find_blocks(b, function);
    s.end = new_label(&s, NULL);
    build_sequence(&s, &at, function->blocks);
+   vec_foreach(&s.joins, join)
+      require_structure(&s, (*join)->block, (*join)->block->is_placed);
 }

@@ -15,6 +15,7 @@ spirv_tests = {
   'corpus': [files('test_corpus.py'), spirv2nir, meson.project_source_root() / '..' / 'shared' / 'corpus'],
   'limits': [files('test_limits.py'), spirv2nir],
   'random_flow': [files('test_random_flow.py'), spirv2nir],
+  'random_graphs': [files('test_random_graphs.py'), spirv2nir],
   'values': [files('test_values.py'), spirv2nir],
 }
 
