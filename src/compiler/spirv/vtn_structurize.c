@@ -158,7 +158,6 @@ is_new_join(const struct vtn_block *block)
 static void
 note_jump_to_join(struct structurizer *s, struct vtn_label *join)
 {
-   require_structure(s, join->block, join->loop == s->loop);
    if (join->jumps != join->block->forward_edges)
       return;
 
@@ -175,6 +174,8 @@ jump(struct structurizer *s, struct cursor *at, struct vtn_label *label)
    struct vtn_node *node = append(s, at, VTN_NODE_JUMP, NULL);
 
    node->label = label;
+   if (label->join_number)
+      require_structure(s, label->block, label->loop == s->loop);
    if (label->is_case)
       s->fallen_into = label;
    depart(s, at, label, node);
