@@ -2,6 +2,7 @@
  * pointer becomes when it is selected, stored or returned.
  *
  *    StorageBuffer            the buffer's identity, and an offset
+ *    an array of buffers      the resource, and the array element so far
  *    Workgroup                0, and an offset
  *    PhysicalStorageBuffer    the halves of the address
  */
@@ -73,6 +74,7 @@ step_to_member(struct vtn_builder *b, struct vtn_pointer *pointer,
    } else {
       pointer->offset += from_words(pointer, member->first_word);
    }
+   pointer->array_stride = 0;
    pointer->type = member->type;
 }
 
@@ -120,6 +122,7 @@ advance(struct vtn_builder *b, struct vtn_pointer *pointer, uint32_t word,
 {
    nir_builder *nb = &b->nb;
 
+   pointer->array_stride = stride;
    if (pointer->mode == VTN_MODE_GLOBAL) {
       advance_global(b, pointer, word, stride);
       return;
@@ -296,6 +299,14 @@ vtn_flatten_pointer(struct vtn_builder *b, const struct vtn_pointer *pointer,
    struct vtn_pointer entered = *pointer;
 
    vtn_enter_buffer(b, &entered);
+   if (entered.mode == VTN_MODE_DESCRIPTOR &&
+       vtn_is_buffer_array(b, entered.type)) {
+      nir_ref resource = entered.refs[VTN_OFFSET];
+      nir_ref element = entered.refs[VTN_BASE];
+      refs[0] = resource ? resource : nir_imm_int(&b->nb, entered.resource);
+      refs[1] = element ? element : nir_imm_int(&b->nb, 0);
+      return;
+   }
    if (entered.mode == VTN_MODE_SHARED) {
       refs[0] = nir_imm_int(&b->nb, 0);
       vtn_address(b, &entered, &refs[1]);
@@ -336,6 +347,12 @@ vtn_unflatten_pointer(struct vtn_builder *b, const struct vtn_type *type,
    /* A member's decoration does not survive the round trip. */
    if (b->has_volatile && pointer->mode == VTN_MODE_SSBO)
       pointer->flags = VTN_VOLATILE;
+   if (pointer->mode == VTN_MODE_SSBO &&
+       vtn_is_buffer_array(b, type->element)) {
+      pointer->mode = VTN_MODE_DESCRIPTOR;
+      pointer->refs[VTN_OFFSET] = refs[0];
+      pointer->refs[VTN_BASE] = refs[1];
+   }
    return pointer;
 }
 
@@ -350,11 +367,48 @@ vtn_null_pointer(struct vtn_builder *b, const struct vtn_type *type,
       nir_imm_int(&b->nb, mode == VTN_MODE_SHARED ? NULL_SHARED_OFFSET : 0);
 }
 
+/* VTN_UNSET unless all the module's arrays of a type agree on it. */
+static uint32_t
+only_array_stride(struct vtn_builder *b, const struct vtn_type *element)
+{
+   uint32_t stride = VTN_UNSET;
+
+   vtn_spend(b, b->module->defs.count / 8);
+   for (uint32_t i = 0; i < b->module->defs.count; i++) {
+      const struct vtn_type *type = b->values[i].type;
+
+      if (b->values[i].kind != VTN_VALUE_TYPE || type->kind != VTN_ARRAY ||
+          type->element != element || type->stride == VTN_UNSET)
+         continue;
+      if (stride != VTN_UNSET && stride != type->stride)
+         return VTN_UNSET;
+      stride = type->stride;
+   }
+   return stride;
+}
+
+/* OpPtrDiff counts in the array that holds both its operands, so their type
+ * needs no ArrayStride of its own.
+ */
+static uint32_t
+difference_stride(struct vtn_builder *b)
+{
+   const struct vtn_pointer *x = vtn_pointer_operand(b, 3);
+   const struct vtn_pointer *y = vtn_pointer_operand(b, 4);
+
+   if (x->mode == VTN_MODE_SHARED ||
+       vtn_value(b, b->in.w[3])->type->stride != VTN_UNSET)
+      return pointer_stride(b, x, 3);
+   if (x->array_stride || y->array_stride)
+      return x->array_stride ? x->array_stride : y->array_stride;
+   return checked_layout(b, only_array_stride(b, x->type), "ArrayStride");
+}
+
 static nir_ref
 count_elements(struct vtn_builder *b, nir_ref to, nir_ref from)
 {
    nir_builder *nb = &b->nb;
-   uint32_t stride = pointer_stride(b, vtn_pointer_operand(b, 3), 3);
+   uint32_t stride = difference_stride(b);
    nir_ref bytes = vtn_isub(nb, to, from);
 
    vtn_require(b, stride > 0 && stride <= INT32_MAX, "the stride is invalid");

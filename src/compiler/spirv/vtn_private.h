@@ -108,7 +108,9 @@ struct vtn_type {
 enum vtn_mode {
    /* A vtn_variable. Offsets are in words, the dynamic one times `stride`. */
    VTN_MODE_VARIABLE,
-   /* A binding, of which the base is the array element so far. */
+   /* A binding, of which the base is the array element so far. If there is a
+    * dynamic offset, that is the resource, chosen at run time.
+    */
    VTN_MODE_DESCRIPTOR,
    /* The base is a resource_index. */
    VTN_MODE_UBO,
@@ -135,10 +137,17 @@ struct vtn_pointer {
    uint32_t stride;
    uint32_t flags; /* enum vtn_decoration_flags, gathered on the way. */
    uint32_t matrix_stride;
+   uint32_t array_stride; /* Of the array it is an element of; 0 if unknown. */
    uint32_t resource;
    const struct vtn_type *type;  /* The pointee. */
    const struct vtn_type *outer; /* VTN_COMPONENT's vector, a texel's image. */
    struct vtn_variable *variable;
+};
+
+/* A variable that is an array of storage buffers. */
+struct vtn_buffer_array {
+   const struct vtn_type *block;
+   uint32_t resource;
 };
 
 /* A Function, Private, Input or Output variable. */
@@ -206,7 +215,8 @@ struct vtn_builder {
    bool writes_memory; /* Buffers or images, anywhere in the shader. */
    bool has_volatile;  /* Whether anything is decorated so. */
    VEC(uint32_t) resource_flags; /* Beside nir_shader.resources. */
-   VEC(bool) non_uniform;        /* By nir_ref; may be short. */
+   VEC(struct vtn_buffer_array) buffer_arrays;
+   VEC(bool) non_uniform; /* By nir_ref; may be short. */
    VEC(struct vtn_variable *) interface;
 };
 
@@ -363,6 +373,7 @@ const uint8_t *vtn_word_sizes(struct vtn_builder *b,
 
 /* vtn_resources.c */
 
+bool vtn_is_buffer_array(struct vtn_builder *b, const struct vtn_type *type);
 void vtn_bind_resource(struct vtn_builder *b, struct vtn_pointer *pointer,
                        SpvStorageClass storage,
                        const struct vtn_decorations *decorations);

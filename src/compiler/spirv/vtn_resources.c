@@ -96,6 +96,26 @@ vtn_bind_resource(struct vtn_builder *b, struct vtn_pointer *pointer,
    pointer->mode = VTN_MODE_DESCRIPTOR;
    pointer->flags = decorations->flags & VTN_ACCESS_DECORATIONS;
    pointer->resource = add_resource(b, resource, pointer->flags);
+   if (storage == SpvStorageClassStorageBuffer &&
+       pointer->type->kind == VTN_ARRAY) {
+      vec_push(b->scratch, &b->buffer_arrays,
+               {without_arrays(pointer->type), pointer->resource});
+   }
+}
+
+bool
+vtn_is_buffer_array(struct vtn_builder *b, const struct vtn_type *type)
+{
+   if (type->kind != VTN_ARRAY)
+      return false;
+
+   const struct vtn_type *block = without_arrays(type);
+   vtn_spend(b, b->buffer_arrays.count / 8);
+   vec_foreach(&b->buffer_arrays, array) {
+      if (array->block == block)
+         return true;
+   }
+   return false;
 }
 
 /* The end of the last byte that a type with explicit layout covers. */
@@ -151,6 +171,27 @@ vtn_step_descriptor(struct vtn_builder *b, struct vtn_pointer *pointer,
    pointer->type = pointer->type->element;
 }
 
+/* Picks among the arrays that have the pointer's type of block. */
+static nir_ref
+chosen_identity(struct vtn_builder *b, const struct vtn_pointer *pointer,
+                nir_ref element)
+{
+   nir_builder *nb = &b->nb;
+   nir_ref chosen = nir_undef(nb, 32);
+
+   vtn_mark_non_uniform(b, element);
+   vtn_spend(b, b->buffer_arrays.count);
+   vec_foreach(&b->buffer_arrays, array) {
+      if (array->block != pointer->type)
+         continue;
+      nir_ref number = nir_imm_int(nb, array->resource);
+      nir_ref matches = nir_ieq(nb, pointer->refs[VTN_OFFSET], number);
+      nir_ref descriptor = nir_resource_index(nb, element, array->resource);
+      chosen = nir_bcsel(nb, matches, descriptor, chosen);
+   }
+   return chosen;
+}
+
 static nir_ref
 identity(struct vtn_builder *b, const struct vtn_pointer *pointer)
 {
@@ -164,7 +205,9 @@ identity(struct vtn_builder *b, const struct vtn_pointer *pointer)
       vtn_stop_killed_lanes(b);
 
    nb->flags = 0;
-   nir_ref descriptor = nir_resource_index(nb, element, pointer->resource);
+   nir_ref descriptor = pointer->refs[VTN_OFFSET]
+                           ? chosen_identity(b, pointer, element)
+                           : nir_resource_index(nb, element, pointer->resource);
    nb->flags = flags;
    return descriptor;
 }
@@ -176,9 +219,11 @@ vtn_enter_buffer(struct vtn_builder *b, struct vtn_pointer *pointer)
        pointer->type->kind != VTN_STRUCT)
       return;
 
-   bool is_uniform = b->nb.shader->resources.data[pointer->resource].type ==
-                     NIR_RESOURCE_UNIFORM_BUFFER;
+   bool is_uniform = !pointer->refs[VTN_OFFSET] &&
+                     b->nb.shader->resources.data[pointer->resource].type ==
+                        NIR_RESOURCE_UNIFORM_BUFFER;
    pointer->refs[VTN_BASE] = identity(b, pointer);
+   pointer->refs[VTN_OFFSET] = NIR_NONE;
    pointer->mode = is_uniform ? VTN_MODE_UBO : VTN_MODE_SSBO;
 }
 
