@@ -33,6 +33,8 @@ PLAIN = {
     'B8G8R8A8': 'UNORM 192 SRGB 193',
     'B8G8R8X8': 'UNORM 233 SRGB 234',
     'A8': 'UNORM 324',
+    'L8': 'UNORM 326 SRGB 332',
+    'L8A8': 'UNORM 276 SRGB 280',
     'R16': 'UNORM 266 SNORM 267 SINT 268 UINT 269 SSCALED 286 USCALED 287 FLOAT 270',
     'R16G16': 'UNORM 204 SNORM 205 SINT 206 UINT 207 SSCALED 246 USCALED 247 FLOAT 208',
     'R16G16B16': 'UNORM 412 SNORM 413 SINT 433 UINT 432 SSCALED 414 USCALED 415 FLOAT 411',
@@ -96,7 +98,8 @@ def channel(name: str, kind: str, start: int = 0, bits: int = 0) -> Channel:
 def plain(layout: str, kind: str, number: int) -> Format:
     channels, start = [], 0
     for name, bits in re.findall(r'([A-Z])(\d+)', layout):
-        channels.append(channel(name, kind, start, int(bits)))
+        for copy in 'RGB' if name == 'L' else name:  # Luminance is grey.
+            channels.append(channel(copy, kind, start, int(bits)))
         start += int(bits)
     return Format(f'{layout}_{kind}', number, start // 8, channels)
 

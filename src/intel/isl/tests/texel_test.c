@@ -34,6 +34,7 @@ channels_lie_where_the_name_says(UNUSED void **state)
 {
    check_texel(FORMAT(B5G6R5_UNORM), 0xf800, FLOATS(1, 0, 0, 1));
    check_texel(FORMAT(B8G8R8A8_SRGB), 0x330000ff, FLOATS(0, 0, 1, 0.2f));
+   check_texel(FORMAT(L8A8_SRGB), 0x33ff, FLOATS(1, 1, 1, 0.2f));
    check_texel(FORMAT(R8G8_SNORM), 0x807f, FLOATS(1, -1, 0, 1));
    check_texel(FORMAT(R16_SINT), 0xfffe, INTEGERS(-2, 0, 0, 1));
    check_texel(FORMAT(R10G10B10A2_SSCALED), 0x80000bff, FLOATS(-1, 2, 0, -2));
