@@ -32,6 +32,9 @@ static const uint32_t surfaces[][16] = {
    {0xe35c3000}, /* 8: null. */
    /* 9: tiles that start in the middle of a page. */
    {FLOAT_2D | 0x3000, 0, SIZE(4, 4), 127, AT(TEXELS + 64)},
+   /* 10 and 11: buffers of R11G11B10_FLOAT and of R8G8B8A8_UNORM. */
+   {0x834c0000, 0, 7, 3, AT(TEXELS)},
+   {0x831c0000, 0, 7, 3, AT(TEXELS)},
 };
 
 #define LINEAR 0x10024000u
@@ -132,6 +135,14 @@ static const struct compute_case cases[] = {
    CASE("a typed read of them, by handle",
         SEND("dc1", "r20 r1 null", "0x6000 0x06115EFC") TWICE("r20"),
         .b = {0, 1, 2}, .right_mask = 7, .result = {32, 66, 0}),
+   CASE("a typed read of a packed format gives its bits",
+        SEND("dc1", "r10 r1 null", "0x0 0x02115E0A"), .right_mask = 3,
+        .result = {0, 0x3f800000}),
+   CASE("Gen12 converts fractions",
+        SEND("dc1", "r10 r1 null", "0x0 0x02115B0B"), .right_mask = 3,
+        .result = {0, 0x3f008081}),
+   {"Gen9 does not", "send (8|M0) r10 r1 0xC 0x02115E0B", .right_mask = 3,
+    .result = {0, 0x3f800000}, .platforms = GEN9, .bind = bind_state},
    CASE("a buffer's size and stride", SAMPLE("r2 null", "0x0 0x0213A007"),
         .a = {1, 129, 130}, .result = {4, 516, 0}),
    CASE("an absent alpha is one, also out of bounds",
@@ -153,10 +164,10 @@ static const struct compute_case cases[] = {
    CASE("r0's scratch size, left in a header, picks the bindless heap",
         UV HEADER("2", "0") SAMPLE("r4 null", "0x0 0x061B8005"),
         .fault = "no sampler state is at 0x0"),
-   CASE("past the binding table", SAMPLE("r2 null", "0x0 0x0413A00A"),
+   CASE("past the binding table", SAMPLE("r2 null", "0x0 0x0413A00C"),
         .fault = "the binding table is not in mapped memory"),
-   CASE("past the bindless heap", SAMPLE("r2 null", "0xA000 0x0413A0FC"),
-        .fault = "handle 0xa000: its state is not in mapped memory"),
+   CASE("past the bindless heap", SAMPLE("r2 null", "0xC000 0x0413A0FC"),
+        .fault = "handle 0xc000: its state is not in mapped memory"),
 };
 
 int

@@ -114,6 +114,28 @@ read_texel(const struct typed *typed, unsigned channel, unsigned wanted)
    }
 }
 
+/* A read converts only channels of one size in the order red, green, blue, and
+ * on Gen9 no fractions. Of any other format it gives the bits.
+ */
+static const struct isl_format_info *
+format_for_reading(const struct isl_format_info *format, unsigned ver)
+{
+   bool regular =
+      !format->channels[0].start && format->channels[0].bits % 8 == 0;
+
+   if (regular && format->type != ISL_SRGB &&
+       (ver >= 12 || format->type >= ISL_FLOAT))
+      return format;
+
+   switch (format->bytes) {
+   case 1: return &isl_format_table[ISL_FORMAT_R8_UINT];
+   case 2: return &isl_format_table[ISL_FORMAT_R16_UINT];
+   case 4: return &isl_format_table[ISL_FORMAT_R32_UINT];
+   case 8: return &isl_format_table[ISL_FORMAT_R32G32_UINT];
+   default: return format;
+   }
+}
+
 void
 port_move_typed(struct message *m, bool write)
 {
@@ -124,6 +146,10 @@ port_move_typed(struct message *m, bool write)
    if (slots != 1 && slots != 2)
       eu_unmodelled(m->thread, "typed slot group %u", slots);
    open_typed(&typed, m, slots == 2, write ? count : 0, write ? 0 : count);
+   if (!write) {
+      typed.surface.isl.format = format_for_reading(
+         typed.surface.isl.format, m->thread->sim->device->ver);
+   }
 
    foreach_bit(channel, m->enable) {
       if (write)
