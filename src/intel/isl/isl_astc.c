@@ -229,13 +229,19 @@ values_before(const struct header *h, unsigned partition)
    return count;
 }
 
+static uint64_t
+reverse_half(uint64_t bits)
+{
+   bits = (bits & 0x5555555555555555) << 1 | (bits >> 1 & 0x5555555555555555);
+   bits = (bits & 0x3333333333333333) << 2 | (bits >> 2 & 0x3333333333333333);
+   bits = (bits & 0x0f0f0f0f0f0f0f0f) << 4 | (bits >> 4 & 0x0f0f0f0f0f0f0f0f);
+   return __builtin_bswap64(bits);
+}
+
 static isl_bits
 reverse(isl_bits bits)
 {
-   isl_bits reversed = 0;
-   for (unsigned i = 0; i < 128; i++, bits >>= 1)
-      reversed = reversed << 1 | (bits & 1);
-   return reversed;
+   return (isl_bits)reverse_half(bits) << 64 | reverse_half(bits >> 64);
 }
 
 static bool

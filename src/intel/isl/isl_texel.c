@@ -137,7 +137,7 @@ quantise(float value, double scale, double low, double high)
 static uint8_t
 quantise_unorm8(float value)
 {
-   return value > 0 ? (uint8_t)((double)MIN2(value, 1) * 255 + 0.5) : 0;
+   return value > 0 ? ((unsigned)((double)MIN2(value, 1) * 510) + 1) / 2 : 0;
 }
 
 /* Too large a finite value gives the largest finite one, unless it is a half.
