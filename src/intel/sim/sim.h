@@ -48,6 +48,10 @@ struct sim_options {
    bool trust_ce0;
    /* Let a0 be read without a wait, as Intel's compiler and Mesa 25.0 do. */
    bool trust_a0;
+   /* Let poison decide the branch of a channel that covers no sample. A valid
+    * shader may branch on an atomic's result, which a helper never gets.
+    */
+   bool lenient_helpers;
    /* Run the threads of a workgroup from last to first. */
    bool reverse_threads;
    /* A thread that runs more instructions is endless. 0 means the default. */

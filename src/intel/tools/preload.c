@@ -42,6 +42,7 @@ create_gpu(void)
       .sim.trust_masked_waits = true,
       .sim.trust_ce0 = true,
       .sim.trust_a0 = true,
+      .sim.lenient_helpers = true,
       .sim.host_threads = sim_host_cores(),
       .report = print_report,
    };

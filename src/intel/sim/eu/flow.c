@@ -3,6 +3,7 @@
  * left, or to repeat a loop.
  */
 #include "intel/sim/eu/eu.h"
+#include "intel/sim/stage.h"
 
 static void
 park(struct eu_thread *t, uint32_t channels, uint32_t index)
@@ -74,6 +75,9 @@ taken_channels(const struct eu_thread *t)
 
    if (!uniform && (t->active & ~(t->op->channels << inst->channel)))
       eu_fault(t, "the branch leaves out some of the channels 0x%x", t->active);
+   if (unlikely(predicate.poison & asked) && !uniform && t->fragments &&
+       t->sim->options.lenient_helpers)
+      predicate.poison &= t->fragments->lit >> inst->channel;
    if (predicate.poison & asked) {
       eu_fault(t, "poison decides the branch of channels 0x%x",
                (predicate.poison & asked) << inst->channel);

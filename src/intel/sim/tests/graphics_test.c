@@ -254,6 +254,48 @@ vertices_reach_their_entries(UNUSED void **state)
    sim_destroy(sim);
 }
 
+/* The flag is defined in the channels of `defined` alone. */
+static bool
+branches_leniently(const char *defined, bool lenient, struct error *error)
+{
+   char text[512];
+   snprintf(text, sizeof(text),
+            "(W) mov (1|M0) f1.0<1>:uw %s:uw\n"
+            "(f1.0) cmp (8|M0) (eq)f1.0 r20.0<1>:ud r0.0<0;1,0>:ud 0:ud\n"
+            "cmp (8|M0) (eq)f0.0 null<1>:ud r20.0<8;8,1>:ud 0:ud\n"
+            "(f0.0) if (8|M0) DONE DONE\n"
+            "DONE:\n endif (8|M0) AFTER\n"
+            "AFTER:\n sendc (8|M0) null r112 0x25 0x08031400 {EOT}",
+            defined);
+
+   struct sim *sim = sim_create(
+      &gen_device_skl, &(struct sim_options){.lenient_helpers = lenient});
+   struct sim_kernel *kernel = assemble_kernel(&gen_device_skl, text, true);
+   struct sim_fragment_state state = {kernel, 8, .vector_mask = true};
+   struct sim_pixel pixels[4];
+
+   bool succeeded =
+      sim_bind_surface(sim, 0,
+                       &(struct sim_surface){.type = SIM_SURFACE_RENDER_TARGET},
+                       error) &&
+      sim_run_fragment(sim, &state, &triangle, quads, 1, pixels, error);
+   sim_destroy(sim);
+   sim_kernel_destroy(kernel);
+   return succeeded;
+}
+
+static void
+only_helpers_may_branch_on_poison(UNUSED void **state)
+{
+   struct error error;
+
+   assert_no_error(branches_leniently("0xd", true, &error), error);
+   assert_fault(branches_leniently("0xd", false, &error), &error,
+                "channels 0x2");
+   assert_fault(branches_leniently("0x9", true, &error), &error,
+                "channels 0x4");
+}
+
 int
 main(void)
 {
@@ -267,6 +309,7 @@ main(void)
       cmocka_unit_test(predicate_drops_pixels_but_not_the_end),
       cmocka_unit_test(header_gives_the_pixels),
       cmocka_unit_test(last_write_must_say_so),
+      cmocka_unit_test(only_helpers_may_branch_on_poison),
       cmocka_unit_test(vertices_reach_their_entries),
    };
 
