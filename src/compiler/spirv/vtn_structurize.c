@@ -175,6 +175,7 @@ jump(struct structurizer *s, struct cursor *at, struct vtn_label *label)
 
    node->label = label;
    if (label->join_number)
+      assert(label->block);
       require_structure(s, label->block, label->loop == s->loop);
    if (label->is_case)
       s->fallen_into = label;
