@@ -174,9 +174,10 @@ jump(struct structurizer *s, struct cursor *at, struct vtn_label *label)
    struct vtn_node *node = append(s, at, VTN_NODE_JUMP, NULL);
 
    node->label = label;
-   if (label->join_number)
+   if (label->join_number) {
       assert(label->block);
       require_structure(s, label->block, label->loop == s->loop);
+   }
    if (label->is_case)
       s->fallen_into = label;
    depart(s, at, label, node);
