@@ -131,10 +131,103 @@ THREADS = [
         cull_distances  8.7:0
         clip_distances  8.15:8
     '''),
-    packet('hs', 0x781b, 9, 'enable 2.31'),
-    packet('te', 0x781c, 4, 'enable 1.0', variable=True),  # Gen12 can take a fifth dword.
-    packet('ds', 0x781d, 11, 'enable 7.0'),
-    packet('gs', 0x7811, 10, 'enable 7.0'),
+    packet('hs', 0x781b, 9, '''
+        alternate_float 1.16
+        surfaces        1.25:18         # How many to prefetch,
+        samplers        1.29:27         # and of these, in fours.
+        instances       2.3:0 +1 @9     # Threads for each patch, or for each eight.
+        instances       2.4:0 +1 @12
+        max_threads     2.16:8 +1
+        statistics      2.29
+        enable          2.31
+        kernel          3.63:6 address
+        scratch_size    5.3:0
+        scratch         5.63:10 address
+        primitive_id    7.0             # Whether the payload of eight patches has their ids.
+        patch_threshold 7.3:1 @12       # How many patches are worth a thread. 0 waits for eight.
+        read_offset     7.9:4
+        read_length     7.16:11
+        dispatch        7.18:17         # 0: a thread has one patch. 2: it has eight.
+        grf_start       7.23:19
+        vertex_handles  7.24
+        side_effects    7.25
+        vector_mask     7.26
+        single_flow     7.27
+        grf_start_high  7.28 uint       # Bit 5.
+    '''),
+    packet('te', 0x781c, 4, '''
+        enable         1.0
+        mode           1.2:1            # 0: the hull shader's factors are used.
+        domain         1.5:4            # Quads, triangles, isolines.
+        topology       1.9:8            # Points, lines, clockwise, counter-clockwise.
+        partitioning   1.13:12          # Integer, fractional odd, fractional even.
+        max_odd_factor 2.31:0 float
+        max_factor     3.31:0 float
+    ''', variable=True),  # Gen12 can take a fifth dword.
+    packet('ds', 0x781d, 11, '''
+        kernel          1.63:6 address
+        side_effects    3.14
+        alternate_float 3.16
+        surfaces        3.25:18
+        samplers        3.29:27
+        vector_mask     3.30
+        scratch_size    4.3:0
+        scratch         4.63:10 address
+        read_offset     6.9:4           # In the patch's entry.
+        read_length     6.17:11
+        grf_start       6.24:20
+        enable          7.0
+        no_cache        7.1
+        compute_w       7.2
+        dispatch        7.4:3           # 1: eight points of one patch. 2: or four each of two.
+        no_primitive_id 7.9 @12
+        statistics      7.10
+        max_threads     7.29:21 +1 @9
+        max_threads     7.30:21 +1 @12
+        cull_distances  8.7:0
+        clip_distances  8.15:8
+        output_length   8.20:16         # What setup reads, unless 3DSTATE_SBE forces its own.
+        output_offset   8.26:21
+        dual_kernel     9.63:6 address
+    '''),
+    packet('gs', 0x7811, 10, '''
+        kernel            1.63:6 address
+        input_vertices    3.5:0
+        side_effects      3.12
+        alternate_float   3.16
+        surfaces          3.25:18
+        samplers          3.29:27
+        vector_mask       3.30
+        single_flow       3.31
+        scratch_size      4.3:0
+        scratch           4.63:10 address
+        grf_start         6.3:0
+        read_offset       6.9:4
+        vertex_handles    6.10
+        read_length       6.16:11
+        topology          6.22:17       # Of the output.
+        vertex_slots      6.28:23 +1    # Of an output vertex.
+        grf_start_high    6.30:29       # Bits 5:4.
+        enable            7.0
+        discard_adjacency 7.1
+        trailing_order    7.2           # How the odd triangles of an input strip are turned.
+        hint              7.3
+        primitive_id      7.4
+        invocation_step   7.9:5 +1      # What each invocation adds to the statistic.
+        statistics        7.10
+        dispatch          7.12:11       # 3: eight primitives.
+        default_stream    7.14:13
+        instances         7.19:15 +1
+        control_size      7.23:20       # Of the control data, in pairs of slots.
+        max_threads       8.8:0 +1
+        static_vertices   8.26:16
+        static_output     8.30          # Or else the entry starts with its count of vertices.
+        control_is_stream 8.31          # Two bits of stream for each vertex, or else one of cut.
+        cull_distances    9.7:0
+        clip_distances    9.15:8
+        output_length     9.20:16
+        output_offset     9.26:21
+    '''),
     packet('ps', 0x7820, 12, '''
         kernel_0        1.63:6 address
         rounding        3.15:14
@@ -183,23 +276,25 @@ STREAM_OUTPUT = [
         render_stream   1.28:27
         no_rendering    1.30
         enable          1.31
-        read_length     2.4:0 +1        # Of stream 0, in pairs of slots.
-        read_offset     2.5 uint
+        read_length[4]  2.4:0 +1 step=8 # Of each stream, in pairs of slots.
+        read_offset[4]  2.5 uint step=8
         stride[4]       3.11:0 step=16
     '''),
     packet('so_decl_list', 0x7917, 3, '''
-        buffers 1.3:0                   # Of stream 0, like all that follows.
-        parts   2.7:0
+        buffers[4] 1.3:0                # Of each stream.
+        parts[4]   2.7:0
     ''', variable=True),
+    # The nth part of each stream.
     state('stream_part', 2, '''
-        components 0.3:0
-        slot       0.9:4
-        hole       0.11
-        buffer     0.13:12
+        components[4] 0.3:0   step=16
+        slot[4]       0.9:4   step=16
+        hole[4]       0.11    step=16
+        buffer[4]     0.13:12 step=16
     '''),
     packet('so_buffer', 0x7918, 8, '''
         store_offset   1.20
         set_offset     1.21
+        mocs           1.28:22
         index          1.30:29
         enable         1.31
         address        2.47:2 address

@@ -45,12 +45,13 @@ stream_output_set_layout(struct streamer *s, const uint32_t *dw,
    struct raster_context *context = streamer_raster_state(s);
    struct gen_so_decl_list list = gen_unpack_so_decl_list(streamer_ver(s), dw);
 
-   if (list.parts > MAX_STREAM_PARTS ||
-       GEN_SO_DECL_LIST_DWORDS + list.parts * GEN_STREAM_PART_DWORDS > length)
-      streamer_fault(s, "it cannot hold %u declarations", list.parts);
+   if (list.parts[0] > MAX_STREAM_PARTS ||
+       GEN_SO_DECL_LIST_DWORDS + list.parts[0] * GEN_STREAM_PART_DWORDS >
+          length)
+      streamer_fault(s, "it cannot hold %u declarations", list.parts[0]);
 
    context->stream_layout = list;
-   for (unsigned i = 0; i < list.parts; i++) {
+   for (unsigned i = 0; i < list.parts[0]; i++) {
       context->stream_parts[i] =
          gen_unpack_stream_part(streamer_ver(s), dw + GEN_SO_DECL_LIST_DWORDS +
                                                     i * GEN_STREAM_PART_DWORDS);
@@ -64,18 +65,19 @@ check_parts(const struct stream_output *out)
    const struct raster_context *context = streamer_raster_state(s);
    unsigned bytes[STREAM_BUFFERS] = {0};
 
-   for (unsigned i = 0; i < context->stream_layout.parts; i++) {
+   for (unsigned i = 0; i < context->stream_layout.parts[0]; i++) {
       const struct gen_stream_part *part = &context->stream_parts[i];
 
-      bytes[part->buffer] += sizeof(uint32_t) * bit_count(part->components);
-      if (out->buffers[part->buffer].memory && !part->hole &&
-          bytes[part->buffer] > out->state.stride[part->buffer])
+      bytes[part->buffer[0]] +=
+         sizeof(uint32_t) * bit_count(part->components[0]);
+      if (out->buffers[part->buffer[0]].memory && !part->hole[0] &&
+          bytes[part->buffer[0]] > out->state.stride[part->buffer[0]])
          streamer_fault(s, "a vertex overflows stream buffer %u's stride",
-                        part->buffer);
-      if (!part->hole &&
-          (part->slot >= 2 * out->state.read_length ||
-           2 * out->state.read_offset + part->slot >= out->slots))
-         streamer_fault(s, "stream output cannot read slot %u", part->slot);
+                        part->buffer[0]);
+      if (!part->hole[0] &&
+          (part->slot[0] >= 2 * out->state.read_length[0] ||
+           2 * out->state.read_offset[0] + part->slot[0] >= out->slots))
+         streamer_fault(s, "stream output cannot read slot %u", part->slot[0]);
    }
 }
 
@@ -92,7 +94,7 @@ stream_output_begin(struct stream_output *out, struct streamer *s,
    if (!out->state.enable)
       return;
 
-   foreach_bit(i, context->stream_layout.buffers) {
+   foreach_bit(i, context->stream_layout.buffers[0]) {
       const struct gen_so_buffer *buffer = &context->stream_buffers[i];
       if (!buffer->enable || !out->state.stride[i])
          continue;
@@ -111,18 +113,19 @@ write_vertex(struct stream_output *out, const union slot *entry)
    const struct raster_context *context = streamer_raster_state(out->streamer);
    unsigned used[STREAM_BUFFERS] = {0};
 
-   for (unsigned i = 0; i < context->stream_layout.parts; i++) {
+   for (unsigned i = 0; i < context->stream_layout.parts[0]; i++) {
       const struct gen_stream_part *part = &context->stream_parts[i];
-      uint8_t *memory = out->buffers[part->buffer].memory;
+      uint8_t *memory = out->buffers[part->buffer[0]].memory;
 
-      foreach_bit(component, memory ? part->components : 0) {
-         if (!part->hole) {
-            memcpy(memory + out->buffers[part->buffer].offset +
-                      used[part->buffer],
-                   &entry[2 * out->state.read_offset + part->slot].u[component],
+      foreach_bit(component, memory ? part->components[0] : 0) {
+         if (!part->hole[0]) {
+            memcpy(memory + out->buffers[part->buffer[0]].offset +
+                      used[part->buffer[0]],
+                   &entry[2 * out->state.read_offset[0] + part->slot[0]]
+                       .u[component],
                    sizeof(uint32_t));
          }
-         used[part->buffer] += sizeof(uint32_t);
+         used[part->buffer[0]] += sizeof(uint32_t);
       }
    }
    for (unsigned i = 0; i < STREAM_BUFFERS; i++)

@@ -172,11 +172,11 @@ capture_colors(struct scene *scene, unsigned room)
    struct gpu *gpu = scene->gpu;
 
    emit(gpu, streamout, .enable = true, .no_rendering = true,
-        .statistics = true, .read_length = 2, .stride = {16});
+        .statistics = true, .read_length = {2}, .stride = {16});
    emit(gpu, so_buffer, .enable = true, .set_offset = true,
         .address = GPU_BASE + SCENE_SPARE, .dwords = 4 * room);
    emit_dwords(gpu, gen_command_header(GEN_CMD_SO_DECL_LIST, 5), 1, 1);
-   emit(gpu, stream_part, .components = 0xf, .slot = 2);
+   emit(gpu, stream_part, .components = {0xf}, .slot = {2});
    return gpu->memory + SCENE_SPARE / 4;
 }
 
