@@ -42,6 +42,8 @@ struct spirv_to_nir_options {
    unsigned entry_point;
    const struct spirv_specialization *specializations;
    unsigned num_specializations;
+   bool multiview;     /* An input attachment's layer is the view's number. */
+   bool dispatch_base; /* Workgroups are numbered from load_base_workgroup. */
 };
 
 /* The shader is allocated in `a`, and does not point into `scratch`. */

@@ -308,7 +308,8 @@ move_to_own_pixel(struct vtn_builder *b, nir_ref *coordinates)
       nir_ref own = nir_f2i(nb, 32, nir_extract(nb, pixel, i));
       coordinates[i] = nir_iadd(nb, own, coordinates[i]);
    }
-   coordinates[2] = nir_load_layer(nb);
+   coordinates[2] =
+      b->options->multiview ? nir_load_view_index(nb) : nir_load_layer(nb);
 }
 
 static void

@@ -256,6 +256,19 @@ is_interpolated(const struct vtn_builder *b, const struct vtn_io_word *io)
 }
 
 static nir_ref
+add_dispatch_base(struct vtn_builder *b, const struct vtn_io_word *io,
+                  nir_ref id)
+{
+   nir_builder *nb = &b->nb;
+   nir_ref base = nir_extract(nb, nir_load_base_workgroup(nb), io->component);
+   nir_ref size = nir_imm_int(nb, b->info->workgroup_size[io->component]);
+
+   if (is_built_in(io, SpvBuiltInGlobalInvocationId))
+      return nir_iadd(nb, id, nir_imul(nb, base, size));
+   return is_built_in(io, SpvBuiltInWorkgroupId) ? nir_iadd(nb, id, base) : id;
+}
+
+static nir_ref
 load_system_value(struct vtn_builder *b, const struct vtn_io_word *io)
 {
    nir_builder *nb = &b->nb;
@@ -268,7 +281,10 @@ load_system_value(struct vtn_builder *b, const struct vtn_io_word *io)
 
    nir_ref value = nir_build(nb, io->built_in->op, info->num_components,
                              info->bit_size, NULL, 0, 0);
-   return nir_extract(nb, value, io->component);
+   value = nir_extract(nb, value, io->component);
+   return b->options->dispatch_base && info->num_components == 3
+             ? add_dispatch_base(b, io, value)
+             : value;
 }
 
 /* Without a barycentric, it interpolates as the decorations say. */

@@ -50,16 +50,20 @@ translate(struct compile *c, uint32_t index)
    const struct gen_stage_request *stage = &c->request->stages[index];
    uint32_t debug = c->request->debug;
    struct nir_pass_runner *r = &c->runners[index];
+   struct spirv_to_nir_options options = stage->options;
 
+   options.multiview = c->request->multiview;
+   options.dispatch_base = c->request->dispatch_base;
    arena_reset(&c->scratch);
    *r = (struct nir_pass_runner){
-      .shader =
-         spirv_to_nir(stage->module, &stage->options, &c->work, &c->scratch),
+      .shader = spirv_to_nir(stage->module, &options, &c->work, &c->scratch),
       .arena = &c->work,
       .scratch = &c->scratch,
       .validate = debug & GEN_DEBUG_VALIDATE,
       .print = debug & GEN_DEBUG_PRINT_NIR ? c->request->log : NULL,
    };
+   if (r->shader->info.stage == SHADER_FRAGMENT)
+      r->shader->info.sample_shading |= c->request->sample_shading;
    nir_inspect(r, "spirv_to_nir");
    nir_optimize(r);
 }
@@ -71,7 +75,8 @@ link(struct compile *c)
    struct nir_pass_runner *vertex = &c->runners[swapped],
                           *fragment = &c->runners[!swapped];
 
-   if (vertex->shader->info.stage != SHADER_VERTEX ||
+   if (c->request->num_stages > 2 ||
+       vertex->shader->info.stage != SHADER_VERTEX ||
        fragment->shader->info.stage != SHADER_FRAGMENT) {
       error_raise(c->work.exit, ERROR_INVALID, ERROR_NO_PLACE,
                   "only a vertex and a fragment shader can be linked");
@@ -114,7 +119,10 @@ lower(struct compile *c, uint32_t index,
 
    if (nir_has_int64(r->shader))
       NIR_PASS(r, nir_lower_int64);
-   if (nir_may_merge_accesses(r->shader))
+   /* Out of bounds, a load does not give what was stored, and one half of a
+    * joined access would take the other with it.
+    */
+   if (!c->request->robust_buffers && nir_may_merge_accesses(r->shader))
       NIR_PASS(r, nir_opt_load_store);
 
    gen_bindings_init(&state, r->shader, layout, &c->work);
@@ -163,7 +171,7 @@ compile_stages(struct compile *c)
 
    if (count < 1 || count > GEN_MAX_STAGES)
       error_raise(c->work.exit, ERROR_INVALID, ERROR_NO_PLACE,
-                  "a pipeline has one or two shaders");
+                  "a pipeline has 1 to %u shaders", GEN_MAX_STAGES);
    for (uint32_t i = 0; i < count; i++)
       translate(c, *c->stage = i);
    if (count > 1)
@@ -181,6 +189,7 @@ compile_stages(struct compile *c)
       *kernel = (struct gen_kernel){.info = c->runners[i].shader->info};
       kernel->fragment.per_sample =
          kernel->info.sample_shading && request->samples > 1;
+      kernel->fragment.alpha_to_coverage = request->alpha_to_coverage;
 
       lower(c, i, &layout);
       arena_reset(&c->scratch);

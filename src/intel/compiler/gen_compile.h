@@ -74,7 +74,8 @@ struct gen_push_block {
    uint8_t constants[SHADER_MAX_PUSH_BYTES];
    uint32_t num_workgroups[3];
    uint32_t view_index;
-   uint32_t padding[4];
+   uint32_t base_workgroup[3]; /* Read only with dispatch_base. */
+   uint32_t padding;
 };
 
 /* Part of a buffer that is loaded into registers, in units of a register.
@@ -120,7 +121,7 @@ struct gen_fragment_info {
    uint32_t flat_attributes;
 
    bool per_sample, kills_pixels, has_side_effects, uses_pixel_interpolator;
-   bool asks_for_helpers;
+   bool asks_for_helpers, alpha_to_coverage;
    bool writes_depth, writes_stencil, writes_sample_mask, dual_source;
 };
 
@@ -195,7 +196,10 @@ struct gen_stage_request {
 /* What SubgroupSize reads as when it is neither required nor varying. */
 #define GEN_DEFAULT_SUBGROUP_SIZE 32
 
-#define GEN_MAX_STAGES 2
+/* Block reads check their bounds for 16 bytes at a time. */
+#define GEN_UNIFORM_SIZE_ALIGNMENT 16
+
+#define GEN_MAX_STAGES 5
 
 struct gen_compile_request {
    const struct gen_device *device;
@@ -207,8 +211,21 @@ struct gen_compile_request {
     */
    const struct gen_pipeline_layout *layout;
    uint32_t samples; /* Of the render targets; 0 means 1. */
-   uint32_t debug;   /* enum gen_debug_flags */
-   void *log;        /* The FILE that the printing flags write to. */
+   uint32_t patch_control_points;
+
+   /* Accesses through descriptors read zeros and write nothing out of bounds,
+    * as robustBufferAccess2 asks. The size of a uniform buffer's surface must
+    * be a multiple of GEN_UNIFORM_SIZE_ALIGNMENT.
+    */
+   bool robust_buffers;
+   /* If the kernel then has writes_sample_mask, it has applied the alpha. */
+   bool alpha_to_coverage;
+   bool sample_shading; /* Whatever the shader reads. */
+   bool multiview;      /* Input attachments are read at layer view_index. */
+   bool dispatch_base;
+
+   uint32_t debug; /* enum gen_debug_flags */
+   void *log;      /* The FILE that the printing flags write to. */
 };
 
 /* The capabilities to give spirv_parse(). */

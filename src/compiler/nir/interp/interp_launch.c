@@ -58,6 +58,7 @@ compute_value(const struct subgroup *s, nir_op op, unsigned lane, unsigned c,
 
    switch (op) {
    case nir_op_load_workgroup_id: *value = interp->group[c]; break;
+   case nir_op_load_base_workgroup: *value = 0; break;
    case nir_op_load_num_workgroups: *value = interp->groups[c]; break;
    case nir_op_load_subgroup_id: *value = s->id; break;
    case nir_op_load_local_invocation_index: *value = index; break;

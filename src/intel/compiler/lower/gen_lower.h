@@ -42,6 +42,7 @@ struct gen_lowering {
     */
    bool is_selected[GEN_CLASS_COUNT], selected_in_memory[GEN_CLASS_COUNT];
    VEC(struct gen_table_entry) surfaces, samplers;
+   nir_ref alpha; /* Of target 0, once its store has been passed. */
 };
 
 /* ---- gen_bindings.c ---- */

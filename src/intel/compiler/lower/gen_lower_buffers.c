@@ -150,6 +150,7 @@ gen_lower_buffers(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
    case nir_op_load_ubo:
    case nir_op_load_push_constant:
    case nir_op_load_constant:
+   case nir_op_load_base_workgroup:
    case nir_op_load_num_workgroups:
    case nir_op_load_view_index: return lower_constant_load(b, l, instr, srcs);
    case nir_op_load_ssbo:

@@ -1,6 +1,6 @@
-/* Settles the inputs that depend on the sample count. With one sample, every
- * place in the pixel is its centre; when each sample is shaded on its own,
- * inputs are interpolated at that sample.
+/* Settles the inputs and outputs that depend on the sample count. With one
+ * sample, every place in the pixel is its centre; when each sample is shaded on
+ * its own, inputs are interpolated at that sample.
  */
 #include "intel/compiler/lower/gen_lower.h"
 
@@ -30,12 +30,37 @@ for_each_sample(nir_builder *b, const nir_instr *instr)
    }
 }
 
+/* The hardware ignores alpha when the shader writes a mask. Colours are stored
+ * before the mask is.
+ */
+static nir_ref
+apply_alpha_to_mask(nir_builder *b, struct gen_lowering *l,
+                    const nir_instr *store, nir_ref value)
+{
+   if (nir_index_slot(store) == 0 && nir_index_component(store) == 3)
+      l->alpha = value;
+   if (nir_index_slot(store) != SLOT_SAMPLE_MASK || !l->alpha)
+      return NIR_UNCHANGED;
+
+   nir_ref samples = nir_imm_float(b, (float)MAX2(l->request->samples, 1u));
+   nir_ref covered = nir_f2u(
+      b, 32,
+      nir_ffma(b, nir_fsat(b, l->alpha), samples, nir_imm_float(b, 0.5f)));
+   nir_ref uncovered = nir_ishl(b, nir_imm_int(b, UINT32_MAX), covered);
+   nir_store_output(b, nir_iand(b, value, nir_inot(b, uncovered)),
+                    SLOT_SAMPLE_MASK, 0);
+   return NIR_NONE;
+}
+
 nir_ref
 gen_lower_sample_inputs(nir_builder *b, const nir_instr *instr,
-                        UNUSED const nir_ref *srcs, void *data)
+                        const nir_ref *srcs, void *data)
 {
-   const struct gen_lowering *l = data;
+   struct gen_lowering *l = data;
 
+   if (instr->op == nir_op_store_output && l->request->alpha_to_coverage &&
+       b->from->info.stage == SHADER_FRAGMENT)
+      return apply_alpha_to_mask(b, l, instr, srcs[0]);
    if (l->request->samples <= 1)
       return with_one_sample(b, instr);
    return l->kernel->fragment.per_sample ? for_each_sample(b, instr)

@@ -31,16 +31,20 @@ gen_pushable_place(const struct gen_lowering *l, const nir_shader *nir,
    case nir_op_load_num_workgroups:
       *offset = offsetof(struct gen_push_block, num_workgroups);
       return true;
+   case nir_op_load_base_workgroup:
+      *offset = offsetof(struct gen_push_block, base_workgroup);
+      return true;
    case nir_op_load_view_index:
       *offset = offsetof(struct gen_push_block, view_index);
       return true;
    case nir_op_load_push_constant: break;
    case nir_op_load_ubo: {
       /* A dispatch's constants are copied while it is recorded, when a buffer's
-       * contents are not yet known.
+       * contents are not yet known. Nothing checks the bounds of what is
+       * pushed.
        */
       const nir_instr *index = nir_instr_at(nir, load->src[0]);
-      if (nir->info.stage == SHADER_COMPUTE ||
+      if (nir->info.stage == SHADER_COMPUTE || l->request->robust_buffers ||
           index->op != nir_op_resource_index ||
           !nir_is_const(nir, index->src[0]))
          return false;

@@ -5,18 +5,21 @@
 
 /* In Gen9's header. */
 #define HEADER_GRFS 2
+#define HEADER_HAS_FIRST_ALPHA (1u << 11)
 #define HEADER_HAS_STENCIL (1u << 14)
 #define HEADER_TARGET_DWORD 2
 #define HEADER_LIVE_MASK_WORD 30
 
 /* In Gen12's extended descriptor. */
 #define EX_DESC_TARGET_SHIFT 12
+#define EX_DESC_HAS_FIRST_ALPHA (1u << 15)
 #define EX_DESC_NULL_TARGET (1u << 20)
 
 struct target_write {
    mir_builder b;
    unsigned target;
    bool is_null, is_last_target, ends_thread, has_header;
+   bool has_first_alpha; /* Target 0's, which decides the coverage. */
 };
 
 /* A copy of r0 and of the register that describes these pixels. */
@@ -27,13 +30,15 @@ fill_header(struct selector *sel, const struct target_write *w, mir_reg header)
    const struct gen_fragment_info *info = &sel->kernel->fragment;
    mir_builder one = mir_unmasked(s, 1);
    unsigned half = w->b.ctl.channel / 16;
+   uint32_t extras = (info->writes_stencil ? HEADER_HAS_STENCIL : 0) |
+                     (w->has_first_alpha ? HEADER_HAS_FIRST_ALPHA : 0);
 
    mir_mov(mir_unmasked(s, 8), header, sel->r0);
    mir_mov(mir_unmasked(s, 8), mir_offset(header, GEN_GRF_BYTES),
            mir_slice(s, sel->r1, 16 * half));
-   if (info->writes_stencil)
+   if (extras)
       mir_op2(one, GEN_OP_OR, mir_element(header, 0), mir_element(sel->r0, 0),
-              mir_ud(HEADER_HAS_STENCIL));
+              mir_ud(extras));
    if (w->target)
       mir_mov(one, mir_element(header, HEADER_TARGET_DWORD), mir_ud(w->target));
    if (info->kills_pixels) {
@@ -54,21 +59,30 @@ pack_output(struct selector *sel, mir_builder b, mir_reg dst, unsigned slot)
            mir_piece(mir_slice(sel->s, value, b.ctl.channel), dst.type, 0));
 }
 
-/* The header and the sample mask, which come before the colours. */
+/* The header, target 0's alpha and the sample mask, which come before the
+ * colours. */
 static struct select_block
 gather_prefix(struct selector *sel, const struct target_write *w)
 {
    bool has_mask = sel->kernel->fragment.writes_sample_mask;
    unsigned header_grfs = w->has_header ? HEADER_GRFS : 0;
-   if (!header_grfs && !has_mask)
+   unsigned alpha_grfs = w->has_first_alpha ? w->b.ctl.exec_size / 8 : 0;
+   if (!header_grfs && !alpha_grfs && !has_mask)
       return SELECT_NO_BLOCK;
 
-   struct select_block prefix = {.grfs = header_grfs + has_mask};
+   struct select_block prefix = {.grfs = header_grfs + alpha_grfs + has_mask};
    prefix.reg = mir_new_block(sel->s, prefix.grfs);
    if (w->has_header)
       fill_header(sel, w, prefix.reg);
+   if (w->has_first_alpha) {
+      mir_copy(w->b, mir_offset(prefix.reg, header_grfs * GEN_GRF_BYTES),
+               mir_slice(sel->s,
+                         select_src(sel, sel->outputs[0][3], GEN_TYPE_UD),
+                         w->b.ctl.channel));
+   }
    if (has_mask) {
-      unsigned offset = header_grfs * GEN_GRF_BYTES + w->b.ctl.channel % 16 * 2;
+      unsigned offset =
+         (header_grfs + alpha_grfs) * GEN_GRF_BYTES + w->b.ctl.channel % 16 * 2;
       pack_output(sel, w->b,
                   mir_retype(mir_offset(prefix.reg, offset), GEN_TYPE_UW),
                   SLOT_SAMPLE_MASK);
@@ -128,6 +142,7 @@ write_target(struct selector *sel, const struct target_write *w)
    send->eot = w->ends_thread;
    if (sel->s->device->ver >= 12)
       send->ex_desc |= w->target << EX_DESC_TARGET_SHIFT |
+                       (w->has_first_alpha ? EX_DESC_HAS_FIRST_ALPHA : 0) |
                        (w->is_null ? EX_DESC_NULL_TARGET : 0);
 }
 
@@ -149,6 +164,9 @@ select_write_targets(struct selector *sel)
    bool dual_source = sel->kernel->fragment.dual_source;
    unsigned targets = written_targets(sel),
             width = dual_source ? 8 : MIN2(s->simd, MIR_MAX_WIDTH);
+   bool repeats_alpha = sel->kernel->fragment.alpha_to_coverage &&
+                        !sel->kernel->fragment.writes_sample_mask &&
+                        sel->outputs[0][3];
 
    if (sel->has_halt)
       select_branch(sel, MIR_OP_HALT_TARGET, SELECT_ALWAYS);
@@ -161,6 +179,7 @@ select_write_targets(struct selector *sel)
             .is_null = !targets && !sel->kernel->fragment.writes_sample_mask,
             .is_last_target = targets >> target <= 1,
             .has_header = s->device->ver < 12 && (dual_source || targets > 1),
+            .has_first_alpha = target && repeats_alpha,
          };
          w.ends_thread = w.is_last_target && first + width == s->simd;
          write_target(sel, &w);
