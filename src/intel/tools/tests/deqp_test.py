@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import ROOT, ToolTest, run
 
 FAKE = f'''#!{sys.executable}
-import os, sys, time
+import os, struct, sys, time, zlib
 options = dict(argument.split('=', 1) for argument in sys.argv[1:])
 if not os.path.isdir(options['--deqp-archive-dir'] + '/vulkan'):
     sys.exit('FATAL ERROR: no data')
@@ -18,6 +18,14 @@ for case in reversed(open(options['--deqp-caselist-file']).read().split()):
     if kind == 'absent':
         continue
     print(f"\\nTest case '{{case}}'..", flush=True)
+    if kind in ('once', 'torn'):
+        with open(options['--deqp-shadercache-filename'], 'a+b') as cache:
+            record = struct.pack('=II', 8 + len(case), zlib.crc32(case.encode())) + case.encode()
+            cache.seek(0)
+            if record in cache.read():
+                kind = 'skip'
+            else:
+                cache.write(record if kind == 'once' else record[:-1])
     if kind == 'crash':
         print('about to go', flush=True)
         os.kill(os.getpid(), 9)
@@ -88,6 +96,28 @@ class RunDeqp(ToolTest):
         self.write('list.txt', '\ufeffdEQP-VK.a.one\r\n\r\n# a note\r\n dEQP-VK.a.two ')
         self.assertEqual(self.again().returncode, 0)
         self.assertEqual(self.outcomes(), {'a.one': 'pass', 'a.two': 'pass'})
+
+    def test_keeps_whole_shaders_from_every_process(self):
+        self.deqp('a.once.x a.once.y a.torn b.once', '-j4', '--cache', 'kept/shaders')
+        self.assertEqual(set(self.outcomes().values()), {'pass'})
+        with open('kept/shaders/a.bin', 'ab') as file:
+            file.write(b'half a record')
+        for news in 'pass', 'unsupported':
+            self.deqp('a.once.x a.once.y a.once.z a.torn b.once', '-j5', '--cache', 'kept/shaders')
+            self.assertEqual(self.outcomes()['a.once.z'], news)
+        self.assertEqual([case for case, outcome in self.outcomes().items() if outcome == 'pass'],
+                         ['a.torn'])
+
+    def test_samples_by_seed(self):
+        def sample(*options):
+            self.deqp(' '.join(f'a.pass.{i}' for i in range(50)), '--sample', *options)
+            return list(self.outcomes())
+
+        first = sample('5')
+        self.assertEqual(len(first), 5)
+        self.assertEqual(sample('5'), first)
+        self.assertNotEqual(sample('5', '--seed', '1'), first)
+        self.assertEqual(len(sample('99')), 50)
 
     def test_refusals(self):
         for cases, options, message in (
