@@ -1,0 +1,1 @@
+tvk_sources += files()

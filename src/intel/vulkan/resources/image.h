@@ -1,0 +1,72 @@
+/* Formats, images, and the surface and sampler state that describes them. */
+#pragma once
+
+#include "intel/genxml/gen_surface.h"
+#include "intel/isl/isl.h"
+#include "intel/vulkan/core/device.h"
+
+#define TVK_SURFACE_BYTES (GEN_SURFACE_STATE_DWORDS * sizeof(uint32_t))
+
+/* The hardware's format for one aspect of a format, or NULL. For vertex fetch,
+ * the aspect is colour.
+ */
+const struct isl_format_info *tvk_format(VkFormat format,
+                                         VkImageAspectFlags aspect);
+VkImageAspectFlags tvk_format_aspects(VkFormat format);
+
+/* Nothing is compressed, so layouts mean nothing. */
+struct tvk_image {
+   struct tvk_object object;
+   VkImageType type;
+   VkFormat format;
+   VkImageAspectFlags aspects;
+   VkExtent3D extent;
+   uint32_t levels, layers, samples;
+   VkImageUsageFlags usage;
+   VkImageCreateFlags flags;
+   uint64_t size;
+
+   /* Colour or depth, then stencil. Binding makes their addresses absolute. */
+   struct isl_surface planes[2];
+};
+
+static inline const struct isl_surface *
+tvk_image_plane(const struct tvk_image *image, VkImageAspectFlags aspect)
+{
+   return &image->planes[aspect == VK_IMAGE_ASPECT_STENCIL_BIT];
+}
+
+struct tvk_image_view {
+   struct tvk_object object;
+   const struct tvk_image *image;
+   VkImageViewType type;
+   VkFormat format;
+   /* Without VK_REMAINING_*. For a 2D view of a 3D image, layers are slices. */
+   VkImageSubresourceRange range;
+
+   /* Surface state in GPU memory, for the usages that the view has. */
+   struct tvk_state sampled, storage, storage_bits;
+   /* For a colour attachment. It is copied when rendering begins. */
+   uint32_t target[GEN_SURFACE_STATE_DWORDS];
+};
+
+/* A view for the driver's own work, which needs no destroying: its state lies
+ * in the command buffer, and so has no bindless handle. Whatever the image's
+ * flags and usage, it may have any format with the same bytes in an element.
+ * That includes a colour format for one aspect of a depth or stencil image, and
+ * an uncompressed one for a single level of a compressed image. `usage` is one
+ * of sampled, storage and an attachment's.
+ */
+void tvk_image_view_init_transient(struct tvk_cmd *cmd,
+                                   struct tvk_image_view *view,
+                                   const VkImageViewCreateInfo *info,
+                                   VkImageUsageFlags usage);
+
+/* Surface state for untyped and block messages. A size of 0 gives a null one.
+ */
+void tvk_pack_raw_surface(const struct tvk_device *device, uint32_t *dw,
+                          uint64_t address, uint64_t size);
+
+/* The size matters when it stands for a render target. */
+void tvk_pack_null_surface(const struct tvk_device *device, uint32_t *dw,
+                           VkExtent3D size);
