@@ -9,6 +9,7 @@ subdir('intel/isl')
 subdir('intel/genxml')
 subdir('intel/sim')
 subdir('intel/compiler')
+subdir('intel/vulkan')
 subdir('intel/tools')
 
 if with_tests

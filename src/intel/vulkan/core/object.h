@@ -1,8 +1,6 @@
 /* What every Vulkan object starts with, and the way from handles to objects. */
 #pragma once
 
-#include <vulkan/vk_icd.h>
-
 #include "intel/vulkan/core/entrypoints.h"
 #include "util/macros.h"
 

@@ -1,0 +1,38 @@
+# Lets the library link, and load, while some of its functions are missing.
+tvk_incomplete = true
+
+dep_vulkan = dependency('vulkan')
+
+tvk_sources = []
+tvk_deps = [
+  idep_gen_compiler,
+  idep_sim,
+  dep_vulkan.partial_dependency(compile_args: true),
+]
+
+subdir('core')
+subdir('resources')
+subdir('pipeline')
+subdir('cmd')
+subdir('meta')
+subdir('wsi')
+
+# The loader does not search this folder, so a program gets the simulated GPU
+# only when it is asked for. The manifest finds the library beside itself.
+tvk_folder = get_option('prefix') / get_option('libdir') / 'tarn'
+
+libvulkan_tarn = build_target(
+  'vulkan_tarn',
+  tvk_sources,
+  target_type: tvk_incomplete ? 'shared_module' : 'shared_library',
+  dependencies: tvk_deps,
+  install: true,
+  install_dir: tvk_folder,
+)
+
+tvk_manifest = configure_file(
+  input: 'manifest.json.in',
+  output: 'tarn_icd.json',
+  configuration: {'API_VERSION': dep_vulkan.version()},
+  install_dir: tvk_folder,
+)
