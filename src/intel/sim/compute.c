@@ -3,7 +3,7 @@
  */
 #include "intel/sim/pool.h"
 #include "intel/sim/stage.h"
-#include "intel/sim/units/message.h"
+#include "intel/sim/units/fences.h"
 
 #define GATEWAY_BARRIER 4
 
@@ -34,13 +34,7 @@ gateway_receive(struct message *m)
    if (t->signalled || t->released)
       eu_fault(t, "it signals the barrier again before waiting");
 
-   if (t->unfenced) {
-      group->careless = t;
-      group->unfenced = t->unfenced;
-   } else if (group->careless == t) {
-      group->unfenced = NULL;
-   }
-
+   fences_reach_barrier(t);
    t->signalled = true;
    if (++group->arrivals < group->thread_count)
       return;
@@ -83,6 +77,7 @@ start_thread(struct eu_thread *t, const struct sim_dispatch *dispatch,
    if (index == dispatch->threads - 1 && dispatch->right_mask)
       channels &= dispatch->right_mask;
    eu_thread_start(t, channels, channels, false);
+   t->number = index;
 
    eu_set_dword(t, 0, 1, group_id[0]);
    eu_set_dword(t, 0, 2, BARRIER_ID);
@@ -104,7 +99,7 @@ run_workgroup(struct sim *sim, struct sim_workgroup *group,
    unsigned count = group->thread_count;
 
    group->arrivals = 0;
-   group->unfenced = NULL;
+   shadow_clear(&sim->own.unfenced);
    sim_fill_poison(group->shared.data, group->shared.poison,
                    group->shared.size);
    for (unsigned i = 0; i < count; i++)

@@ -1,55 +1,53 @@
-/* Follows watched bytes from the cache that holds them to their readers. */
+/* Follows written bytes from the cache that holds them to their readers. */
 #include "intel/sim/flushes.h"
 
-/* These two have no cache of their own to invalidate. */
-#define DIRECT_READERS (1u << READER_STREAMER | 1u << READER_DATA_PORT)
+/* These have no cache of their own to invalidate. */
+#define DIRECT_READERS                                                         \
+   (1u << READER_STREAMER | 1u << READER_DATA_PORT | 1u << READER_DISPATCH)
 
 void
-flush_merge_writes(struct flush_watch *watch, const struct flush_watch *worker)
+flush_reset(struct flush_watch *watch)
 {
+   shadow_clear(&watch->marks);
+   memset(watch, 0, sizeof(*watch));
+}
+
+static void
+find_waiting_readers(struct flush_watch *watch)
+{
+   watch->waiting = 0;
    for (unsigned cache = 0; cache < CACHE_COUNT; cache++) {
-      const struct flush_extremes *written = &worker->written[cache];
-      flush_note_write(watch, cache, (const void *)written->lowest);
-      flush_note_write(watch, cache, (const void *)written->highest);
+      const struct flush_progress *p = &watch->caches[cache];
+      for (unsigned reader = 0; reader < READER_COUNT; reader++)
+         watch->waiting |= (p->visible[reader] < p->written) << reader;
    }
-}
-
-static void
-forget(struct flush_watch *watch, unsigned index)
-{
-   memmove(&watch->bytes[index], &watch->bytes[index + 1],
-           (--watch->count - index) * sizeof(watch->bytes[0]));
-}
-
-static void
-start_watching(struct flush_watch *watch, enum flush_cache cache,
-               uintptr_t host)
-{
-   unsigned waiting = bit_mask(READER_COUNT);
-   if (cache == CACHE_DATA)
-      waiting &= ~(1u << READER_DATA_PORT);
-
-   for (unsigned i = watch->count; i-- > 0;) {
-      if (watch->bytes[i].host == host)
-         forget(watch, i);
-   }
-   if (watch->count == FLUSH_MAX_WATCHED)
-      forget(watch, 0);
-   watch->bytes[watch->count++] =
-      (struct watched_byte){.host = host, .cache = cache, .waiting = waiting};
 }
 
 void
 flush_end_packet(struct flush_watch *watch)
 {
+   uint16_t packet = watch->packets + 1;
+
    for (unsigned cache = 0; cache < CACHE_COUNT; cache++) {
-      struct flush_extremes *written = &watch->written[cache];
-      if (written->highest) {
-         start_watching(watch, cache, written->lowest);
-         start_watching(watch, cache, written->highest);
-         *written = (struct flush_extremes){0};
+      if (watch->wrote[cache]) {
+         watch->wrote[cache] = false;
+         watch->packets = watch->caches[cache].written = packet;
       }
    }
+   if (watch->packets != packet)
+      return;
+
+   watch->caches[CACHE_DATA].visible[READER_DATA_PORT] = packet;
+   find_waiting_readers(watch);
+   if (packet == FLUSH_MAX_PACKETS)
+      flush_reset(watch);
+}
+
+static void
+reach(struct flush_progress *p, unsigned readers, uint16_t packet)
+{
+   foreach_bit(reader, readers)
+      p->visible[reader] = MAX2(p->visible[reader], packet);
 }
 
 /* Invalidation happens as the packet is read, and so before its own flush. */
@@ -57,59 +55,70 @@ void
 flush_apply(struct flush_watch *watch, unsigned flushed, bool stall,
             unsigned invalidated)
 {
-   for (unsigned i = watch->count; i-- > 0;) {
-      struct watched_byte *byte = &watch->bytes[i];
+   for (unsigned cache = 0; cache < CACHE_COUNT; cache++) {
+      struct flush_progress *p = &watch->caches[cache];
 
-      if (byte->arrived)
-         byte->waiting &= ~invalidated;
-      byte->flushed |= flushed >> byte->cache & 1;
-      byte->arrived |= byte->flushed && stall;
-      if (byte->arrived)
-         byte->waiting &= ~DIRECT_READERS;
-      if (!byte->waiting)
-         forget(watch, i);
+      reach(p, invalidated, p->arrived);
+      if (flushed >> cache & 1)
+         p->flushed = p->written;
+      if (stall)
+         p->arrived = p->flushed;
+      reach(p, DIRECT_READERS, p->arrived);
+      if (stall && cache == CACHE_DATA)
+         reach(p, 1u << READER_DISPATCH, p->written);
    }
+   find_waiting_readers(watch);
 }
 
-const char *
-flush_missing(const struct flush_watch *watch, enum flush_reader reader,
-              const void *host, size_t size)
+static const char *
+missing_step(const struct flush_watch *watch, enum flush_reader reader,
+             uint16_t mark)
 {
    static const char *const flushes[CACHE_COUNT] = {
       [CACHE_RENDER] = "a flush of the render cache",
       [CACHE_DEPTH] = "a flush of the depth cache",
       [CACHE_DATA] = "a flush of the data cache",
    };
+   unsigned cache = mark % CACHE_COUNT, packet = mark / CACHE_COUNT;
+   const struct flush_progress *p = &watch->caches[cache];
 
-   for (unsigned i = 0; i < watch->count; i++) {
-      const struct watched_byte *byte = &watch->bytes[i];
-      if (byte->host - (uintptr_t)host >= size ||
-          !(byte->waiting >> reader & 1))
-         continue;
-
-      if (!byte->flushed)
-         return flushes[byte->cache];
-      if (!byte->arrived)
-         return "a stall after the flush";
-      return reader == READER_SAMPLER ? "an invalidation of the texture cache"
-                                      : "an invalidation of the vertex cache";
-   }
-   return NULL;
+   if (packet <= p->visible[reader] || packet > watch->packets)
+      return NULL;
+   if (cache == CACHE_DATA && reader == READER_DISPATCH)
+      return "a stall after the dispatch that wrote it";
+   if (packet > p->flushed)
+      return flushes[cache];
+   if (packet > p->arrived)
+      return "a stall after the flush";
+   return reader == READER_SAMPLER ? "an invalidation of the texture cache"
+                                   : "an invalidation of the vertex cache";
 }
 
-void
-flush_avoid_watched(const struct flush_watch *watch, const uint8_t *inside,
-                    uint8_t **start, size_t *size)
+const char *
+flush_missing(const struct flush_watch *watch, enum flush_reader reader,
+              const void *host, size_t size)
 {
-   uintptr_t first = (uintptr_t)*start, end = first + *size;
+   uint16_t harmless = 0;
 
-   for (unsigned i = 0; i < watch->count; i++) {
-      uintptr_t host = watch->bytes[i].host;
-      if (host >= (uintptr_t)inside)
-         end = MIN2(end, host);
-      else
-         first = MAX2(first, host + 1);
+   if (!flush_is_waiting(watch, reader))
+      return NULL;
+
+   for (uintptr_t address = (uintptr_t)host; size;) {
+      size_t run = shadow_run(address, size);
+      const shadow_mark *page = shadow_page(&watch->marks, address);
+
+      for (size_t i = 0; page && i < run; i++) {
+         uint16_t mark = shadow_read(page, address + i);
+         if (mark == harmless)
+            continue;
+
+         const char *missing = missing_step(watch, reader, mark);
+         if (missing)
+            return missing;
+         harmless = mark;
+      }
+      address += run;
+      size -= run;
    }
-   *start += first - (uintptr_t)*start;
-   *size = end - first;
+   return NULL;
 }

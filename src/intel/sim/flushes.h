@@ -1,21 +1,21 @@
-/* Spot checks for missing flushes. The simulator has no caches, so a reader
- * would always see fresh data where the hardware's may not.
+/* Finds missing flushes. The simulator has no caches, so a reader would always
+ * see fresh data where the hardware's may not.
  *
- * Of what each draw or dispatch writes through a cache, the lowest and highest
- * byte are watched until that cache is flushed, a stall has waited for it, and
- * the readers' own caches are invalidated. Reading one earlier is a fault. Each
- * watched byte was really written, so the check never accuses a correct batch,
- * and it leaves the paths that read memory as fast as they were.
+ * Each byte that a batch writes through a cache is marked with that cache and
+ * with the number of the packet. A later packet may use it once the cache was
+ * flushed, a stall has waited for that, and the reader's own cache was
+ * invalidated. Each step covers all earlier packets, so it is one number too.
  */
 #pragma once
 
-#include "util/macros.h"
+#include "intel/sim/shadow.h"
 
-#define FLUSH_MAX_WATCHED 16
+/* After this many packets that write, the watch starts afresh. */
+#define FLUSH_MAX_PACKETS (UINT16_MAX / CACHE_COUNT - 1)
 
 enum flush_cache {
    CACHE_RENDER,
-   CACHE_DEPTH,
+   CACHE_DEPTH, /* Stencil too. */
    CACHE_DATA,
    CACHE_COUNT,
 };
@@ -23,45 +23,43 @@ enum flush_cache {
 enum flush_reader {
    READER_STREAMER,
    READER_DATA_PORT,
+   /* A compute thread's plain load. Dispatches overlap unless a stall parts
+    * them, so even what the data port wrote is not there for it yet.
+    */
+   READER_DISPATCH,
    READER_SAMPLER,
    READER_VERTEX_FETCH,
    READER_COUNT,
 };
 
-/* Host addresses. 0 means that nothing was written. */
-struct flush_extremes {
-   uintptr_t lowest, highest;
+/* For each step, the last packet whose writes have been through it. */
+struct flush_progress {
+   uint16_t written, flushed, arrived;
+   uint16_t visible[READER_COUNT];
 };
 
-struct watched_byte {
-   uintptr_t host;
-   uint8_t cache; /* enum flush_cache */
-   bool flushed, arrived;
-   uint8_t waiting; /* A bit for each reader that may not see it yet. */
-};
-
+/* A zeroed one is ready. */
 struct flush_watch {
-   struct flush_extremes written[CACHE_COUNT];   /* By the current packet. */
-   struct watched_byte bytes[FLUSH_MAX_WATCHED]; /* Oldest first. */
-   unsigned count;
+   struct shadow marks;
+   uint16_t packets; /* Those before the current one that wrote. */
+   uint8_t waiting;  /* A bit for each reader that cannot see all of that. */
+   atomic_bool wrote[CACHE_COUNT]; /* In the current packet. */
+   struct flush_progress caches[CACHE_COUNT];
 };
 
-/* `host` may be NULL. */
+/* Forgets all writes, and frees their marks. */
+void flush_reset(struct flush_watch *watch);
+
+/* Any of a packet's threads may call this. */
 static inline void
 flush_note_write(struct flush_watch *watch, enum flush_cache cache,
-                 const void *host)
+                 const void *host, size_t size)
 {
-   struct flush_extremes *written = &watch->written[cache];
-   uintptr_t address = (uintptr_t)host;
-
-   if (address - 1 < written->lowest - 1)
-      written->lowest = address;
-   if (address > written->highest)
-      written->highest = address;
+   if (!watch->wrote[cache])
+      watch->wrote[cache] = true;
+   shadow_set(&watch->marks, host, size,
+              (watch->packets + 1) * CACHE_COUNT + cache);
 }
-
-void flush_merge_writes(struct flush_watch *watch,
-                        const struct flush_watch *worker);
 
 /* Starts to watch what the packet wrote. */
 void flush_end_packet(struct flush_watch *watch);
@@ -75,8 +73,9 @@ const char *flush_missing(const struct flush_watch *watch,
                           enum flush_reader reader, const void *host,
                           size_t size);
 
-/* Shrinks a range to the part around `inside` that has no watched byte. If
- * `inside` is watched, that part ends just before it.
- */
-void flush_avoid_watched(const struct flush_watch *watch, const uint8_t *inside,
-                         uint8_t **start, size_t *size);
+/* If this is false, flush_missing() would find nothing anywhere. */
+static inline bool
+flush_is_waiting(const struct flush_watch *watch, enum flush_reader reader)
+{
+   return watch->waiting >> reader & 1;
+}

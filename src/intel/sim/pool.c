@@ -40,6 +40,7 @@ static bool
 run_item(struct shift *shift)
 {
    SIM_CATCH(shift->sim, &shift->error);
+   shift->sim->own.unpaired = NULL;
    return shift->job->task(shift->sim, shift->item, shift->job->data,
                            &shift->error);
 }
@@ -76,7 +77,9 @@ prepare_worker(struct sim *sim, unsigned index)
       return NULL;
 
    arena state = worker->state, run = worker->run;
+   struct sim_own own = worker->own;
    *worker = *sim;
+   worker->own = own;
    worker->state = state;
    worker->run = run;
    worker->stats = (struct sim_stats){0};
@@ -126,7 +129,6 @@ sim_run_parallel(struct sim *sim, uint64_t count, sim_task *task, void *data,
       if (i)
          pthread_join(shift->thread, NULL);
       add_stats(&sim->stats, &shift->sim->stats);
-      flush_merge_writes(&sim->watch, &shift->sim->watch);
       if (shift->failed && (!first || shift->item < first->item))
          first = shift;
    }

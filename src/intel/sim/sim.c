@@ -22,6 +22,7 @@ sim_create(const struct gen_device *device, const struct sim_options *options)
    sim->options.fused_descriptors &= device->has_fused_eus;
    arena_init(&sim->state, &sim->exit);
    arena_init(&sim->run, &sim->exit);
+   arena_init(&sim->own.pair, &sim->exit);
    return sim;
 }
 
@@ -34,6 +35,8 @@ sim_destroy(struct sim *sim)
       sim_destroy(sim->workers[i]);
    arena_finish(&sim->state);
    arena_finish(&sim->run);
+   arena_finish(&sim->own.pair);
+   shadow_clear(&sim->own.unfenced);
    free(sim);
 }
 

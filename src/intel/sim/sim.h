@@ -29,8 +29,8 @@ struct sim_options {
    bool fused;
    /* Likewise, run each loop once more after its last channel has left. */
    bool fused_loops;
-   /* Likewise, fault if two neighbouring threads of a workgroup have different
-    * descriptors in a send that is not serialised.
+   /* Likewise, fault if two neighbouring threads of a workgroup or a draw have
+    * different descriptors in a send that is not serialised.
     */
    bool fused_descriptors;
    /* Give `math` on floats an error that is within Vulkan's limits. */
@@ -40,18 +40,10 @@ struct sim_options {
     * of a source before it writes.
     */
    bool trust_timing;
-   /* Count a token wait that the hardware may drop, because the waiting
-    * instruction has no enabled channel. Mesa's code relies on such waits.
+   /* Also fault on what Intel's and Mesa's code gets away with on silicon, but
+    * the published rules forbid. docs/simulator.md has the list.
     */
-   bool trust_masked_waits;
-   /* Let ce0 be read without @1, as Mesa 22.3 does and Mesa 25.0 does not. */
-   bool trust_ce0;
-   /* Let a0 be read without a wait, as Intel's compiler and Mesa 25.0 do. */
-   bool trust_a0;
-   /* Let poison decide the branch of a channel that covers no sample. A valid
-    * shader may branch on an atomic's result, which a helper never gets.
-    */
-   bool lenient_helpers;
+   bool cautious;
    /* Run the threads of a workgroup from last to first. */
    bool reverse_threads;
    /* A thread that runs more instructions is endless. 0 means the default. */

@@ -48,6 +48,15 @@ struct sim_range {
    uint64_t address, size;
 };
 
+/* What each host thread keeps to itself from one job to the next. */
+struct sim_own {
+   struct shadow unfenced; /* See units/fences.c. */
+   /* The last thread of a draw, while it has no fused partner. */
+   const struct sim_kernel *unpaired;
+   struct eu_unmatched *unmatched;
+   arena pair;
+};
+
 struct sim {
    const struct gen_device *device;
    struct sim_options options;
@@ -56,6 +65,7 @@ struct sim {
    struct error_exit exit;
    arena state; /* Lives as long as the GPU. */
    arena run;   /* Lives for one dispatch or thread. */
+   struct sim_own own;
 
    struct sim *workers[SIM_MAX_WORKERS]; /* See pool.h. */
    unsigned worker;                      /* Which of them this one is. */
@@ -64,7 +74,7 @@ struct sim {
    /* Under a command streamer, surfaces and samplers are state in memory. */
    bool state_in_memory;
    struct sim_range bases[SIM_BASE_COUNT];
-   struct flush_watch watch;
+   struct flush_watch *watch; /* The streamer's, or NULL without one. */
    sim_heap bindless, samplers;
    struct sim_surface binding_table[SIM_BINDING_TABLE_SIZE];
 };

@@ -11,9 +11,7 @@ struct sim_workgroup {
    bool has_barrier;
    unsigned arrivals; /* At the barrier. */
    struct sim_tracked shared;
-   /* A thread that came to a barrier without fencing a write to this byte. */
-   const struct eu_thread *careless;
-   const uint8_t *unfenced;
+   uint32_t marked_writes[EU_MEMORY_COUNT]; /* See units/fences.c. */
 };
 
 struct sim_vertices {

@@ -38,21 +38,17 @@ print_report(UNUSED void *data, const char *message)
 static void
 create_gpu(void)
 {
-   const struct i915_options options = {
-      .sim.trust_masked_waits = true,
-      .sim.trust_ce0 = true,
-      .sim.trust_a0 = true,
-      .sim.lenient_helpers = true,
-      .sim.host_threads = sim_host_cores(),
-      .report = print_report,
-   };
+   struct i915_options options = {.report = print_report};
+   struct error error;
    const char *platform = getenv("TARN_PLATFORM");
 
    device = gen_device_by_name(platform && *platform ? platform : "tgl");
-   if (device)
-      gpu = i915_create(device, &options);
-   else
+   if (!device)
       print_report(NULL, "TARN_PLATFORM must be skl or tgl");
+   else if (!i915_read_environment(&options.sim, &error))
+      print_report(NULL, error.message);
+   else
+      gpu = i915_create(device, &options);
 }
 
 static bool

@@ -135,6 +135,23 @@ enum eu_status {
    EU_ENDED
 };
 
+/* Each has a fence of its own on Gen12. */
+enum eu_memory {
+   EU_GLOBAL,
+   EU_SHARED,
+   EU_MEMORY_COUNT
+};
+
+struct eu_write {
+   const uint8_t *host;
+   size_t size;
+};
+
+struct eu_unfenced {
+   VEC(struct eu_write) writes;
+   uint32_t marked; /* How many of them came before a barrier. */
+};
+
 struct eu_thread;
 
 /* vector.c. Returns false, with nothing done, for what it leaves to alu.c.
@@ -155,6 +172,7 @@ struct eu_thread {
    eu_routine *const *routines;    /* By enum eu_operation, or NULL. */
    bool interlocked;               /* The device has no software scoreboard. */
    struct eu_unmatched *unmatched; /* Shared with its fused partner, if any. */
+   bool is_second;                 /* Of that pair. */
 
    /* Each dispatched channel is either active or parked at a later op. */
    uint32_t dispatched, active;
@@ -171,8 +189,8 @@ struct eu_thread {
    struct sim_bindings bindings; /* Set before eu_thread_start(). */
    struct sim_mapping window;    /* The last that a message used. */
    struct sim_tracked scratch;
-   const uint8_t
-      *unfenced;   /* Its latest write to shared memory, until a fence. */
+   struct eu_unfenced unfenced[EU_MEMORY_COUNT];
+   uint8_t number; /* Within its workgroup. */
    bool signalled; /* It has told the gateway that it is at the barrier. */
    bool released;  /* The gateway has answered. */
 
@@ -230,6 +248,7 @@ enum eu_operation eu_plan(struct eu_op *op);
 
 /* fusion.c */
 void eu_fuse(struct eu_thread *a, struct eu_thread *b);
+void eu_fuse_with_previous(struct eu_thread *t);
 void eu_share_descriptors(struct eu_thread *t, uint32_t desc, uint32_t ex_desc);
 
 /* A barrier is in flow that is the same for a whole workgroup, so no fused

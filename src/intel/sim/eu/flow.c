@@ -75,8 +75,9 @@ taken_channels(const struct eu_thread *t)
 
    if (!uniform && (t->active & ~(t->op->channels << inst->channel)))
       eu_fault(t, "the branch leaves out some of the channels 0x%x", t->active);
+   /* A valid shader may branch on an atomic, which a helper does not run. */
    if (unlikely(predicate.poison & asked) && !uniform && t->fragments &&
-       t->sim->options.lenient_helpers)
+       !t->sim->options.cautious)
       predicate.poison &= t->fragments->lit >> inst->channel;
    if (predicate.poison & asked) {
       eu_fault(t, "poison decides the branch of channels 0x%x",

@@ -8,7 +8,7 @@
 
 /* The descriptors of one send that only one of the two has used so far. */
 struct eu_unmatched {
-   const struct eu_thread *leader;
+   bool second_leads;
    VEC(uint64_t) descriptors;
    uint32_t matched;
 };
@@ -18,6 +18,26 @@ eu_fuse(struct eu_thread *a, struct eu_thread *b)
 {
    a->unmatched = b->unmatched =
       arena_zalloc(&a->sim->run, struct eu_unmatched, a->kernel->count);
+   a->is_second = false;
+   b->is_second = true;
+}
+
+/* A draw's threads run one after the other, and the first of a pair is gone
+ * when the second starts.
+ */
+void
+eu_fuse_with_previous(struct eu_thread *t)
+{
+   struct sim_own *own = &t->sim->own;
+
+   t->is_second = own->unpaired == t->kernel;
+   own->unpaired = t->is_second ? NULL : t->kernel;
+   if (!t->is_second) {
+      arena_reset(&own->pair);
+      own->unmatched =
+         arena_zalloc(&own->pair, struct eu_unmatched, t->kernel->count);
+   }
+   t->unmatched = own->unmatched;
 }
 
 void
@@ -28,10 +48,11 @@ eu_share_descriptors(struct eu_thread *t, uint32_t desc, uint32_t ex_desc)
 
    if (send->matched == send->descriptors.count) {
       send->matched = send->descriptors.count = 0;
-      send->leader = t;
+      send->second_leads = t->is_second;
    }
-   if (send->leader == t) {
-      vec_push(&t->sim->run, &send->descriptors, mine);
+   if (send->second_leads == t->is_second) {
+      arena *lasting = t->workgroup ? &t->sim->run : &t->sim->own.pair;
+      vec_push(lasting, &send->descriptors, mine);
       return;
    }
 

@@ -111,11 +111,11 @@ fetch_packed_dwords(const struct eu_alu *alu, const struct eu_operand *src,
    }
 }
 
+/* It may be past the last register. */
 static unsigned
-indirect_offset(const struct eu_alu *alu, const struct eu_operand *operand,
-                unsigned channel)
+indirect_address(const struct eu_thread *t, const struct eu_operand *operand,
+                 unsigned channel)
 {
-   const struct eu_thread *t = alu->thread;
    const struct gen_operand *reg = &operand->reg;
    bool per_row = reg->vstride == GEN_VSTRIDE_PER_ROW;
    unsigned word = operand->base + (per_row ? 2 * (channel / reg->width) : 0);
@@ -127,21 +127,58 @@ indirect_offset(const struct eu_alu *alu, const struct eu_operand *operand,
    unsigned offset =
       start +
       eu_element_offset(operand, per_row ? channel % reg->width : channel);
-   if (offset >= EU_GRF_END || offset % operand->size) {
-      eu_fault(t, "the register address %u of channel %u is %s", offset,
-               channel, offset >= EU_GRF_END ? "past r127" : "not aligned");
+   if (offset % operand->size) {
+      eu_fault(t, "the register address %u of channel %u is not aligned",
+               offset, channel);
    }
    return offset;
+}
+
+static unsigned
+indirect_offset(const struct eu_alu *alu, const struct eu_operand *operand,
+                unsigned channel)
+{
+   unsigned offset = indirect_address(alu->thread, operand, channel);
+   if (offset >= EU_GRF_END) {
+      eu_fault(alu->thread,
+               "the register address %u of channel %u is past r127", offset,
+               channel);
+   }
+   return offset;
+}
+
+/* A shuffle may name an invocation that does not exist, and Mesa's code then
+ * reads whatever lies there. The value is undefined, and that is all.
+ */
+static bool
+is_stray_read(const struct eu_thread *t, const struct eu_operand *src,
+              unsigned channel)
+{
+   unsigned offset = indirect_address(t, src, channel);
+   return offset >= EU_GRF_END ||
+          eu_scoreboard_is_busy(t, eu_span(offset, src->size));
 }
 
 static void
 fetch_indirect(const struct eu_alu *alu, const struct eu_operand *src,
                struct eu_lanes *lanes)
 {
+   struct eu_thread *t = alu->thread;
+
+   /* Gen12 decodes the addresses of disabled channels too. */
+   if (t->sim->device->ver >= 12 && src->reg.vstride == GEN_VSTRIDE_PER_ROW) {
+      foreach_bit(i, t->op->channels & ~alu->enable)
+         indirect_address(t, src, i);
+   }
+
    memset(lanes->u, 0, sizeof(lanes->u));
    foreach_bit(i, alu->enable) {
+      if (!t->sim->options.cautious && is_stray_read(t, src, i)) {
+         set_lane(lanes, i, src->reg.type, POISON_64, UINT64_MAX);
+         continue;
+      }
       unsigned offset = indirect_offset(alu, src, i);
-      eu_scoreboard_read(alu->thread, eu_span(offset, src->size));
+      eu_scoreboard_read(t, eu_span(offset, src->size));
       fetch_element(alu, src, offset, lanes, i);
    }
 }

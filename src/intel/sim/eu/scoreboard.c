@@ -9,7 +9,7 @@ eu_scoreboard_check_control(struct eu_thread *t)
 {
    struct eu_scoreboard *sb = &t->scoreboard;
    bool needs_wait =
-      t->sim->options.trust_ce0 ? t->op->touches_modes : t->op->touches_control;
+      t->sim->options.cautious ? t->op->touches_control : t->op->touches_modes;
 
    if (t->op->inst.opcode == GEN_OP_SYNC || !(needs_wait || sb->after_control))
       return;
@@ -75,7 +75,7 @@ void
 eu_scoreboard_check_read(struct eu_thread *t, struct eu_footprint footprint)
 {
    const struct eu_scoreboard *sb = &t->scoreboard;
-   if (footprint.first >= GEN_GRF_COUNT && t->sim->options.trust_a0)
+   if (footprint.first >= GEN_GRF_COUNT && !t->sim->options.cautious)
       return;
 
    uint64_t newest = 0;
@@ -90,6 +90,19 @@ eu_scoreboard_check_read(struct eu_thread *t, struct eu_footprint footprint)
       check_token(t, "read after write", token, "dst", footprint,
                   sb->tokens[token].dst);
    }
+}
+
+bool
+eu_scoreboard_is_busy(const struct eu_thread *t, struct eu_footprint footprint)
+{
+   const struct eu_scoreboard *sb = &t->scoreboard;
+   bool busy = false;
+
+   for (uint64_t i = sb->written_at[footprint.first]; i-- > sb->retired;)
+      busy |= eu_overlap(footprint, sb->pipeline[i % EU_PIPELINE_SLOTS].dst);
+   foreach_bit(token, sb->writing & tokens_near(sb, footprint))
+      busy |= eu_overlap(footprint, sb->tokens[token].dst);
+   return busy;
 }
 
 /* An out-of-order result can overtake the in-order pipeline. */

@@ -12,6 +12,10 @@ void eu_scoreboard_check_read(struct eu_thread *t,
 void eu_scoreboard_check_write(struct eu_thread *t,
                                struct eu_footprint footprint);
 
+/* Whether reading these bytes, of one register, now would be a hazard. */
+bool eu_scoreboard_is_busy(const struct eu_thread *t,
+                           struct eu_footprint footprint);
+
 /* Follows the write, since a message may return into its own payload. */
 void eu_scoreboard_hold(struct eu_thread *t, struct eu_footprint src0,
                         struct eu_footprint src1);
@@ -40,7 +44,7 @@ eu_scoreboard_wait(struct eu_thread *t, bool has_channels)
    /* Taking a busy token waits for the instruction that has it. */
    if (swsb.token_mode != GEN_TOKEN_NONE &&
        (swsb.token_mode == GEN_TOKEN_SET || has_channels ||
-        t->sim->options.trust_masked_waits)) {
+        !t->sim->options.cautious)) {
       eu_scoreboard_wait_tokens(t, 1u << swsb.token,
                                 swsb.token_mode != GEN_TOKEN_WAIT_SRC);
    }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "intel/sim/eu/scoreboard.h"
+#include "intel/sim/stage.h"
 #include "intel/sim/units/message.h"
 
 void
@@ -75,39 +76,31 @@ message_surface(const struct message *m, struct surface *surface)
    eu_raise(t, kind, "binding table index %u: %s", index, problem);
 }
 
-/* The constant cache reads whole lines, wanted or not, so it is not checked. */
-static void
-check_flushes(const struct eu_thread *t, uint64_t address, const uint8_t *host,
-              size_t size)
+/* The constant cache reads whole lines, and a helper invocation reads next to
+ * what its primitive covers, so neither need mean to use what it gets.
+ */
+void
+message_check_flushes(const struct message *m, enum flush_reader reader,
+                      uint64_t address, const uint8_t *host, size_t size)
 {
-   enum gen_sfid unit = t->op->inst.send.sfid;
-   const char *missing = flush_missing(
-      &t->sim->watch,
-      unit == GEN_SFID_SAMPLER ? READER_SAMPLER : READER_DATA_PORT, host, size);
+   const struct eu_thread *t = m->thread;
+   const char *missing = flush_missing(t->sim->watch, reader, host, size);
 
-   if (missing && unit != GEN_SFID_CONSTANT_CACHE) {
+   if (missing && t->op->inst.send.sfid != GEN_SFID_CONSTANT_CACHE &&
+       !(t->fragments && (m->enable << t->op->inst.channel & t->dispatched &
+                          ~t->fragments->lit)))
       eu_fault(t, "the data at 0x%" PRIx64 " needs %s first", address, missing);
-   }
 }
 
-/* The window leaves out watched bytes, so that each access to one comes here.
- */
 uint8_t *
 message_move_window(const struct message *m, uint64_t address, size_t size)
 {
    struct eu_thread *t = m->thread;
-   struct sim_mapping *window = &t->window;
 
-   *window = sim_mapping_at(t->sim, address);
-   uint8_t *host = sim_mapping_find(window, address, size);
+   t->window = sim_mapping_at(t->sim, address);
+   uint8_t *host = sim_mapping_find(&t->window, address, size);
    if (unlikely(!host))
       eu_fault(t, "the address 0x%" PRIx64 " is not mapped", address);
-
-   if (t->sim->watch.count) {
-      check_flushes(t, address, host, size);
-      flush_avoid_watched(&t->sim->watch, host, &window->host, &window->size);
-      window->address = address - (host - window->host);
-   }
    return host;
 }
 

@@ -110,7 +110,7 @@ eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
    t->halted = 0;
    t->first_park = t->empty_loop = EU_NOWHERE;
    t->signalled = t->released = false;
-   t->unfenced = NULL;
+   memset(t->unfenced, 0, sizeof(t->unfenced));
    memset(&t->scoreboard, 0, offsetof(struct eu_scoreboard, pipeline));
 
    sim_fill_poison(t->regs, t->poison, sizeof(t->regs));
@@ -133,6 +133,11 @@ eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
    t->regs[4] = t->bindings.binding_table;
    t->regs[5] = SIM_SCRATCH_BASE;
    t->window = (struct sim_mapping){0};
+
+   /* Without packets, nothing says that two threads are of one draw. */
+   if (t->sim->options.fused_descriptors && t->sim->state_in_memory &&
+       !t->workgroup)
+      eu_fuse_with_previous(t);
 }
 
 /* A known one decides "any", whatever the other bits are. */

@@ -19,6 +19,9 @@ struct i915_options {
    void *report_data;
 };
 
+/* What every driver passes as `sim`: all cores, and the flags in TARN_SIM. */
+bool i915_read_environment(struct sim_options *options, struct error *error);
+
 struct i915;
 
 /* Returns NULL when out of memory. */

@@ -4,6 +4,7 @@ i915_files = files(
   'execbuffer.c',
   'i915.c',
   'object.c',
+  'options.c',
   'query.c',
   'syncobj.c',
 )

@@ -9,6 +9,7 @@ struct attachment {
    const struct isl_format_info *format;
    struct isl_level level;
    uint32_t first_layer, layers;
+   struct flush_watch *watch;
 };
 
 /* Where a sample is drawn. */
@@ -23,12 +24,20 @@ attachment_map(struct attachment *a, const struct sim *sim,
                const struct isl_surface *surface, unsigned level,
                uint32_t first_layer, uint32_t layers)
 {
-   *a = (struct attachment){NULL, surface->format, isl_level(surface, level),
-                            first_layer, layers};
+   *a = (struct attachment){
+      NULL,        surface->format, isl_level(surface, level),
+      first_layer, layers,          sim->watch};
    a->memory =
       sim_translate(sim, surface->address,
                     isl_level_end(surface, &a->level, first_layer + layers));
    return a->memory;
+}
+
+static inline void
+attachment_note_write(const struct attachment *a, enum flush_cache cache,
+                      const uint8_t *texel)
+{
+   flush_note_write(a->watch, cache, texel, a->format->bytes);
 }
 
 /* NULL outside the image. A layer that does not exist means the first. */

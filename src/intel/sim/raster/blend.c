@@ -300,7 +300,7 @@ color_target_write(struct color_target *target, const struct blender *blender,
 
       if (!texel)
          return;
-      target->written = texel;
+      attachment_note_write(&target->image, CACHE_RENDER, texel);
       if (target->replaces && bytes == sizeof(uint32_t))
          memcpy(texel, target->latest_texel, sizeof(uint32_t));
       else if (target->replaces)

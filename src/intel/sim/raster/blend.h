@@ -13,7 +13,6 @@ struct blender {
 };
 
 struct color_target {
-   const uint8_t *written; /* The latest texel, if any. */
    struct attachment image;
    struct gen_blend_entry entry;
    uint8_t channels[4]; /* The image's channel for each of the shader's. */

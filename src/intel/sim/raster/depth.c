@@ -204,8 +204,11 @@ depth_stencil_clear(struct streamer *s, const uint32_t *dw,
       for (at.y = op.low[1]; at.y < MIN2(op.high[1], stencil.level.height);
            at.y++) {
          for (at.x = op.low[0]; at.x < MIN2(op.high[0], stencil.level.width);
-              at.x++)
-            *attachment_texel(&stencil, at) = op.stencil_value;
+              at.x++) {
+            uint8_t *texel = attachment_texel(&stencil, at);
+            *texel = op.stencil_value;
+            attachment_note_write(&stencil, CACHE_DEPTH, texel);
+         }
       }
    }
 }
@@ -306,10 +309,14 @@ depth_stencil_test(const struct depth_stencil *tests, struct location at,
          uint8_t changed =
             *stencil ^ apply(face->ops[outcome], *stencil, reference);
          *stencil ^= changed & face->write_mask;
+         if (changed & face->write_mask)
+            attachment_note_write(&tests->stencil, CACHE_DEPTH, stencil);
       }
    }
 
-   if (depth && update && tests->writes_depth && outcome == PASSED)
+   if (depth && update && tests->writes_depth && outcome == PASSED) {
       store_depth(tests, depth, incoming);
+      attachment_note_write(&tests->depth, CACHE_DEPTH, depth);
+   }
    return outcome == PASSED;
 }

@@ -179,8 +179,11 @@ read_index(const struct draw *d, uint32_t position)
       ((uint64_t)d->parameters.primitive.first_vertex + position) * bytes;
    uint32_t index = 0;
 
-   if (offset + bytes <= d->index_buffer.size)
+   if (offset + bytes <= d->index_buffer.size) {
+      streamer_check_flushes(d->streamer, READER_VERTEX_FETCH,
+                             d->indices + offset, bytes, "an index");
       memcpy(&index, d->indices + offset, bytes);
+   }
    return index;
 }
 

@@ -56,8 +56,11 @@ pixel_stage_clear_fast(const struct pixel_stage *stage, struct streamer *s,
 
       for (at.sample = 0; at.sample < stage->pattern.count; at.sample++) {
          for (at.y = box->low[1] * BLOCK_HEIGHT; at.y < bottom; at.y++) {
-            for (at.x = box->low[0] * width; at.x < right; at.x++)
-               memcpy(attachment_texel(image, at), texel, image->format->bytes);
+            for (at.x = box->low[0] * width; at.x < right; at.x++) {
+               uint8_t *stored = attachment_texel(image, at);
+               memcpy(stored, texel, image->format->bytes);
+               attachment_note_write(image, CACHE_RENDER, stored);
+            }
          }
       }
    }

@@ -19,7 +19,6 @@ struct tile_jobs {
 };
 
 struct tile {
-   bool wrote_depth;
    struct sim *sim;
    struct error *error;
    const struct pixel_stage *stage;
@@ -56,15 +55,6 @@ has_tests(const struct pixel_stage *stage)
    return stage->tests.depth.memory || stage->tests.stencil.memory;
 }
 
-/* One texel of a tile is enough for a spot check. */
-static void
-note_depth_write(struct tile *tile, struct location at)
-{
-   tile->wrote_depth = true;
-   flush_note_write(&tile->sim->watch, CACHE_DEPTH,
-                    attachment_texel(&tile->stage->tests.depth, at));
-}
-
 /* Returns the samples that pass. `shaded` is NULL before the shader has run. */
 static uint16_t
 test_samples(struct tile *tile, struct location at, uint16_t samples,
@@ -92,8 +82,6 @@ test_samples(struct tile *tile, struct location at, uint16_t samples,
       at.sample = s;
       if (!depth_stencil_test(&stage->tests, at, sample, update))
          samples &= ~(1u << s);
-      else if (update && stage->tests.writes_depth && !tile->wrote_depth)
-         note_depth_write(tile, at);
    }
    return samples;
 }
@@ -143,7 +131,6 @@ finish_pixel(struct tile *tile, struct location at,
          return false;
       memcpy(&color, pixel->color[i].value, sizeof(color));
       color_target_write(target, &stage->blender, at, samples, color, second);
-      flush_note_write(&tile->sim->watch, CACHE_RENDER, target->written);
    }
    return true;
 }

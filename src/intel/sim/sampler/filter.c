@@ -22,7 +22,7 @@ read_texel(const struct texture *texture, const struct isl_level *level,
 {
    const struct isl_format_info *format = texture->surface.isl.format;
    const uint8_t *bytes = message_memory(
-      texture->message,
+      texture->message, READER_SAMPLER,
       surface_address(&texture->surface, level, x, y, layer, sample),
       format->bytes);
 
@@ -45,7 +45,7 @@ fetch_from_buffer(const struct texture *texture, uint32_t index)
    size_t size = MIN2(surface->isl.format->bytes,
                       (surface->elements - index) * surface->stride);
    memcpy(bytes,
-          message_memory(texture->message,
+          message_memory(texture->message, READER_SAMPLER,
                          surface->isl.address + index * surface->stride, size),
           size);
    return isl_unpack(surface->isl.format, bytes);

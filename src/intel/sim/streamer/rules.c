@@ -11,14 +11,13 @@ void
 rules_begin_batch(struct streamer *s)
 {
    s->hazards = (struct hazards){0};
-   s->sim->watch = (struct flush_watch){0};
 }
 
 void
 streamer_check_flushes(struct streamer *s, enum flush_reader reader,
                        const void *host, size_t size, const char *what)
 {
-   const char *missing = flush_missing(&s->sim->watch, reader, host, size);
+   const char *missing = flush_missing(&s->watch, reader, host, size);
    if (missing)
       streamer_fault(s, "%s needs %s first", what, missing);
 }
@@ -47,7 +46,7 @@ rules_pipe_control(struct streamer *s, const struct gen_pipe_control *p)
                         "PIPE_CONTROL first");
    }
 
-   flush_apply(&s->sim->watch,
+   flush_apply(&s->watch,
                p->flush_render_targets << CACHE_RENDER |
                   p->flush_depth << CACHE_DEPTH |
                   (p->flush_data || p->flush_data_port) << CACHE_DATA,

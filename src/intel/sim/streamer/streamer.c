@@ -56,6 +56,7 @@ streamer_create(const struct gen_device *device,
    }
 
    s->sim->state_in_memory = true;
+   s->sim->watch = &s->watch;
    s->ver = device->ver;
    s->pipeline = PIPELINE_NONE;
    index_commands(s);
@@ -244,7 +245,7 @@ run_packet(struct streamer *s)
       keep_state(s, slot, dw, length);
    if (slot->run) {
       slot->run(s, dw, length);
-      flush_end_packet(&s->sim->watch);
+      flush_end_packet(&s->watch);
       arena_reset(&s->arena);
    }
 }
@@ -288,6 +289,7 @@ streamer_run(struct streamer *s, const struct streamer_batch *batch)
 
    for (unsigned i = batch->mapping_count; i-- > 0;)
       sim_unmap(s->sim, batch->mappings[i].address);
+   flush_reset(&s->watch);
    kernel_cache_trim(&s->kernels, MAX_CACHED_KERNELS);
    if (finished)
       return NULL;

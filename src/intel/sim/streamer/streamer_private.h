@@ -92,6 +92,7 @@ struct streamer {
    bool has_binding_table_pool;
    struct alu alu;
    struct hazards hazards;
+   struct flush_watch watch;
    struct kernel_cache kernels;
    struct compute_state compute;
    void *raster;

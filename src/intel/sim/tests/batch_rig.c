@@ -24,11 +24,12 @@ gpu_new_context(struct gpu *gpu)
    gpu->reports = 0;
 }
 
-static int
-gpu_create(void **state, const struct gen_device *device)
+int
+gpu_create(void **state, const struct gen_device *device,
+           const struct sim_options *sim)
 {
    struct gpu *gpu = *state = calloc(1, sizeof(*gpu));
-   struct i915_options options = {.report = record_report, .report_data = gpu};
+   struct i915_options options = {*sim, record_report, gpu};
    struct drm_i915_gem_create create = {.size = GPU_BYTES};
 
    gpu->device = device;
@@ -47,13 +48,13 @@ gpu_create(void **state, const struct gen_device *device)
 int
 gpu_create_skl(void **state)
 {
-   return gpu_create(state, &gen_device_skl);
+   return gpu_create(state, &gen_device_skl, &(struct sim_options){0});
 }
 
 int
 gpu_create_tgl(void **state)
 {
-   return gpu_create(state, &gen_device_tgl);
+   return gpu_create(state, &gen_device_tgl, &(struct sim_options){0});
 }
 
 int

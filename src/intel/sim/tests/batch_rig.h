@@ -43,6 +43,8 @@ struct gpu {
 #define assert_ioctl(gpu, name, ...)                                           \
    assert_int_equal(gpu_ioctl(gpu, name, __VA_ARGS__), 0)
 
+int gpu_create(void **state, const struct gen_device *device,
+               const struct sim_options *sim);
 int gpu_create_skl(void **state);
 int gpu_create_tgl(void **state);
 int gpu_destroy(void **state);

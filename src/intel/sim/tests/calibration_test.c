@@ -178,8 +178,7 @@ check_damaged_copies(const struct calibration *c)
 
       struct outcome outcome = simulate(
          &(struct calibration){c->device, &damaged},
-         (struct sim_options){
-            .trust_timing = true, .trust_a0 = true, .instruction_limit = 500},
+         (struct sim_options){.trust_timing = true, .instruction_limit = 500},
          &w);
       faults += !outcome.succeeded;
       assert_true(outcome.succeeded || outcome.error.place < damaged.size);
@@ -210,10 +209,8 @@ calibrate(void **state)
    /* In an empty block, Intel's spill code races on values that nothing uses.
     */
    const struct sim_options runs[] = {
-      {.trust_timing = true, .trust_a0 = true},
+      {.trust_timing = true},
       {.trust_timing = true,
-       .trust_a0 = true,
-       .trust_masked_waits = true,
        .fused = true,
        .fused_loops = true,
        .reverse_threads = true},

@@ -2,18 +2,17 @@
 #include "intel/sim/flushes.h"
 #include "intel/sim/tests/check.h"
 
-static uint8_t memory[100];
+/* Bytes 10 to 20 of `memory` lie across two pages. */
+static _Alignas(SHADOW_SLOTS) uint8_t pages[2 * SHADOW_SLOTS];
+static uint8_t *const memory = pages + SHADOW_SLOTS - 15;
 
-/* Bytes 10 to 20 are written, half of them by a worker. */
 static struct flush_watch
 written_through(enum flush_cache cache)
 {
-   struct flush_watch watch = {0}, worker = {0};
+   struct flush_watch watch = {0};
 
-   for (unsigned i = 10; i <= 20; i++)
-      flush_note_write(i > 15 ? &worker : &watch, cache, memory + i);
-   flush_note_write(&watch, cache, NULL);
-   flush_merge_writes(&watch, &worker);
+   flush_note_write(&watch, cache, memory + 10, 11);
+   assert_null(flush_missing(&watch, READER_SAMPLER, memory, 100));
    flush_end_packet(&watch);
    return watch;
 }
@@ -43,7 +42,8 @@ needs_each_step_in_order(UNUSED void **state)
    assert_false(needs(&watch, READER_SAMPLER, ""));
    assert_true(needs(&watch, READER_VERTEX_FETCH, "vertex cache"));
    flush_apply(&watch, 0, false, 1 << READER_VERTEX_FETCH);
-   assert_int_equal(watch.count, 0);
+   assert_int_equal(watch.waiting, 0);
+   flush_reset(&watch);
 }
 
 static void
@@ -51,39 +51,48 @@ accuses_no_other_read(UNUSED void **state)
 {
    struct flush_watch watch = written_through(CACHE_DATA);
 
-   assert_non_null(flush_missing(&watch, READER_SAMPLER, memory, 11));
-   assert_null(flush_missing(&watch, READER_SAMPLER, memory, 10));
-   assert_null(flush_missing(&watch, READER_SAMPLER, memory + 21, 50));
+   for (unsigned i = 0; i < 30; i++) {
+      bool accused = flush_missing(&watch, READER_SAMPLER, memory + i, 1);
+      assert_int_equal(accused, i >= 10 && i <= 20);
+   }
    assert_null(flush_missing(&watch, READER_DATA_PORT, memory, 100));
+   flush_reset(&watch);
 }
 
 static void
-keeps_windows_off_watched_bytes(UNUSED void **state)
+parts_dispatches_by_a_stall_alone(UNUSED void **state)
 {
-   static const unsigned cases[][3] = {
-      {5, 0, 10}, {10, 0, 10}, {11, 11, 9}, {21, 21, 79}};
+   struct flush_watch watch = written_through(CACHE_DATA);
+
+   assert_true(needs(&watch, READER_DISPATCH, "a stall after the dispatch"));
+   flush_apply(&watch, 0, true, 0);
+   assert_false(needs(&watch, READER_DISPATCH, ""));
+   assert_true(needs(&watch, READER_STREAMER, "flush of the data cache"));
+   flush_reset(&watch);
+}
+
+static void
+tells_later_writes_from_flushed_ones(UNUSED void **state)
+{
    struct flush_watch watch = written_through(CACHE_RENDER);
 
-   for (unsigned i = 0; i < ARRAY_SIZE(cases); i++) {
-      uint8_t *start = memory;
-      size_t size = sizeof(memory);
-      flush_avoid_watched(&watch, memory + cases[i][0], &start, &size);
-      assert_ptr_equal(start, memory + cases[i][1]);
-      assert_int_equal(size, cases[i][2]);
-   }
-}
-
-static void
-forgets_the_oldest(UNUSED void **state)
-{
-   struct flush_watch watch = {0};
-
-   for (unsigned i = 0; i <= FLUSH_MAX_WATCHED; i++) {
-      flush_note_write(&watch, CACHE_RENDER, memory + i);
+   flush_apply(&watch, 1 << CACHE_RENDER, true, 0);
+   for (unsigned packet = 2; packet < FLUSH_MAX_PACKETS; packet++) {
+      flush_note_write(&watch, CACHE_RENDER, memory + (packet > 2 ? 50 : 18),
+                       1);
       flush_end_packet(&watch);
    }
-   assert_null(flush_missing(&watch, READER_SAMPLER, memory, 1));
-   assert_non_null(flush_missing(&watch, READER_SAMPLER, memory + 1, 1));
+   assert_null(flush_missing(&watch, READER_STREAMER, memory, 18));
+   assert_non_null(flush_missing(&watch, READER_STREAMER, memory, 21));
+
+   /* Numbers that wrapped around would accuse what was flushed. */
+   for (unsigned i = 0; i < 5; i++) {
+      flush_note_write(&watch, CACHE_RENDER, memory + 50, 1);
+      flush_end_packet(&watch);
+   }
+   assert_null(flush_missing(&watch, READER_STREAMER, memory, 18));
+   assert_non_null(flush_missing(&watch, READER_STREAMER, memory + 50, 1));
+   flush_reset(&watch);
 }
 
 int
@@ -92,8 +101,8 @@ main(void)
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(needs_each_step_in_order),
       cmocka_unit_test(accuses_no_other_read),
-      cmocka_unit_test(keeps_windows_off_watched_bytes),
-      cmocka_unit_test(forgets_the_oldest),
+      cmocka_unit_test(parts_dispatches_by_a_stall_alone),
+      cmocka_unit_test(tells_later_writes_from_flushed_ones),
    };
 
    cmocka_set_message_output(CM_OUTPUT_TAP);

@@ -268,8 +268,8 @@ branches_leniently(const char *defined, bool lenient, struct error *error)
             "AFTER:\n sendc (8|M0) null r112 0x25 0x08031400 {EOT}",
             defined);
 
-   struct sim *sim = sim_create(
-      &gen_device_skl, &(struct sim_options){.lenient_helpers = lenient});
+   struct sim *sim =
+      sim_create(&gen_device_skl, &(struct sim_options){.cautious = !lenient});
    struct sim_kernel *kernel = assemble_kernel(&gen_device_skl, text, true);
    struct sim_fragment_state state = {kernel, 8, .vector_mask = true};
    struct sim_pixel pixels[4];

@@ -18,13 +18,18 @@
 #define THREE_FILLERS FILLER FILLER FILLER
 #define SCRATCH_READ "(W) send.dc0 (8|M0) r4 r0 null 0x0 0x021C0000\n"
 #define BARRIER "(W) send.gtwy (1|M0) null r0 null 0x0 0x02000004\n"
-/* Each of two threads writes one word of shared memory and reads the other. */
-#define EXCHANGE(fence)                                                        \
+/* Each of two threads writes a word of its own and then another, and reads the
+ * first word of the other thread.
+ */
+#define EXCHANGE_IN(index, fence)                                              \
    "(W) and (8|M0) r4.0<1>:ud sr0.2<0;1,0>:ud 4:ud {@1}\n"                     \
    "(W) xor (8|M0) r5.0<1>:ud r4.0<8;8,1>:ud 4:ud {@1}\n"                      \
-   "send.dc1 (8|M0) null r4 r10 0x40 0x02026EFE {@1,$0}\n" fence BARRIER       \
+   "(W) add (8|M0) r8.0<1>:ud r4.0<8;8,1>:ud 16:ud\n"                          \
+   "send.dc1 (8|M0) null r4 r10 0x40 0x02026E" index " {@1,$0}\n"              \
+   "send.dc1 (8|M0) null r8 r10 0x40 0x02026E" index " {$3}\n" fence BARRIER   \
    "(W) sync.bar null\n"                                                       \
-   "send.dc1 (8|M0) r6 r5 null 0x0 0x02106EFE {$2}"
+   "send.dc1 (8|M0) r6 r5 null 0x0 0x02106E" index " {$2}"
+#define EXCHANGE(fence) EXCHANGE_IN("FE", fence)
 #define FENCE(index)                                                           \
    "(W) send.dc0 (1|M0) r7 r0 null 0x0 0x0219E0" index " {$1}\n"
 #define EMPTY_BLOCK                                                            \
@@ -42,6 +47,13 @@
    "(W) mov (1|M0) f0.0<1>:uw 0:uw\n" LOAD("r4", "r2", "{$1}") "(f0.0) " COPY( \
       "r5", "r4", "{$1.dst}") COPY("r6", "r4", "")
 
+#define READ_AT(address, waits)                                                \
+   "(W) mov (1|M0) a0.0<1>:uw " #address ":uw\n"                               \
+   "mov (8|M0) r10.0<1>:ud r[a0.0,0]<8;8,1>:ud " waits
+#define GATHER                                                                 \
+   "mov (8|M0) a0.0<1>:uw 36:uw\n mov (8|M0) r10.0<1>:ud r[a0.0,0]<1,0>:ud"
+
+#define CAUTIOUS .options.cautious = true
 #define ON_GEN12 .platforms = GEN12
 #define BY_HAND .platforms = GEN12, .own_waits = true
 #define EIGHT(x)                                                               \
@@ -126,7 +138,26 @@ static const struct compute_case cases[] = {
    {"a0 needs a distance",
     "(W) mov (1|M0) a0.0<1>:uw 32:uw\n mov (8|M0) r4.0<1>:ud "
     "r[a0.0,0]<8;8,1>:ud",
-    .fault = "read after write of a0", BY_HAND},
+    .fault = "read after write of a0", CAUTIOUS, BY_HAND},
+   {"a read past r127 is undefined", READ_AT(4096, ""),
+    .result = EIGHT(SIM_POISON)},
+   {"or a fault, to the cautious", READ_AT(4096, ""), .fault = "past r127",
+    CAUTIOUS},
+   {"so is an indirect read of a reply",
+    LOAD("r4", "r2", "{$1}") READ_AT(128, "{@1}"), .result = EIGHT(SIM_POISON),
+    BY_HAND},
+   {"or a fault again", LOAD("r4", "r2", "{$1}") READ_AT(128, "{@1}"),
+    .fault = "needs $1.dst", CAUTIOUS, BY_HAND},
+   {"an indirect read beside a reply",
+    LOAD("r4", "r2", "{$1}") READ_AT(96, "{@1}"), .b = EIGHT(5),
+    .result = EIGHT(5), BY_HAND},
+   {"a write past r127",
+    "(W) mov (1|M0) a0.0<1>:uw 4096:uw\n mov (8|M0) r[a0.0,0]<1>:ud 0:ud",
+    .fault = "past r127"},
+   {"Gen12 needs the address of a disabled channel", GATHER, .right_mask = 3,
+    .fault = "poison in the register address of channel 2", ON_GEN12},
+   {"Gen9 does not", GATHER, .right_mask = 3, .result = {1, 1},
+    .platforms = GEN9},
    {"a reply needs its token",
     LOAD("r4", "r2", "{$1}") COPY("r5", "r4", "{$1.src}"),
     .fault = "read after write of r4 needs $1.dst", BY_HAND},
@@ -146,16 +177,15 @@ static const struct compute_case cases[] = {
    {"a message without a token", LOAD("r4", "r2", ""), .fault = "token",
     BY_HAND},
    {"a wait without channels is dropped", MASKED_WAIT, .fault = "needs $1.dst",
-    BY_HAND},
-   {"unless it is trusted", MASKED_WAIT, .options.trust_masked_waits = true,
-    BY_HAND},
+    CAUTIOUS, BY_HAND},
+   {"but only by the cautious", MASKED_WAIT, BY_HAND},
    {"the instruction after cr0",
     "(W) or (1|M0) cr0.0<1>:ud cr0.0<0;1,0>:ud 0x80:ud {@1}\n" FILLER,
-    .fault = "cr0 or ce0 needs @1", .options.trust_ce0 = true, BY_HAND},
-   {"ce0 needs a wait", "(W) mov (1|M0) r4.0<1>:ud ce<0;1,0>:ud\n" FILLER,
     .fault = "cr0 or ce0 needs @1", BY_HAND},
-   {"unless it is trusted", "(W) mov (1|M0) r4.0<1>:ud ce<0;1,0>:ud\n" FILLER,
-    .options.trust_ce0 = true, BY_HAND},
+   {"ce0 needs a wait", "(W) mov (1|M0) r4.0<1>:ud ce<0;1,0>:ud\n" FILLER,
+    .fault = "cr0 or ce0 needs @1", CAUTIOUS, BY_HAND},
+   {"but only for the cautious",
+    "(W) mov (1|M0) r4.0<1>:ud ce<0;1,0>:ud\n" FILLER, BY_HAND},
 
    {"break and cont",
     "TOP:\n add (8|M0) r2.0<1>:ud r2.0<8;8,1>:ud 1:ud\n"
@@ -244,6 +274,12 @@ static const struct compute_case cases[] = {
     .fault = "needs a fence", ON_GEN12},
    {"the wrong fence before a barrier", EXCHANGE(FENCE("00")), .threads = 2,
     .right_mask = 1, .fault = "needs a fence", ON_GEN12},
+   {"a buffer does without a fence", EXCHANGE_IN("01", ""), .threads = 2,
+    .right_mask = 1, ON_GEN12},
+   {"except for the cautious", EXCHANGE_IN("01", FENCE("FE")), .threads = 2,
+    .right_mask = 1, .fault = "to memory needs a fence", CAUTIOUS, ON_GEN12},
+   {"who take the buffers' fence", EXCHANGE_IN("01", FENCE("00")), .threads = 2,
+    .right_mask = 1, CAUTIOUS, ON_GEN12},
    {"a barrier that one thread skips",
     "(W) mov (1|M0) f0.0<1>:ud sr0.2<0;1,0>:ud\n"
     "(W&~f0.0.all8h) jmpi SKIP\n" BARRIER "(W) sync.bar null\n SKIP:\n nop",

@@ -272,7 +272,7 @@ needs_a_flush_and_a_stall_to_read_results(void **state)
 
    emit_dispatch(gpu);
    emit(gpu, pipe_control, .stall = true, .flush_render_targets = true);
-   emit(gpu, copy_memory, .to = DATA(COUNTER), .from = DATA(10));
+   emit(gpu, copy_memory, .to = DATA(COUNTER), .from = DATA(5));
    gpu_expect_fault(gpu, "the source needs a flush of the data cache first");
 
    emit_dispatch(gpu);

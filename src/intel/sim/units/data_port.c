@@ -208,8 +208,9 @@ fence(const struct message *m)
 {
    message_check_lengths(m, 1, sim_bit(m->desc, 13));
 
-   if (sim_field(m->desc, 7, 0) == MESSAGE_SHARED_MEMORY)
-      m->thread->unfenced = NULL;
+   bool shared = m->thread->sim->device->ver >= 12 &&
+                 sim_field(m->desc, 7, 0) == MESSAGE_SHARED_MEMORY;
+   fences_send(m->thread, shared ? EU_SHARED : EU_GLOBAL);
    __atomic_thread_fence(__ATOMIC_SEQ_CST);
    for (unsigned i = 0; i < m->reply_length * EU_GRF_DWORDS; i++)
       message_reply(m, 0, i, (struct message_dword){.poison = UINT32_MAX});

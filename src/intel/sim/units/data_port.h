@@ -1,7 +1,7 @@
 /* What the data ports share: the places that a message can address. */
 #pragma once
 
-#include "intel/sim/units/message.h"
+#include "intel/sim/units/fences.h"
 
 enum port_space_kind {
    PORT_SURFACE,
@@ -48,6 +48,23 @@ unsigned port_address_registers(const struct port_space *space, unsigned width);
 void port_check_alignment(const struct message *m, uint64_t address,
                           unsigned alignment);
 
+/* Host memory for an access to a GPU address. An atomic counts as a write. */
+static inline uint8_t *
+port_memory(const struct message *m, uint64_t address, unsigned size,
+            bool write)
+{
+   const struct eu_thread *t = m->thread;
+   uint8_t *host = message_memory(
+      m, t->workgroup && !write ? READER_DISPATCH : READER_DATA_PORT, address,
+      size);
+
+   if (write && t->sim->watch)
+      flush_note_write(t->sim->watch, CACHE_DATA, host, size);
+   if (unlikely(t->sim->options.cautious) && t->workgroup)
+      fences_check(m, EU_GLOBAL, host, size, write);
+   return host;
+}
+
 struct port_cell port_locate_local(const struct port_space *space,
                                    uint64_t address, unsigned size, bool write);
 
@@ -60,10 +77,8 @@ port_locate(const struct port_space *space, uint64_t address, unsigned size,
    if (space->kind == PORT_SURFACE && address + size > space->size)
       return (struct port_cell){0};
 
-   uint8_t *host = message_memory(space->message, space->base + address, size);
-   if (write)
-      flush_note_write(&space->message->thread->sim->watch, CACHE_DATA, host);
-   return (struct port_cell){.data = host};
+   return (struct port_cell){
+      .data = port_memory(space->message, space->base + address, size, write)};
 }
 
 /* Moves a dword, or part of one, between memory and the message. A write takes

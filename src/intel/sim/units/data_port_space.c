@@ -99,9 +99,6 @@ locate_scratch(const struct message *m, uint64_t offset, unsigned size,
    return locate_tracked(m, &t->scratch, "scratch space", offset, size);
 }
 
-/* On Gen12 a barrier does not wait for writes, and shared memory has a fence of
- * its own. Intel's compiler sends none on Gen9. An atomic that replies is over.
- */
 static struct port_cell
 locate_shared(const struct message *m, uint64_t offset, unsigned size,
               bool write)
@@ -112,15 +109,7 @@ locate_shared(const struct message *m, uint64_t offset, unsigned size,
       locate_tracked(m, &group->shared, "shared memory", offset, size);
 
    t->sim->stats.shared_accesses++;
-   if (write && !m->reply_length && t->sim->device->ver >= 12)
-      t->unfenced = cell.data;
-   if (unlikely(cell.data == group->unfenced) && !write &&
-       group->careless != t) {
-      eu_fault(t,
-               "the write to offset %" PRIu64 " of shared memory needs a fence "
-               "before the barrier",
-               offset);
-   }
+   fences_check(m, EU_SHARED, cell.data, size, write);
    return cell;
 }
 
@@ -138,5 +127,5 @@ port_locate_local(const struct port_space *space, uint64_t address,
       return locate_scratch(m, address - SIM_SCRATCH_BASE, size, write);
 
    address += m->thread->sim->bases[SIM_BASE_GENERAL].address;
-   return (struct port_cell){.data = message_memory(m, address, size)};
+   return (struct port_cell){.data = port_memory(m, address, size, write)};
 }

@@ -59,7 +59,7 @@ find_in_image(const struct typed *typed, const uint32_t coordinates[4],
 
 /* Returns NULL out of bounds. */
 static uint8_t *
-locate_texel(const struct typed *typed, unsigned channel)
+locate_texel(const struct typed *typed, unsigned channel, bool write)
 {
    const struct message *m = typed->message;
    const struct surface *surface = &typed->surface;
@@ -78,7 +78,7 @@ locate_texel(const struct typed *typed, unsigned channel)
    bool inside = surface->kind == SURFACE_BUFFER
                     ? coordinates[0] < surface->elements
                     : find_in_image(typed, coordinates, &address);
-   return inside ? message_memory(m, address, surface->isl.format->bytes)
+   return inside ? port_memory(m, address, surface->isl.format->bytes, write)
                  : NULL;
 }
 
@@ -86,7 +86,7 @@ locate_texel(const struct typed *typed, unsigned channel)
 static void
 write_texel(const struct typed *typed, unsigned channel, unsigned count)
 {
-   uint8_t *bytes = locate_texel(typed, channel);
+   uint8_t *bytes = locate_texel(typed, channel, true);
    union isl_color color;
 
    for (unsigned i = 0; i < 4; i++) {
@@ -95,7 +95,6 @@ write_texel(const struct typed *typed, unsigned channel, unsigned count)
             ? message_data(typed->message, typed->data + i, channel).value
             : SIM_POISON;
    }
-   flush_note_write(&typed->message->thread->sim->watch, CACHE_DATA, bytes);
    if (bytes)
       isl_pack(typed->surface.isl.format, color, 0xf, bytes);
 }
@@ -103,7 +102,7 @@ write_texel(const struct typed *typed, unsigned channel, unsigned count)
 static void
 read_texel(const struct typed *typed, unsigned channel, unsigned wanted)
 {
-   const uint8_t *bytes = locate_texel(typed, channel);
+   const uint8_t *bytes = locate_texel(typed, channel, false);
    union isl_color color = bytes ? isl_unpack(typed->surface.isl.format, bytes)
                                  : surface_outside(&typed->surface);
    unsigned reg = 0;
@@ -174,7 +173,7 @@ port_atomic_typed(struct message *m)
       eu_fault(m->thread, "a typed atomic needs one 32-bit channel");
 
    foreach_bit(channel, m->enable) {
-      struct port_cell cell = {.data = locate_texel(&typed, channel)};
+      struct port_cell cell = {.data = locate_texel(&typed, channel, true)};
       atomic_apply(m, atomic, cell, typed.data, TYPED_WIDTH, channel);
    }
 }

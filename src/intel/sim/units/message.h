@@ -82,12 +82,22 @@ void message_surface(const struct message *m, struct surface *surface);
 uint8_t *message_move_window(const struct message *m, uint64_t address,
                              size_t size);
 
+void message_check_flushes(const struct message *m, enum flush_reader reader,
+                           uint64_t address, const uint8_t *host, size_t size);
+
 /* Host memory for a GPU address, or a fault. */
 static inline uint8_t *
-message_memory(const struct message *m, uint64_t address, size_t size)
+message_memory(const struct message *m, enum flush_reader reader,
+               uint64_t address, size_t size)
 {
+   const struct flush_watch *watch = m->thread->sim->watch;
    uint8_t *host = sim_mapping_find(&m->thread->window, address, size);
-   return likely(host) ? host : message_move_window(m, address, size);
+
+   if (unlikely(!host))
+      host = message_move_window(m, address, size);
+   if (watch && flush_is_waiting(watch, reader))
+      message_check_flushes(m, reader, address, host, size);
+   return host;
 }
 
 void data_port_0_receive(struct message *m);

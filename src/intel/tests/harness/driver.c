@@ -175,11 +175,15 @@ run_on_simulator(const struct scene *scene, const struct configuration *config,
                  arena *a, struct contents *contents, struct sim_stats *totals,
                  struct error *error)
 {
+   /* Tarn's own code keeps to the published rules, even where it need not. */
+   struct sim_options options = config->sim;
+   options.cautious = true;
+
    struct driver d = {
       .scene = scene,
       .config = config,
       .arena = a,
-      .sim = sim_create(config->device, &config->sim),
+      .sim = sim_create(config->device, &options),
    };
    if (!d.sim)
       return error_set(error, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");

@@ -1,0 +1,62 @@
+/* A mark for each byte of host memory, zero until it is set. Any number of
+ * threads may read and set marks at once. A zeroed struct is an empty map.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "util/macros.h"
+
+/* Each level of the tree takes this many bits of a 48-bit address. */
+#define SHADOW_BITS 12
+#define SHADOW_SLOTS (1u << SHADOW_BITS)
+#define SHADOW_LEVELS 4
+
+/* Bytes beyond this many, or beyond the host's memory, stay unmarked. */
+#define SHADOW_MAX_BYTES (256u << 20)
+
+typedef _Atomic(void *) shadow_link;
+typedef _Atomic uint16_t shadow_mark;
+
+struct shadow {
+   shadow_link root;
+   atomic_uint nodes;
+};
+
+static inline unsigned
+shadow_slot(uint64_t address, unsigned level)
+{
+   return (address >> (SHADOW_BITS * level)) % SHADOW_SLOTS;
+}
+
+/* The marks of the page around `address`, or NULL if it has none. */
+static inline shadow_mark *
+shadow_page(const struct shadow *shadow, uintptr_t address)
+{
+   void *node = shadow->root;
+   for (unsigned level = SHADOW_LEVELS - 1; node && level; level--) {
+      unsigned slot = shadow_slot(address, level);
+      node = ((shadow_link *)node)[slot];
+   }
+   return node;
+}
+
+/* How many of these bytes are in the page of the first. */
+static inline size_t
+shadow_run(uintptr_t address, size_t size)
+{
+   return MIN2(size, SHADOW_SLOTS - address % SHADOW_SLOTS);
+}
+
+static inline uint16_t
+shadow_read(const shadow_mark *page, uintptr_t address)
+{
+   return atomic_load_explicit(&page[address % SHADOW_SLOTS],
+                               memory_order_relaxed);
+}
+
+void shadow_set(struct shadow *shadow, const void *host, size_t size,
+                uint16_t mark);
+
+/* Frees all marks. No other thread may be using them. */
+void shadow_clear(struct shadow *shadow);
