@@ -113,6 +113,7 @@ THREADS = [
     # The same, for hardware with several slices.
     *(packet(f'urb_alloc_{stage}', 0x7858 + i, {12: 3}, '''
         entry_lines 1.9:0 +1
+        start       1.17:10
         entries     2.15:0
     ''') for i, stage in enumerate(STAGES[:4])),
     packet('vs', 0x7810, 9, '''

@@ -1,5 +1,5 @@
-/* Compute dispatch, with the two units that only compute threads use: the
- * gateway, for barriers, and the thread spawner.
+/* Compute dispatch, with the thread spawner and the gateway, whose barriers
+ * hull threads use too.
  */
 #include "intel/sim/pool.h"
 #include "intel/sim/stage.h"
@@ -7,11 +7,25 @@
 
 #define GATEWAY_BARRIER 4
 
-/* Not zero, so that a kernel has to copy it from r0.2. */
-#define BARRIER_ID (5u << 24)
+#define BARRIER_ID (SIM_BARRIER_ID << 24)
 
 /* Threads take turns, so that one can spin until another has written. */
 #define TIME_SLICE 4096
+
+/* No state says how many hull threads meet, so each message has to. */
+static void
+check_thread_count(const struct message *m)
+{
+   const struct eu_thread *t = m->thread;
+   unsigned low = t->sim->device->ver >= 12 ? 8 : 9;
+   uint32_t field = message_control(m, 0, 2, 0x10000 - (1u << low),
+                                    "the barrier's count of threads");
+
+   if (field != (1u << 15 | t->workgroup->thread_count << low)) {
+      eu_fault(t, "the barrier's message does not count the %u instances",
+               t->workgroup->thread_count);
+   }
+}
 
 void
 gateway_receive(struct message *m)
@@ -23,7 +37,7 @@ gateway_receive(struct message *m)
    if (sim_field(m->desc, 2, 0) != GATEWAY_BARRIER)
       eu_unmodelled(t, "gateway message %u", sim_field(m->desc, 2, 0));
    if (!group)
-      eu_fault(t, "only compute threads have a barrier");
+      eu_fault(t, "only compute and hull threads have a barrier");
    if (!group->has_barrier)
       eu_fault(t, "the interface descriptor does not enable the barrier");
    if (eu_skips_barriers(t))
@@ -31,6 +45,8 @@ gateway_receive(struct message *m)
    message_check_lengths(m, 1, 0);
    if (message_control(m, 0, 2, id_bits, "the barrier id") != BARRIER_ID)
       eu_fault(t, "the barrier id is not the one in r0.2");
+   if (t->vertices)
+      check_thread_count(m);
    if (t->signalled || t->released)
       eu_fault(t, "it signals the barrier again before waiting");
 
@@ -77,7 +93,6 @@ start_thread(struct eu_thread *t, const struct sim_dispatch *dispatch,
    if (index == dispatch->threads - 1 && dispatch->right_mask)
       channels &= dispatch->right_mask;
    eu_thread_start(t, channels, channels, false);
-   t->number = index;
 
    eu_set_dword(t, 0, 1, group_id[0]);
    eu_set_dword(t, 0, 2, BARRIER_ID);
@@ -92,18 +107,17 @@ start_thread(struct eu_thread *t, const struct sim_dispatch *dispatch,
    }
 }
 
-static void
-run_workgroup(struct sim *sim, struct sim_workgroup *group,
-              const struct sim_dispatch *dispatch, const uint32_t id[3])
+void
+sim_run_together(struct sim *sim, struct sim_workgroup *group)
 {
    unsigned count = group->thread_count;
 
-   group->arrivals = 0;
    shadow_clear(&sim->own.unfenced);
-   sim_fill_poison(group->shared.data, group->shared.poison,
-                   group->shared.size);
-   for (unsigned i = 0; i < count; i++)
-      start_thread(group->threads[i], dispatch, id, i);
+   for (unsigned i = 0; i < count; i++) {
+      group->threads[i]->number = i;
+      if (i % 2 && sim->options.fused_descriptors)
+         eu_fuse(group->threads[i - 1], group->threads[i]);
+   }
 
    for (bool progress = true; progress;) {
       progress = false;
@@ -124,6 +138,19 @@ run_workgroup(struct sim *sim, struct sim_workgroup *group,
                   group->arrivals, count);
       }
    }
+}
+
+static void
+run_workgroup(struct sim *sim, struct sim_workgroup *group,
+              const struct sim_dispatch *dispatch, const uint32_t id[3])
+{
+   unsigned count = group->thread_count;
+
+   sim_fill_poison(group->shared.data, group->shared.poison,
+                   group->shared.size);
+   for (unsigned i = 0; i < count; i++)
+      start_thread(group->threads[i], dispatch, id, i);
+   sim_run_together(sim, group);
 }
 
 static void
@@ -163,8 +190,6 @@ run_nth_workgroup(struct sim *sim, uint64_t n, void *data,
          eu_thread_alloc(sim, dispatch->kernel, dispatch->scratch_bytes);
       group.threads[i]->workgroup = &group;
       group.threads[i]->bindings = dispatch->bindings;
-      if (i % 2 && sim->options.fused_descriptors)
-         eu_fuse(group.threads[i - 1], group.threads[i]);
    }
 
    uint32_t id[3];

@@ -24,6 +24,7 @@ libsim = static_library(
     'units/fences.c',
     'units/render_target.c',
     'units/surface.c',
+    'units/urb.c',
     'vertex.c',
   ),
   eu_files,

@@ -14,10 +14,28 @@ struct sim_workgroup {
    uint32_t marked_writes[EU_MEMORY_COUNT]; /* See units/fences.c. */
 };
 
-struct sim_vertices {
-   struct sim_urb_entry *entries;
-   unsigned count, slots;
+/* Not zero, so that a kernel has to copy it from r0.2. */
+#define SIM_BARRIER_ID 5u
+
+/* Runs a group's threads, which have been started, to their end. */
+void sim_run_together(struct sim *sim, struct sim_workgroup *group);
+
+/* A URB entry: an earlier stage's, or else one that the thread may write. */
+struct sim_urb_span {
+   const uint32_t *input;
+   uint32_t *output, *poison;
+   unsigned slots;
 };
+
+/* The entries that a thread has handles of: at most those of eight patches. */
+struct sim_vertices {
+   unsigned count;
+   struct sim_urb_span entries[SIM_VERTEX_SIMD * (1 + 32)];
+};
+
+/* Adds an entry, and returns its handle. */
+uint32_t sim_urb_handle(struct sim_vertices *vertices,
+                        struct sim_urb_span entry);
 
 /* A value that is linear on the screen. */
 struct sim_gradient {

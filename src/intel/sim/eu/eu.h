@@ -181,7 +181,7 @@ struct eu_thread {
    uint32_t parked_at[EU_CHANNELS];
    uint32_t empty_loop; /* The `while` that fusion is repeating. */
 
-   /* Exactly one is set: the fixed function that started the thread. */
+   /* The fixed function that started it. A hull thread has the first two. */
    struct sim_workgroup *workgroup;
    struct sim_vertices *vertices;
    struct sim_fragments *fragments;

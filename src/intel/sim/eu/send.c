@@ -206,9 +206,9 @@ deliver(struct message *m, enum gen_sfid unit)
 static void
 end_thread(struct eu_thread *t)
 {
-   enum gen_sfid owner = t->workgroup  ? GEN_SFID_THREAD_SPAWNER
-                         : t->vertices ? GEN_SFID_URB
-                                       : GEN_SFID_RENDER_CACHE;
+   enum gen_sfid owner = t->vertices    ? GEN_SFID_URB
+                         : t->workgroup ? GEN_SFID_THREAD_SPAWNER
+                                        : GEN_SFID_RENDER_CACHE;
 
    if (t->op->inst.send.sfid != owner)
       eu_fault(t, "a thread of this stage must end at shared function %u",

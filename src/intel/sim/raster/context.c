@@ -10,15 +10,20 @@
 /* In REG_DEBUG_MODE_2: without it, constant buffer 0 is dynamic state. */
 #define CONSTANT_ADDRESS_IS_ABSOLUTE (1u << 4)
 
+#define STAGE(name, XS)                                                        \
+   {                                                                           \
+      name, GEN_CMD_CONSTANT_##XS, GEN_CMD_PUSH_CONSTANT_ALLOC_##XS,           \
+         GEN_CMD_BINDING_TABLE_POINTERS_##XS,                                  \
+         GEN_CMD_SAMPLER_STATE_POINTERS_##XS                                   \
+   }
+
+/* In the order of the bits of 3DSTATE_CONSTANT_ALL. */
 static const struct {
    const char *name;
    uint16_t constants, allocation, binding_table, samplers;
-   uint8_t bit; /* In 3DSTATE_CONSTANT_ALL. */
 } stages[STAGE_COUNT] = {
-   {"vertex", GEN_CMD_CONSTANT_VS, GEN_CMD_PUSH_CONSTANT_ALLOC_VS,
-    GEN_CMD_BINDING_TABLE_POINTERS_VS, GEN_CMD_SAMPLER_STATE_POINTERS_VS, 0},
-   {"pixel", GEN_CMD_CONSTANT_PS, GEN_CMD_PUSH_CONSTANT_ALLOC_PS,
-    GEN_CMD_BINDING_TABLE_POINTERS_PS, GEN_CMD_SAMPLER_STATE_POINTERS_PS, 4},
+   STAGE("vertex", VS),   STAGE("hull", HS),  STAGE("domain", DS),
+   STAGE("geometry", GS), STAGE("pixel", PS),
 };
 
 static unsigned
@@ -81,14 +86,20 @@ set_urb(struct streamer *s, const uint32_t *dw, UNUSED unsigned length)
 {
    struct raster_context *context = streamer_raster_state(s);
 
-   if (gen_command_opcode(dw[0]) == GEN_CMD_URB_VS) {
-      context->urb = gen_unpack_urb_vs(streamer_ver(s), dw);
-   } else {
-      struct gen_urb_alloc_vs urb =
-         gen_unpack_urb_alloc_vs(streamer_ver(s), dw);
-      context->urb = (struct gen_urb_vs){.entries = urb.entries,
-                                         .entry_lines = urb.entry_lines};
-   }
+   context->urb[gen_command_opcode(dw[0]) - GEN_CMD_URB_VS] =
+      gen_unpack_urb_vs(streamer_ver(s), dw);
+}
+
+static void
+set_sliced_urb(struct streamer *s, const uint32_t *dw, UNUSED unsigned length)
+{
+   struct raster_context *context = streamer_raster_state(s);
+   struct gen_urb_alloc_vs urb = gen_unpack_urb_alloc_vs(streamer_ver(s), dw);
+
+   context->urb[gen_command_opcode(dw[0]) - GEN_CMD_URB_ALLOC_VS] =
+      (struct gen_urb_vs){.entries = urb.entries,
+                          .entry_lines = urb.entry_lines,
+                          .start = urb.start};
 }
 
 /* Gen9 takes a stage's constants only with its next binding table. */
@@ -138,7 +149,7 @@ set_all_constants(struct streamer *s, const uint32_t *dw, unsigned length)
       }
 
       for (unsigned i = 0; i < STAGE_COUNT; i++) {
-         if (sim_bit(all.stages, stages[i].bit))
+         if (sim_bit(all.stages, i))
             context->constants[i][b] = buffer;
       }
    }
@@ -150,10 +161,22 @@ static const struct packet_handler handlers[] = {
    {GEN_CMD_VERTEX_ELEMENTS, set_vertex_elements},
    {GEN_CMD_VF_INSTANCING, set_instancing},
    {GEN_CMD_URB_VS, set_urb},
-   {GEN_CMD_URB_ALLOC_VS, set_urb},
+   {GEN_CMD_URB_HS, set_urb},
+   {GEN_CMD_URB_DS, set_urb},
+   {GEN_CMD_URB_GS, set_urb},
+   {GEN_CMD_URB_ALLOC_VS, set_sliced_urb},
+   {GEN_CMD_URB_ALLOC_HS, set_sliced_urb},
+   {GEN_CMD_URB_ALLOC_DS, set_sliced_urb},
+   {GEN_CMD_URB_ALLOC_GS, set_sliced_urb},
    {GEN_CMD_CONSTANT_VS, commit_constants},
+   {GEN_CMD_CONSTANT_HS, commit_constants},
+   {GEN_CMD_CONSTANT_DS, commit_constants},
+   {GEN_CMD_CONSTANT_GS, commit_constants},
    {GEN_CMD_CONSTANT_PS, commit_constants},
    {GEN_CMD_BINDING_TABLE_POINTERS_VS, commit_constants},
+   {GEN_CMD_BINDING_TABLE_POINTERS_HS, commit_constants},
+   {GEN_CMD_BINDING_TABLE_POINTERS_DS, commit_constants},
+   {GEN_CMD_BINDING_TABLE_POINTERS_GS, commit_constants},
    {GEN_CMD_BINDING_TABLE_POINTERS_PS, commit_constants},
    {GEN_CMD_CONSTANT_ALL, set_all_constants},
    {GEN_CMD_SO_DECL_LIST, stream_output_set_layout},
@@ -178,6 +201,12 @@ raster_dynamic_state(struct streamer *s, uint32_t offset, unsigned index,
    size_t size = dwords * sizeof(uint32_t);
    return streamer_state(s, SIM_BASE_DYNAMIC, offset + index * size, size,
                          what);
+}
+
+const char *
+raster_stage_name(enum stage stage)
+{
+   return stages[stage].name;
 }
 
 unsigned

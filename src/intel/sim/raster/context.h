@@ -8,13 +8,18 @@
 #define MAX_VERTEX_BUFFERS 33
 #define MAX_VERTEX_ELEMENTS 34
 #define CONSTANT_BUFFERS 4
+#define STREAMS 4
 #define STREAM_BUFFERS 4
 #define MAX_STREAM_PARTS 128
 
 enum stage {
    STAGE_VERTEX,
+   STAGE_HULL,
+   STAGE_DOMAIN,
+   STAGE_GEOMETRY,
    STAGE_PIXEL,
    STAGE_COUNT,
+   URB_STAGES = STAGE_PIXEL,
 };
 
 struct raster_context {
@@ -22,7 +27,7 @@ struct raster_context {
    struct gen_vertex_element elements[MAX_VERTEX_ELEMENTS];
    struct gen_vf_instancing instancing[MAX_VERTEX_ELEMENTS];
    unsigned element_count;
-   struct gen_urb_vs urb;
+   struct gen_urb_vs urb[URB_STAGES];
    struct gen_constant_buffer constants[STAGE_COUNT][CONSTANT_BUFFERS];
    struct gen_so_buffer stream_buffers[STREAM_BUFFERS];
    struct gen_so_decl_list stream_layout;
@@ -47,6 +52,7 @@ const uint32_t *raster_dynamic_state(struct streamer *s, uint32_t offset,
                                      unsigned index, unsigned dwords,
                                      const char *what);
 
+const char *raster_stage_name(enum stage stage);
 unsigned raster_log2_samples(struct streamer *s);
 struct sim_constants raster_push_constants(struct streamer *s,
                                            enum stage stage);

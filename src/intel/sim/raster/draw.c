@@ -1,12 +1,15 @@
-/* 3DPRIMITIVE. A draw goes through the pipeline in runs of primitives: their
- * vertices are shaded, then they are set up, then they are rasterised.
+/* 3DPRIMITIVE. A draw goes through the pipeline in runs of primitives or
+ * patches. Each stage finishes a run, and hands what it made to the next.
  */
+#include "intel/sim/raster/domain.h"
+#include "intel/sim/raster/fetch.h"
+#include "intel/sim/raster/geometry.h"
 #include "intel/sim/raster/pixel.h"
 #include "intel/sim/raster/stream_output.h"
 
 #define RUN_PRIMITIVES 1024
+#define RUN_PATCHES 256
 #define CACHE_ENTRIES 1024
-#define FIRST_PATCH_TOPOLOGY 32
 
 enum {
    RENDER_NEVER = 2,
@@ -18,7 +21,12 @@ struct draw {
    struct draw_parameters parameters;
    struct vertex_stage vertices;
    struct assembler assembler;
-   unsigned primitive_vertices;
+   unsigned primitive_vertices; /* Or control points. */
+   bool tessellates;
+   struct hull_stage hull;
+   struct domain_stage domain;
+   struct geometry_stage geometry;
+   struct stage_output output; /* Of the last of these stages. */
    struct stream_output stream;
    bool renders;
    struct setup setup;
@@ -30,11 +38,14 @@ struct draw {
 
    /* The run. Its primitives' indices count keys, and so entries. */
    VEC(struct assembled) primitives;
+   VEC(struct patch) patches; /* Each has keys of its own. */
    VEC(struct vertex_key) keys;
    VEC(union slot) entries;
    uint16_t cache[CACHE_ENTRIES]; /* By index: where its key may be. */
 
    uint64_t vertices_fetched, vertices_shaded, primitives_assembled;
+   uint64_t primitives_rendered;
+   uint32_t next_id; /* Of a primitive or patch in this instance. */
 };
 
 static struct draw_parameters
@@ -70,23 +81,32 @@ init_assembly(struct draw *d)
 {
    struct streamer *s = d->streamer;
    unsigned topology = LATEST(s, vf_topology, VF_TOPOLOGY).topology;
-   struct gen_sf sf = LATEST(s, sf, SF);
+   struct gen_gs gs = LATEST(s, gs, GS);
 
-   refuse_if(s,
-             LATEST(s, hs, HS).enable || LATEST(s, te, TE).enable ||
-                LATEST(s, ds, DS).enable || topology >= FIRST_PATCH_TOPOLOGY,
-             "tessellation");
-   refuse_if(s, LATEST(s, gs, GS).enable, "a geometry shader");
+   d->tessellates = LATEST(s, hs, HS).enable;
+   if (LATEST(s, te, TE).enable != d->tessellates ||
+       LATEST(s, ds, DS).enable != d->tessellates)
+      streamer_fault(s, "only some of the three tessellation stages are on");
 
-   d->primitive_vertices = topology_vertices(topology);
-   if (!d->primitive_vertices)
-      streamer_unmodelled(s, "primitive topology %u", topology);
-   d->assembler = (struct assembler){
-      .topology = topology,
-      .provoking = topology == TOPOLOGY_TRIANGLE_FAN ? sf.fan_provoking
-                   : d->primitive_vertices == 2      ? sf.line_provoking
-                                                     : sf.triangle_provoking,
-   };
+   if (d->tessellates) {
+      if (topology < TOPOLOGY_PATCHES)
+         streamer_fault(s, "tessellation needs a topology of patches");
+      d->primitive_vertices = topology - TOPOLOGY_PATCHES + 1;
+   } else {
+      refuse_if(s, topology >= TOPOLOGY_PATCHES,
+                "a patch without tessellation");
+      if (!topology_vertices(topology))
+         streamer_unmodelled(s, "primitive topology %u", topology);
+      d->assembler = urb_assembler(s, topology);
+      d->assembler.keeps_adjacency = gs.enable && !gs.discard_adjacency;
+      d->primitive_vertices = assembler_vertices(&d->assembler);
+   }
+}
+
+static void
+init_indices(struct draw *d)
+{
+   struct streamer *s = d->streamer;
 
    d->vf = LATEST(s, vf, VF);
    refuse_if(s, d->vf.sequential_restart, "restarting a draw without indices");
@@ -100,6 +120,28 @@ init_assembly(struct draw *d)
 }
 
 static void
+init_stages(struct draw *d)
+{
+   struct streamer *s = d->streamer;
+   unsigned vertices = d->primitive_vertices;
+
+   vertex_stage_init(&d->vertices, s, &d->parameters);
+   d->output = (struct stage_output){d->assembler.topology, d->vertices.slots,
+                                     d->vertices.vs.clip_distances,
+                                     d->vertices.vs.cull_distances};
+   if (d->tessellates) {
+      hull_stage_init(&d->hull, s, vertices, d->vertices.slots);
+      domain_stage_init(&d->domain, s, &d->hull);
+      d->output = d->domain.output;
+      vertices = topology_vertices(d->output.topology);
+   }
+   if (LATEST(s, gs, GS).enable) {
+      geometry_stage_init(&d->geometry, s, &d->output, vertices);
+      d->output = d->geometry.output;
+   }
+}
+
+static void
 init_rendering(struct draw *d)
 {
    struct streamer *s = d->streamer;
@@ -107,40 +149,83 @@ init_rendering(struct draw *d)
 
    d->renders =
       state->force_rendering == RENDER_ALWAYS ||
-      (state->force_rendering != RENDER_NEVER && !state->no_rendering &&
-       !(state->enable && state->render_stream));
+      (state->force_rendering != RENDER_NEVER && !state->no_rendering);
    if (!d->renders)
       return;
 
    pixel_stage_init(&d->pixels, s);
-   setup_init(&d->setup, s, &d->vertices, d->pixels.tests.depth_bits);
+   setup_init(&d->setup, s, &d->output, d->pixels.tests.depth_bits);
    if (d->pixels.shader_count && LATEST(s, ps_extra, PS_EXTRA).attributes)
       setup_inputs(&d->setup);
+}
+
+/* Without stream output, the primitives of every stream are drawn. */
+static void
+render(struct draw *d, const struct primitive_run *run)
+{
+   const struct gen_streamout *streams = &d->stream.state;
+
+   for (uint32_t i = 0; i < run->count; i++) {
+      if (streams->enable &&
+          run->primitives[i].stream != streams->render_stream)
+         continue;
+      setup_primitive(&d->setup, &run->primitives[i], run->entries);
+      d->primitives_rendered++;
+   }
+
+   if (d->pixels.clears_fast)
+      pixel_stage_clear_fast(&d->pixels, d->streamer, &d->setup);
+   else
+      pixel_stage_run(&d->pixels, d->streamer, &d->setup);
+   d->setup.shapes.count = d->setup.planes.count = 0;
+}
+
+static void
+take_output(void *data, const struct primitive_run *run)
+{
+   struct draw *d = data;
+
+   for (uint32_t i = 0; d->stream.state.enable && i < run->count; i++)
+      stream_output_write(&d->stream, &run->primitives[i], run->entries);
+   if (d->renders)
+      render(d, run);
+}
+
+static void
+take_primitives(void *data, const struct primitive_run *run)
+{
+   struct draw *d = data;
+
+   if (d->geometry.gs.enable)
+      geometry_stage_run(&d->geometry, d->streamer, run,
+                         (struct next_stage){take_output, d});
+   else
+      take_output(d, run);
 }
 
 static void
 finish_run(struct draw *d)
 {
-   vec_reserve(streamer_arena(d->streamer), &d->entries,
+   struct streamer *s = d->streamer;
+
+   vec_reserve(streamer_arena(s), &d->entries,
                d->keys.count * d->vertices.slots);
-   vertex_stage_run(&d->vertices, d->streamer, d->keys.data, d->keys.count,
+   vertex_stage_run(&d->vertices, s, d->keys.data, d->keys.count,
                     d->entries.data);
    d->vertices_shaded += d->keys.count;
 
-   if (d->stream.state.enable) {
-      vec_foreach(&d->primitives, primitive)
-         stream_output_write(&d->stream, primitive, d->entries.data);
+   if (d->tessellates) {
+      struct patch_run run = {d->patches.data, d->patches.count,
+                              d->entries.data};
+      hull_stage_run(&d->hull, s, &run);
+      domain_stage_run(&d->domain, s, &run,
+                       (struct next_stage){take_primitives, d});
+   } else {
+      take_primitives(d, &(struct primitive_run){d->primitives.data,
+                                                 d->primitives.count,
+                                                 d->entries.data});
    }
-   if (d->renders) {
-      vec_foreach(&d->primitives, primitive)
-         setup_primitive(&d->setup, primitive, d->entries.data);
-      if (d->pixels.clears_fast)
-         pixel_stage_clear_fast(&d->pixels, d->streamer, &d->setup);
-      else
-         pixel_stage_run(&d->pixels, d->streamer, &d->setup);
-   }
-   d->setup.shapes.count = d->setup.planes.count = 0;
-   d->primitives.count = d->keys.count = 0;
+   d->primitives.count = d->patches.count = d->keys.count = 0;
 }
 
 static uint32_t
@@ -158,8 +243,10 @@ find_vertex(struct draw *d, struct vertex_key key)
 }
 
 static void
-add_primitive(struct draw *d, struct assembled primitive)
+add_primitive(struct draw *d, struct assembled primitive, uint32_t instance)
 {
+   primitive.instance = instance;
+   primitive.id = d->next_id++;
    for (unsigned i = 0; i < d->primitive_vertices; i++) {
       primitive.indices[i] = find_vertex(
          d, (struct vertex_key){primitive.indices[i], primitive.instance});
@@ -168,6 +255,32 @@ add_primitive(struct draw *d, struct assembled primitive)
    d->primitives_assembled++;
    if (d->primitives.count == RUN_PRIMITIVES)
       finish_run(d);
+}
+
+static void
+add_control_point(struct draw *d, struct vertex_key key)
+{
+   vec_push(streamer_arena(d->streamer), &d->keys, key);
+   if (d->keys.count % d->primitive_vertices)
+      return;
+
+   vec_push(streamer_arena(d->streamer), &d->patches,
+            {key.instance, d->next_id++});
+   d->primitives_assembled++;
+   if (d->patches.count == RUN_PATCHES)
+      finish_run(d);
+}
+
+/* Ends a strip, and drops what is not a whole primitive or patch. */
+static void
+restart(struct draw *d, uint32_t instance)
+{
+   struct assembled primitive;
+
+   if (d->tessellates)
+      d->keys.count = d->patches.count * d->primitive_vertices;
+   else if (assemble_end(&d->assembler, &primitive))
+      add_primitive(d, primitive, instance);
 }
 
 /* Past the end of the buffer, indices are 0. */
@@ -192,24 +305,23 @@ draw_instance(struct draw *d, uint32_t instance)
 {
    const struct gen_primitive *parameters = &d->parameters.primitive;
    struct assembled primitive;
-   uint32_t id = 0;
 
-   d->assembler.seen = 0;
+   d->next_id = 0;
    for (uint32_t i = 0; i < parameters->vertices; i++) {
       uint32_t index = parameters->indexed ? read_index(d, i) : i;
       if (parameters->indexed && d->vf.restart &&
           index == d->vf.restart_index) {
-         d->assembler.seen = 0;
+         restart(d, instance);
          continue;
       }
 
       d->vertices_fetched++;
-      if (assemble_vertex(&d->assembler, index, &primitive)) {
-         primitive.instance = instance;
-         primitive.id = id++;
-         add_primitive(d, primitive);
-      }
+      if (d->tessellates)
+         add_control_point(d, (struct vertex_key){index, instance});
+      else if (assemble_vertex(&d->assembler, index, &primitive))
+         add_primitive(d, primitive, instance);
    }
+   restart(d, instance);
 }
 
 static void
@@ -223,8 +335,16 @@ count_statistics(const struct draw *d)
    }
    if (d->vertices.vs.statistics)
       streamer_count(s, REG_VS_INVOCATIONS, d->vertices_shaded);
+   if (d->hull.hs.statistics)
+      streamer_count(s, REG_HS_INVOCATIONS, d->hull.patches);
+   if (d->domain.ds.statistics)
+      streamer_count(s, REG_DS_INVOCATIONS, d->domain.invocations);
+   if (d->geometry.gs.statistics) {
+      streamer_count(s, REG_GS_INVOCATIONS, d->geometry.invocations);
+      streamer_count(s, REG_GS_PRIMITIVES, d->geometry.primitives_emitted);
+   }
    if (d->setup.clip.statistics)
-      streamer_count(s, REG_CLIP_INVOCATIONS, d->primitives_assembled);
+      streamer_count(s, REG_CLIP_INVOCATIONS, d->primitives_rendered);
    if (d->setup.sf.statistics)
       streamer_count(s, REG_CLIP_PRIMITIVES, d->setup.primitives_kept);
    if (LATEST(s, wm, WM).statistics) {
@@ -247,8 +367,9 @@ raster_draw(struct streamer *s, const uint32_t *dw, unsigned length)
    d->streamer = s;
    d->parameters = parameters;
    init_assembly(d);
-   vertex_stage_init(&d->vertices, s, &parameters);
-   stream_output_begin(&d->stream, s, d->assembler.topology, d->vertices.slots);
+   init_indices(d);
+   init_stages(d);
+   stream_output_begin(&d->stream, s, &d->output);
    init_rendering(d);
 
    for (uint32_t instance = 0; instance < primitive->instances; instance++)

@@ -5,7 +5,6 @@
 #include "intel/sim/raster/fetch.h"
 
 #define MAX_INPUT_DWORDS (8 * MAX_VERTEX_ELEMENTS)
-#define SLOTS_IN_LINE 4
 #define JOB_VERTICES (16 * SIM_VERTEX_SIMD)
 
 enum source {
@@ -152,7 +151,7 @@ vertex_stage_init(struct vertex_stage *stage, struct streamer *s,
    const struct raster_context *context = streamer_raster_state(s);
    const struct gen_primitive *primitive = &draw->primitive;
    struct gen_vf vf = LATEST(s, vf, VF);
-   struct gen_urb_vs urb = context->urb;
+   struct gen_urb_vs urb = context->urb[STAGE_VERTEX];
 
    *stage = (struct vertex_stage){
       .first_vertex = primitive->indexed ? (uint32_t)primitive->base_vertex

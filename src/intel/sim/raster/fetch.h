@@ -2,7 +2,7 @@
 #pragma once
 
 #include "intel/isl/isl.h"
-#include "intel/sim/raster/context.h"
+#include "intel/sim/raster/urb_stage.h"
 
 #define EXTENDED_PARAMETERS 3
 
@@ -14,12 +14,6 @@ struct draw_parameters {
 struct vertex_key {
    uint32_t index; /* From the index buffer, or counting from 0. */
    uint32_t instance;
-};
-
-/* A slot of a URB entry. */
-union slot {
-   uint32_t u[4];
-   float f[4];
 };
 
 struct fetch_element {

@@ -1,10 +1,9 @@
 /* Setup: from the URB entries of a primitive to the shapes that it draws. */
 #pragma once
 
-#include "intel/sim/raster/assemble.h"
 #include "intel/sim/raster/clip.h"
-#include "intel/sim/raster/fetch.h"
 #include "intel/sim/raster/outline.h"
+#include "intel/sim/raster/urb_stage.h"
 
 #define MAX_VIEWPORTS 16
 #define MAX_INPUTS (32 * 4)
@@ -60,7 +59,7 @@ struct setup {
 
 /* setup_state.c */
 void setup_init(struct setup *setup, struct streamer *s,
-                const struct vertex_stage *vertices, unsigned depth_bits);
+                const struct stage_output *input, unsigned depth_bits);
 void setup_inputs(struct setup *setup);
 const struct viewport *setup_viewport(struct setup *setup, uint32_t index);
 

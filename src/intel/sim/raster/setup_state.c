@@ -28,24 +28,24 @@ refuse_features(struct streamer *s, const struct setup *setup)
 
 void
 setup_init(struct setup *setup, struct streamer *s,
-           const struct vertex_stage *vertices, unsigned depth_bits)
+           const struct stage_output *input, unsigned depth_bits)
 {
    *setup = (struct setup){
       .streamer = s,
-      .topology = LATEST(s, vf_topology, VF_TOPOLOGY).topology,
+      .topology = input->topology,
       .clip = LATEST(s, clip, CLIP),
       .sf = LATEST(s, sf, SF),
       .raster = LATEST(s, raster, RASTER),
       .replication = LATEST(s, primitive_replication, PRIMITIVE_REPLICATION),
-      .slots = vertices->slots,
+      .slots = input->slots,
       .depth_bits = depth_bits,
    };
    refuse_features(s, setup);
 
    if (!setup->clip.force_clip_mask)
-      setup->clip.clip_distances = vertices->vs.clip_distances;
+      setup->clip.clip_distances = input->clip_distances;
    if (!setup->clip.force_cull_mask)
-      setup->clip.cull_distances = vertices->vs.cull_distances;
+      setup->clip.cull_distances = input->cull_distances;
 
    /* After the header come the positions, then the clip distances. */
    struct gen_primitive_replication *replication = &setup->replication;

@@ -1,6 +1,4 @@
-/* Writes parts of each primitive's URB entries to buffers. Without a geometry
- * shader there is only stream 0.
- */
+/* Writes parts of each primitive's URB entries to the buffers of its stream. */
 #include "intel/sim/raster/stream_output.h"
 
 #define OFFSET_FROM_MEMORY UINT32_MAX
@@ -44,91 +42,119 @@ stream_output_set_layout(struct streamer *s, const uint32_t *dw,
 {
    struct raster_context *context = streamer_raster_state(s);
    struct gen_so_decl_list list = gen_unpack_so_decl_list(streamer_ver(s), dw);
+   unsigned parts = 0;
 
-   if (list.parts[0] > MAX_STREAM_PARTS ||
-       GEN_SO_DECL_LIST_DWORDS + list.parts[0] * GEN_STREAM_PART_DWORDS >
-          length)
-      streamer_fault(s, "it cannot hold %u declarations", list.parts[0]);
+   for (unsigned stream = 0; stream < STREAMS; stream++)
+      parts = MAX2(parts, list.parts[stream]);
+   if (parts > MAX_STREAM_PARTS ||
+       GEN_SO_DECL_LIST_DWORDS + parts * GEN_STREAM_PART_DWORDS > length)
+      streamer_fault(s, "it cannot hold %u declarations", parts);
 
    context->stream_layout = list;
-   for (unsigned i = 0; i < list.parts[0]; i++) {
+   for (unsigned i = 0; i < parts; i++) {
       context->stream_parts[i] =
          gen_unpack_stream_part(streamer_ver(s), dw + GEN_SO_DECL_LIST_DWORDS +
                                                     i * GEN_STREAM_PART_DWORDS);
    }
 }
 
+/* The buffers that a stream writes, a bit each. */
+static unsigned
+stream_buffers(const struct stream_output *out, unsigned stream)
+{
+   const struct raster_context *context = streamer_raster_state(out->streamer);
+   return context->stream_layout.buffers[stream] & out->bound;
+}
+
 static void
-check_parts(const struct stream_output *out)
+check_parts(const struct stream_output *out, unsigned stream)
 {
    struct streamer *s = out->streamer;
    const struct raster_context *context = streamer_raster_state(s);
    unsigned bytes[STREAM_BUFFERS] = {0};
 
-   for (unsigned i = 0; i < context->stream_layout.parts[0]; i++) {
+   for (unsigned i = 0; i < context->stream_layout.parts[stream]; i++) {
       const struct gen_stream_part *part = &context->stream_parts[i];
+      unsigned buffer = part->buffer[stream], slot = part->slot[stream];
 
-      bytes[part->buffer[0]] +=
-         sizeof(uint32_t) * bit_count(part->components[0]);
-      if (out->buffers[part->buffer[0]].memory && !part->hole[0] &&
-          bytes[part->buffer[0]] > out->state.stride[part->buffer[0]])
+      bytes[buffer] += sizeof(uint32_t) * bit_count(part->components[stream]);
+      if (part->hole[stream])
+         continue;
+      if (sim_bit(stream_buffers(out, stream), buffer) &&
+          bytes[buffer] > out->state.stride[buffer])
          streamer_fault(s, "a vertex overflows stream buffer %u's stride",
-                        part->buffer[0]);
-      if (!part->hole[0] &&
-          (part->slot[0] >= 2 * out->state.read_length[0] ||
-           2 * out->state.read_offset[0] + part->slot[0] >= out->slots))
-         streamer_fault(s, "stream output cannot read slot %u", part->slot[0]);
+                        buffer);
+      if (slot >= 2 * out->state.read_length[stream] ||
+          2 * out->state.read_offset[stream] + slot >= out->slots)
+         streamer_fault(s, "stream output cannot read slot %u", slot);
    }
+}
+
+static void
+bind_buffer(struct stream_output *out, unsigned index)
+{
+   struct streamer *s = out->streamer;
+   const struct raster_context *context = streamer_raster_state(s);
+   const struct gen_so_buffer *buffer = &context->stream_buffers[index];
+
+   if (!buffer->enable || !out->state.stride[index])
+      return;
+   if (sim_bit(out->bound, index))
+      streamer_fault(s, "two streams write stream buffer %u", index);
+
+   out->bound |= 1u << index;
+   out->buffers[index].size = (uint64_t)buffer->dwords * sizeof(uint32_t);
+   out->buffers[index].offset = streamer_register(s, offset_register(index));
+   out->buffers[index].memory = streamer_memory(
+      s, buffer->address, out->buffers[index].size, "a stream buffer");
 }
 
 void
 stream_output_begin(struct stream_output *out, struct streamer *s,
-                    enum topology topology, unsigned slots)
+                    const struct stage_output *input)
 {
    const struct raster_context *context = streamer_raster_state(s);
 
    *out = (struct stream_output){.streamer = s,
                                  .state = LATEST(s, streamout, STREAMOUT),
-                                 .topology = topology,
-                                 .slots = slots};
+                                 .topology = input->topology,
+                                 .slots = input->slots};
    if (!out->state.enable)
       return;
 
-   foreach_bit(i, context->stream_layout.buffers[0]) {
-      const struct gen_so_buffer *buffer = &context->stream_buffers[i];
-      if (!buffer->enable || !out->state.stride[i])
-         continue;
-
-      out->buffers[i].size = (uint64_t)buffer->dwords * sizeof(uint32_t);
-      out->buffers[i].offset = streamer_register(s, offset_register(i));
-      out->buffers[i].memory = streamer_memory(
-         s, buffer->address, out->buffers[i].size, "a stream buffer");
+   for (unsigned stream = 0; stream < STREAMS; stream++) {
+      foreach_bit(i, context->stream_layout.buffers[stream])
+         bind_buffer(out, i);
+      check_parts(out, stream);
    }
-   check_parts(out);
 }
 
 static void
-write_vertex(struct stream_output *out, const union slot *entry)
+write_vertex(struct stream_output *out, unsigned stream,
+             const union slot *entry)
 {
    const struct raster_context *context = streamer_raster_state(out->streamer);
+   unsigned buffers = stream_buffers(out, stream);
    unsigned used[STREAM_BUFFERS] = {0};
 
-   for (unsigned i = 0; i < context->stream_layout.parts[0]; i++) {
+   entry += 2 * (size_t)out->state.read_offset[stream];
+   for (unsigned i = 0; i < context->stream_layout.parts[stream]; i++) {
       const struct gen_stream_part *part = &context->stream_parts[i];
-      uint8_t *memory = out->buffers[part->buffer[0]].memory;
+      unsigned buffer = part->buffer[stream];
+      if (!sim_bit(buffers, buffer))
+         continue;
 
-      foreach_bit(component, memory ? part->components[0] : 0) {
-         if (!part->hole[0]) {
-            memcpy(memory + out->buffers[part->buffer[0]].offset +
-                      used[part->buffer[0]],
-                   &entry[2 * out->state.read_offset[0] + part->slot[0]]
-                       .u[component],
-                   sizeof(uint32_t));
+      uint8_t *vertex =
+         out->buffers[buffer].memory + out->buffers[buffer].offset;
+      foreach_bit(component, part->components[stream]) {
+         if (!part->hole[stream]) {
+            memcpy(vertex + used[buffer],
+                   &entry[part->slot[stream]].u[component], sizeof(uint32_t));
          }
-         used[part->buffer[0]] += sizeof(uint32_t);
+         used[buffer] += sizeof(uint32_t);
       }
    }
-   for (unsigned i = 0; i < STREAM_BUFFERS; i++)
+   foreach_bit(i, buffers)
       out->buffers[i].offset += out->state.stride[i];
 }
 
@@ -138,26 +164,20 @@ stream_output_write(struct stream_output *out,
                     const struct assembled *primitive,
                     const union slot *entries)
 {
-   unsigned count = topology_vertices(out->topology), first = 0;
+   unsigned count = topology_vertices(out->topology);
+   unsigned first = assembled_first_corner(primitive, out->topology,
+                                           out->state.trailing_order);
 
-   out->needed++;
-   for (unsigned i = 0; i < STREAM_BUFFERS; i++) {
-      if (out->buffers[i].memory &&
-          out->buffers[i].offset + count * out->state.stride[i] >
-             out->buffers[i].size)
+   out->needed[primitive->stream]++;
+   foreach_bit(i, stream_buffers(out, primitive->stream)) {
+      if (out->buffers[i].offset + count * out->state.stride[i] >
+          out->buffers[i].size)
          return;
    }
 
-   /* The newest vertex comes last, or else the oldest of the strip first. */
-   if (out->state.trailing_order && primitive->is_swapped)
-      first = 2;
-   else if (!out->state.trailing_order &&
-            out->topology == TOPOLOGY_TRIANGLE_FAN)
-      first = 1;
-
-   out->written++;
+   out->written[primitive->stream]++;
    for (unsigned i = 0; i < count; i++)
-      write_vertex(out,
+      write_vertex(out, primitive->stream,
                    entries + (size_t)primitive->indices[(first + i) % count] *
                                 out->slots);
 }
@@ -168,18 +188,16 @@ stream_output_end(const struct stream_output *out)
    struct streamer *s = out->streamer;
    const struct raster_context *context = streamer_raster_state(s);
 
-   for (unsigned i = 0; i < STREAM_BUFFERS; i++) {
+   foreach_bit(i, out->bound) {
       uint32_t offset = out->buffers[i].offset;
-      if (!out->buffers[i].memory)
-         continue;
 
       streamer_set_register(s, offset_register(i), offset);
       if (context->stream_buffers[i].store_offset)
          memcpy(offset_in_memory(s, &context->stream_buffers[i]), &offset,
                 sizeof(offset));
    }
-   if (out->state.statistics) {
-      streamer_count(s, REG_STREAM_NEEDED, out->needed);
-      streamer_count(s, REG_STREAM_WRITTEN, out->written);
+   for (unsigned i = 0; out->state.statistics && i < STREAMS; i++) {
+      streamer_count(s, REG_STREAM_NEEDED + 8 * i, out->needed[i]);
+      streamer_count(s, REG_STREAM_WRITTEN + 8 * i, out->written[i]);
    }
 }

@@ -27,7 +27,7 @@ port_open(const struct message *m)
    if (index == MESSAGE_STATELESS || index == MESSAGE_STATELESS_INCOHERENT)
       return port_open_scratch(m);
    if (index == MESSAGE_SHARED_MEMORY) {
-      if (!m->thread->workgroup)
+      if (!m->thread->workgroup || m->thread->vertices)
          eu_fault(m->thread, "only compute threads have shared memory");
       return (struct port_space){.message = m, .kind = PORT_SHARED};
    }

@@ -45,6 +45,9 @@ create_device(struct vulkan_rig *rig)
       .pQueueCreateInfos = &queue,
       .pEnabledFeatures =
          &(VkPhysicalDeviceFeatures){.largePoints = true,
+                                     .geometryShader = true,
+                                     .tessellationShader = true,
+                                     .pipelineStatisticsQuery = true,
                                      .shaderClipDistance = true},
    };
    assert_vk(vkCreateDevice(rig->gpu, &device, NULL, &rig->device));

@@ -49,6 +49,11 @@ void rig_draw(const struct vulkan_rig *rig,
               const VkPipelineShaderStageCreateInfo stages[2], uint32_t size,
               uint32_t vertices);
 
+/* Likewise. With more than two stages, it draws patches of three vertices. */
+void rig_draw_stages(const struct vulkan_rig *rig,
+                     const VkPipelineShaderStageCreateInfo *stages,
+                     uint32_t stage_count, uint32_t size, uint32_t vertices);
+
 /* Makes all earlier writes visible to everything later. */
 void rig_barrier(const struct vulkan_rig *rig);
 

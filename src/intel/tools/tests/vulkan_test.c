@@ -8,6 +8,9 @@
 
 #include "intel/tools/tests/vulkan_rig.h"
 
+#include "patch_tesc.h"
+#include "patch_tese.h"
+#include "quarters_geom.h"
 #include "stray_comp.h"
 #include "sums_comp.h"
 #include "triangle_frag.h"
@@ -164,6 +167,60 @@ draws(void **state)
       check_pixel(rig->words[i], i % SIZE, i / SIZE);
 }
 
+static VkQueryPool
+begin_stage_statistics(const struct vulkan_rig *rig)
+{
+   VkQueryPoolCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+      .queryType = VK_QUERY_TYPE_PIPELINE_STATISTICS,
+      .queryCount = 1,
+      .pipelineStatistics =
+         VK_QUERY_PIPELINE_STATISTIC_GEOMETRY_SHADER_INVOCATIONS_BIT |
+         VK_QUERY_PIPELINE_STATISTIC_GEOMETRY_SHADER_PRIMITIVES_BIT |
+         VK_QUERY_PIPELINE_STATISTIC_TESSELLATION_CONTROL_SHADER_PATCHES_BIT |
+         VK_QUERY_PIPELINE_STATISTIC_TESSELLATION_EVALUATION_SHADER_INVOCATIONS_BIT,
+   };
+   VkQueryPool pool;
+
+   assert_vk(vkCreateQueryPool(rig->device, &info, NULL, &pool));
+   vkCmdResetQueryPool(rig->commands, pool, 0, 1);
+   vkCmdBeginQuery(rig->commands, pool, 0, 0);
+   return pool;
+}
+
+/* The same triangle, cut into 13 with 12 corners, and each of those into 4. */
+static void
+draws_through_every_stage(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const VkPipelineShaderStageCreateInfo stages[] = {
+      rig_stage(rig, VK_SHADER_STAGE_VERTEX_BIT, triangle_vert,
+                sizeof(triangle_vert)),
+      rig_stage(rig, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, patch_tesc,
+                sizeof(patch_tesc)),
+      rig_stage(rig, VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, patch_tese,
+                sizeof(patch_tese)),
+      rig_stage(rig, VK_SHADER_STAGE_GEOMETRY_BIT, quarters_geom,
+                sizeof(quarters_geom)),
+      rig_stage(rig, VK_SHADER_STAGE_FRAGMENT_BIT, triangle_frag,
+                sizeof(triangle_frag)),
+   };
+   const uint32_t expected[] = {2 * 13, 4 * 13, 1, 12};
+   uint32_t counts[ARRAY_SIZE(expected)];
+   VkQueryPool pool = begin_stage_statistics(rig);
+
+   rig_draw_stages(rig, stages, ARRAY_SIZE(stages), SIZE, 3);
+   vkCmdEndQuery(rig->commands, pool, 0);
+   rig_submit(rig);
+   assert_vk(vkQueueWaitIdle(rig->queue));
+
+   for (unsigned i = 0; i < SIZE * SIZE; i++)
+      check_pixel(rig->words[i], i % SIZE, i / SIZE);
+   assert_vk(vkGetQueryPoolResults(rig->device, pool, 0, 1, sizeof(counts),
+                                   counts, sizeof(counts), 0));
+   assert_memory_equal(counts, expected, sizeof(counts));
+}
+
 static void
 notices_a_missing_barrier(void **state)
 {
@@ -191,6 +248,7 @@ main(int argc, char **argv)
       VULKAN_TEST(loses_the_device_at_a_fault),
       VULKAN_TEST(waits_for_an_event_from_the_host),
       VULKAN_TEST(draws),
+      VULKAN_TEST(draws_through_every_stage),
       VULKAN_TEST(notices_a_missing_barrier),
    };
 

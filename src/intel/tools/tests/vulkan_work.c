@@ -25,8 +25,8 @@ rig_bind_compute(const struct vulkan_rig *rig, const uint32_t *code,
 
 static VkPipeline
 create_graphics_pipeline(const struct vulkan_rig *rig,
-                         const VkPipelineShaderStageCreateInfo stages[2],
-                         uint32_t size)
+                         const VkPipelineShaderStageCreateInfo *stages,
+                         uint32_t stage_count, uint32_t size)
 {
    VkGraphicsPipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
@@ -35,7 +35,7 @@ create_graphics_pipeline(const struct vulkan_rig *rig,
             .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
             .colorAttachmentCount = 1,
             .pColorAttachmentFormats = &(VkFormat){FORMAT}},
-      .stageCount = 2,
+      .stageCount = stage_count,
       .pStages = stages,
       .pVertexInputState =
          &(VkPipelineVertexInputStateCreateInfo){
@@ -44,7 +44,12 @@ create_graphics_pipeline(const struct vulkan_rig *rig,
          &(VkPipelineInputAssemblyStateCreateInfo){
             .sType =
                VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-            .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+            .topology = stage_count > 2 ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                                        : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+      .pTessellationState =
+         &(VkPipelineTessellationStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+            .patchControlPoints = 3},
       .pViewportState =
          &(VkPipelineViewportStateCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
@@ -119,9 +124,9 @@ create_target(const struct vulkan_rig *rig, uint32_t size, VkImage *image)
 }
 
 void
-rig_draw(const struct vulkan_rig *rig,
-         const VkPipelineShaderStageCreateInfo stages[2], uint32_t size,
-         uint32_t vertices)
+rig_draw_stages(const struct vulkan_rig *rig,
+                const VkPipelineShaderStageCreateInfo *stages,
+                uint32_t stage_count, uint32_t size, uint32_t vertices)
 {
    VkImage image;
    VkRenderingAttachmentInfo target = {
@@ -145,10 +150,18 @@ rig_draw(const struct vulkan_rig *rig,
 
    vkCmdBeginRendering(rig->commands, &rendering);
    vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
-                     create_graphics_pipeline(rig, stages, size));
+                     create_graphics_pipeline(rig, stages, stage_count, size));
    vkCmdDraw(rig->commands, vertices, 1, 0, 0);
    vkCmdEndRendering(rig->commands);
    rig_barrier(rig);
    vkCmdCopyImageToBuffer(rig->commands, image, VK_IMAGE_LAYOUT_GENERAL,
                           rig->buffer, 1, &copy);
+}
+
+void
+rig_draw(const struct vulkan_rig *rig,
+         const VkPipelineShaderStageCreateInfo stages[2], uint32_t size,
+         uint32_t vertices)
+{
+   rig_draw_stages(rig, stages, 2, size, vertices);
 }

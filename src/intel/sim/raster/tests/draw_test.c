@@ -254,9 +254,10 @@ vertex_threads_get_push_constants(void **state)
 static void
 bad_and_missing_features_fault_by_name(void **state)
 {
-   assert_refused(state, "a geometry shader is not modelled", gs,
+   assert_refused(state, "geometry dispatch mode 0 is not modelled", gs,
                   .enable = true);
-   assert_refused(state, "tessellation is not modelled", vf_topology, 34);
+   assert_refused(state, "a patch without tessellation", vf_topology, 34);
+   assert_refused(state, "only some of the three", te, .enable = true);
    assert_refused(state, "topology 7 is not modelled", vf_topology, 7);
    assert_refused(state, "hierarchical depth", wm_hz_op, .depth_operations = 8);
    assert_refused(state, "the URB has no entries", urb_vs, 0);
