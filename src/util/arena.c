@@ -42,14 +42,25 @@ arena_reset(arena *a)
 }
 
 void
-arena_finish(arena *a)
+arena_trim(arena *a, size_t keep)
 {
    arena_reset(a);
-   while (a->spare) {
-      struct arena_chunk *chunk = a->spare;
-      a->spare = chunk->next;
-      free(chunk);
+   for (struct arena_chunk **link = &a->spare; *link;) {
+      struct arena_chunk *chunk = *link;
+      if (chunk->size < keep) {
+         keep -= chunk->size;
+         link = &chunk->next;
+      } else {
+         *link = chunk->next;
+         free(chunk);
+      }
    }
+}
+
+void
+arena_finish(arena *a)
+{
+   arena_trim(a, 0);
 }
 
 static struct arena_chunk *

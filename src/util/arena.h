@@ -19,6 +19,9 @@ void arena_finish(arena *a);
 /* Frees every allocation, but keeps the memory for the next ones. */
 void arena_reset(arena *a);
 
+/* Likewise, but keeps no more than that many bytes. */
+void arena_trim(arena *a, size_t keep);
+
 void *arena_bytes_slow(arena *a, size_t size);
 
 #define ARENA_ALIGNMENT ((size_t)16)

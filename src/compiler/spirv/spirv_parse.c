@@ -427,6 +427,21 @@ spirv_entry_point_name(const struct spirv_module *module, unsigned entry_point)
    return module->entry_points.data[entry_point].name;
 }
 
+bool
+spirv_find_entry_point(const struct spirv_module *module, const char *name,
+                       uint32_t model, unsigned *entry_point)
+{
+   for (unsigned i = 0; i < module->entry_points.count; i++) {
+      const struct spirv_entry_point *each = &module->entry_points.data[i];
+      if (module->words[each->offset + 1] == model &&
+          strcmp(each->name, name) == 0) {
+         *entry_point = i;
+         return true;
+      }
+   }
+   return false;
+}
+
 uint32_t
 spirv_entry_point_offset(const struct spirv_module *module,
                          unsigned entry_point)

@@ -22,6 +22,10 @@ unsigned spirv_entry_point_count(const struct spirv_module *module);
 const char *spirv_entry_point_name(const struct spirv_module *module,
                                    unsigned entry_point);
 
+/* Returns whether there is one with that name and SpvExecutionModel. */
+bool spirv_find_entry_point(const struct spirv_module *module, const char *name,
+                            uint32_t model, unsigned *entry_point);
+
 /* Where its OpEntryPoint is: the place of an error in the shader as a whole. */
 uint32_t spirv_entry_point_offset(const struct spirv_module *module,
                                   unsigned entry_point);

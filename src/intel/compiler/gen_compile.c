@@ -9,6 +9,7 @@
 #include "util/bitset.h"
 
 #define SPIRV_1_6 0x10600
+#define KEPT_ARENA_BYTES ((size_t)8 << 20)
 
 const struct gen_debug_option gen_debug_options[] = {
    {"validate", "check the IR after each pass, the allocation and the code",
@@ -24,6 +25,27 @@ const struct gen_debug_option gen_debug_options[] = {
     GEN_DEBUG_BINDLESS},
    {NULL, NULL, 0},
 };
+
+uint32_t
+gen_parse_debug_flags(const char *list, const char **unknown)
+{
+   uint32_t flags = 0;
+
+   while (list && *(list += strspn(list, GEN_DEBUG_SEPARATORS))) {
+      size_t length = strcspn(list, GEN_DEBUG_SEPARATORS);
+      const struct gen_debug_option *o = gen_debug_options;
+      while (o->name &&
+             (strlen(o->name) != length || memcmp(list, o->name, length) != 0))
+         o++;
+      if (!o->name && unknown) {
+         *unknown = list;
+         unknown = NULL;
+      }
+      flags |= o->flag;
+      list += length;
+   }
+   return flags;
+}
 
 struct compile {
    const struct gen_compile_request *request;
@@ -208,6 +230,30 @@ try_to_compile(struct compile *c, struct error_exit *exit)
    return true;
 }
 
+static void
+take_memory(struct compile *c, struct error_exit *exit)
+{
+   if (c->request->workspace) {
+      c->work = c->request->workspace->work;
+      c->scratch = c->request->workspace->scratch;
+      c->work.exit = c->scratch.exit = exit;
+   } else {
+      arena_init(&c->work, exit);
+      arena_init(&c->scratch, exit);
+   }
+}
+
+static void
+give_memory_back(struct compile *c)
+{
+   struct gen_workspace *workspace = c->request->workspace;
+
+   arena_trim(&c->work, workspace ? KEPT_ARENA_BYTES : 0);
+   arena_trim(&c->scratch, workspace ? KEPT_ARENA_BYTES : 0);
+   if (workspace)
+      *workspace = (struct gen_workspace){c->work, c->scratch};
+}
+
 bool
 gen_compile(const struct gen_compile_request *request, arena *a,
             struct gen_kernel *kernels, struct error *error,
@@ -218,8 +264,7 @@ gen_compile(const struct gen_compile_request *request, arena *a,
 
    *failed_stage = 0;
    a->exit = &exit;
-   arena_init(&c.work, &exit);
-   arena_init(&c.scratch, &exit);
+   take_memory(&c, &exit);
 
    bool succeeded = try_to_compile(&c, &exit);
    if (!succeeded && error->place == ERROR_NO_PLACE &&
@@ -229,8 +274,7 @@ gen_compile(const struct gen_compile_request *request, arena *a,
          spirv_entry_point_offset(stage->module, stage->options.entry_point);
    }
 
-   arena_finish(&c.scratch);
-   arena_finish(&c.work);
+   give_memory_back(&c);
    a->exit = callers_exit;
    return succeeded;
 }

@@ -185,12 +185,21 @@ struct gen_debug_option {
 /* The flags that users may set. Ends with a NULL name. */
 extern const struct gen_debug_option gen_debug_options[];
 
+#define GEN_DEBUG_SEPARATORS ", "
+
+/* Reads a list of their names, or NULL. If there is a word that is none of
+ * them, *unknown is set to the first, unless `unknown` is NULL.
+ */
+uint32_t gen_parse_debug_flags(const char *list, const char **unknown);
+
 struct gen_stage_request {
    const struct spirv_module *module;
    struct spirv_to_nir_options options;
    uint32_t simd; /* 0 lets the compiler choose. Vertex kernels are SIMD8. */
    uint32_t required_subgroup_size; /* Or 0. Fixes the SIMD width too. */
    bool varying_subgroup_size;      /* SPIR-V 1.6 implies it. */
+   bool simd_is_wish; /* Take the nearest width if `simd` is not allowed. */
+   void *nir_log;     /* A FILE for the NIR that selection reads, or NULL. */
 };
 
 /* What SubgroupSize reads as when it is neither required nor varying. */
@@ -201,7 +210,15 @@ struct gen_stage_request {
 
 #define GEN_MAX_STAGES 5
 
+/* Two arenas that one compile after another may work in, to spare the kernel
+ * from mapping and zeroing their pages each time.
+ */
+struct gen_workspace {
+   arena work, scratch;
+};
+
 struct gen_compile_request {
+   struct gen_workspace *workspace; /* Or NULL. */
    const struct gen_device *device;
    /* One shader, or a vertex and a fragment shader to link, in any order. */
    struct gen_stage_request stages[GEN_MAX_STAGES];

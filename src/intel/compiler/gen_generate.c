@@ -7,6 +7,7 @@
  */
 #include "intel/compiler/gen_generate.h"
 
+#include "compiler/nir/nir_text.h"
 #include "intel/compiler/mir/mir_passes.h"
 #include "intel/compiler/select/select.h"
 #include "intel/isa/gen_isa.h"
@@ -95,6 +96,10 @@ allowed_widths(const struct generator *g, const struct gen_stage_request *stage)
       limit_fragment(g, &w);
    if (!wanted)
       return w;
+   if (stage->simd_is_wish && !stage->required_subgroup_size) {
+      wanted = MIN2(MAX2(wanted, w.least), w.most);
+      return (struct widths){wanted, wanted, NULL, NULL};
+   }
 
    const char *problem = wanted != 8 && wanted != 16 && wanted != 32
                             ? "the widths are 8, 16 and 32"
@@ -214,6 +219,8 @@ gen_generate(const struct gen_compile_request *request,
    struct generator g = {request, nir, select_plan_values(nir, scratch), kernel,
                          .scratch = scratch};
 
+   if (stage->nir_log)
+      nir_print(nir, stage->nir_log, scratch);
    gen_describe_stage(nir, kernel, scratch);
    struct widths widths = allowed_widths(&g, stage);
    unsigned simd = preferred_width(&g, widths);

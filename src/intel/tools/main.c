@@ -15,36 +15,19 @@ list_debug_flags(void)
    exit(STATUS_DONE);
 }
 
-static bool
-is_word(const char *text, size_t length, const char *word)
-{
-   return strlen(word) == length && !memcmp(text, word, length);
-}
-
-static uint32_t
-debug_flag(const char *name, size_t length)
-{
-   if (is_word(name, length, "help"))
-      list_debug_flags();
-
-   for (const struct gen_debug_option *o = gen_debug_options; o->name; o++) {
-      if (is_word(name, length, o->name))
-         return o->flag;
-   }
-   usage_error("TARN_DEBUG has no flag '%.*s'; TARN_DEBUG=help lists them",
-               (int)length, name);
-}
-
 static uint32_t
 debug_flags(const char *list)
 {
-   uint32_t flags = 0;
-   while (list && *(list += strspn(list, ", "))) {
-      size_t length = strcspn(list, ", ");
-      flags |= debug_flag(list, length);
-      list += length;
-   }
-   return flags;
+   const char *unknown = NULL;
+   uint32_t flags = gen_parse_debug_flags(list, &unknown);
+   if (!unknown)
+      return flags;
+
+   int length = strcspn(unknown, GEN_DEBUG_SEPARATORS);
+   if (length == 4 && !strncmp(unknown, "help", length))
+      list_debug_flags();
+   usage_error("TARN_DEBUG has no flag '%.*s'; TARN_DEBUG=help lists them",
+               length, unknown);
 }
 
 static enum exit_status
