@@ -22,6 +22,7 @@ struct tvk_shader {
    struct gen_kernel kernel;
    uint64_t code;          /* From TVK_INSTRUCTION_BASE. */
    uint64_t constant_data; /* Its GPU address. */
+   char *nir;              /* As text, if the application asked for it. */
 };
 
 struct tvk_pipeline {
@@ -29,6 +30,7 @@ struct tvk_pipeline {
    VkPipelineBindPoint bind_point;
    const struct tvk_shader *shaders[TVK_STAGE_COUNT]; /* NULL if absent. */
    struct tvk_pipeline_state *graphics;               /* NULL for compute. */
+   struct tvk_state memory; /* Every shader's code and constant data. */
 };
 
 VkResult tvk_compiler_init(struct tvk_device *device);
