@@ -108,6 +108,22 @@ outline_rectangular_line(struct grid_point from, struct grid_point to,
    return band(from, to, grid_snap(-dy * scale, dx * scale));
 }
 
+struct outline
+outline_smooth_line(struct grid_point from, struct grid_point to, float width)
+{
+   double dx = to.at[0] - from.at[0], dy = to.at[1] - from.at[1];
+   if (dx == 0 && dy == 0)
+      return (struct outline){0};
+
+   double scale = 0.5 / hypot(dx, dy);
+   struct grid_point cap = grid_snap(dx * scale, dy * scale);
+   struct outline outline = outline_rectangular_line(
+      moved(from, cap, -1), moved(to, cap, 1), width + 1);
+
+   outline.whole_pixels = outline.is_smooth = true;
+   return outline;
+}
+
 /* The first pixel along the line whose diamond the point has not left yet. */
 static int32_t
 next_diamond(struct grid_point point, unsigned axis, int direction)
@@ -175,6 +191,24 @@ static int64_t
 edge_at(const struct edge *edge, int32_t x, int32_t y)
 {
    return (edge->step[0] * x + edge->step[1] * y) * SUBPIXELS + edge->offset;
+}
+
+/* Between two opposite edges, this is how much of a pixel's width is inside. */
+float
+outline_smooth_coverage(const struct outline *line, int32_t x, int32_t y)
+{
+   double depth[4];
+
+   for (unsigned i = 0; i < 4; i++) {
+      const struct edge *edge = &line->edges[i];
+      int64_t value =
+         edge_at(edge, x, y) + (edge->step[0] + edge->step[1]) * HALF_PIXEL;
+      double length = hypot((double)edge->step[0], (double)edge->step[1]);
+
+      depth[i] = fmin((double)value / length / SUBPIXELS, 1);
+   }
+   return (float)(fmax(depth[0] + depth[2] - 1, 0) *
+                  fmax(depth[1] + depth[3] - 1, 0));
 }
 
 /* Whether each edge has the box's best corner inside, or else its worst. */

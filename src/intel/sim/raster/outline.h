@@ -36,6 +36,7 @@ struct outline {
    unsigned edge_count;
    struct edge edges[4];
    bool whole_pixels; /* The centre of a pixel decides for all its samples. */
+   bool is_smooth;
    struct stipple stipple;
 };
 
@@ -63,6 +64,13 @@ struct outline outline_rectangular_line(struct grid_point from,
 struct outline outline_bresenham_line(struct grid_point from,
                                       struct grid_point to, float width,
                                       bool last_pixel);
+
+/* A smooth line has each pixel whose centre is within half a pixel of its
+ * rectangle, and fades across that border and as far inside it.
+ */
+struct outline outline_smooth_line(struct grid_point from, struct grid_point to,
+                                   float width);
+float outline_smooth_coverage(const struct outline *line, int32_t x, int32_t y);
 
 /* Stipples a Bresenham line from `count` on, and returns the count after it. */
 uint32_t outline_stipple(struct outline *line, struct grid_point from,

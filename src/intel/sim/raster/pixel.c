@@ -130,6 +130,12 @@ finish_pixel(struct tile *tile, struct location at,
       if (!target)
          return false;
       memcpy(&color, pixel->color[i].value, sizeof(color));
+      if (unlikely(tile->shape->outline.is_smooth)) {
+         sim_require(tile->sim, !isl_is_integer(target->image.format),
+                     "a smooth line cannot be drawn to an integer target");
+         color.f[3] *=
+            outline_smooth_coverage(&tile->shape->outline, at.x, at.y);
+      }
       color_target_write(target, &stage->blender, at, samples, color, second);
    }
    return true;

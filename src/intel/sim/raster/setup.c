@@ -180,12 +180,14 @@ add_line(struct source *source, struct corner from, struct corner to)
    struct corner corners[3] = {from, to, from};
    struct outline outline;
 
-   refuse_if(setup->streamer, setup->raster.smooth_lines, "a smooth line");
-   if (setup->raster.multisample) {
+   if (setup->raster.multisample || setup->raster.smooth_lines) {
       refuse_if(setup->streamer, setup->stipple.repeat,
                 "stippling a rectangular line");
       outline =
-         outline_rectangular_line(from.grid, to.grid, setup->sf.line_width);
+         setup->raster.smooth_lines
+            ? outline_smooth_line(from.grid, to.grid, setup->sf.line_width)
+            : outline_rectangular_line(from.grid, to.grid,
+                                       setup->sf.line_width);
       corners[2].grid.at[0] -= to.grid.at[1] - from.grid.at[1];
       corners[2].grid.at[1] += to.grid.at[0] - from.grid.at[0];
    } else {

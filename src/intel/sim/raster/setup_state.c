@@ -18,6 +18,8 @@ refuse_features(struct streamer *s, const struct setup *setup)
 
    refuse_if(s, raster->conservative, "conservative rasterisation");
    refuse_if(s, raster->smooth_points, "a smooth point");
+   if (raster->smooth_lines && streamer_ver(s) >= 12 && raster_log2_samples(s))
+      streamer_fault(s, "Gen12 cannot draw smooth lines with several samples");
    refuse_if(s, raster->force_mode || raster->forced_samples,
              "a forced multisample mode");
    refuse_if(s, setup->sf.coarse_grid, "a grid of 4 subpixel bits");

@@ -124,6 +124,25 @@ points_have_a_width_and_coordinates(void **state)
    assert_int_equal(scene_pixel(&scene, 2, 5), 0xff00df20);
 }
 
+/* The line covers a quarter of one row, three quarters of the next, and half of
+ * the pixels at its ends.
+ */
+static void
+smooth_lines_scale_alpha_by_coverage(void **state)
+{
+   struct scene scene = begin(state, TOPOLOGY_LINES);
+   const struct vertex ends[] = {{AT(2, 4.75f), {0, 0, 0, 0.8f}},
+                                 {AT(9, 4.75f), {0, 0, 0, 0.8f}}};
+
+   scene.raster.smooth_lines = true;
+   scene.raster.multisample = false;
+   scene_draw(&scene, ends, 2);
+   assert_int_equal(scene_count_drawn(&scene), 2 * 8);
+   assert_int_equal(scene_pixel(&scene, 5, 4) >> 24, 51);
+   assert_int_equal(scene_pixel(&scene, 5, 5) >> 24, 153);
+   assert_in_range(scene_pixel(&scene, 9, 5) >> 24, 76, 77);
+}
+
 static void
 polygons_can_be_outlines(void **state)
 {
@@ -337,6 +356,7 @@ main(void)
       GPU_TEST(strips_keep_their_winding_and_provoking_vertex),
       GPU_TEST(rectangles_are_drawn_within_the_scissor),
       GPU_TEST(points_have_a_width_and_coordinates),
+      GPU_TEST(smooth_lines_scale_alpha_by_coverage),
       GPU_TEST(polygons_can_be_outlines),
       GPU_TEST(indices_restart_and_are_counted),
       GPU_TEST(instances_step_through_their_elements),

@@ -1,5 +1,5 @@
 libscene = static_library('scene', 'scene.c', dependencies: [idep_sim, dep_cmocka])
-foreach name : ['draw', 'geometry', 'hazards', 'output', 'tessellator']
+foreach name : ['draw', 'geometry', 'hazards', 'output', 'stages', 'tessellator']
   program = executable(
     name + '_test',
     name + '_test.c',
