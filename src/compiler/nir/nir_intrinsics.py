@@ -24,6 +24,9 @@ def choice(values: str) -> Index:
 INDICES = {
     "component": Index(4),
     "slot": Index(6),
+    "span": Index(5),  # The largest value of a run-time offset in slots.
+    "patch": Index(1),  # Whether it belongs to the patch, and to no vertex.
+    "stream": Index(2),
     "resource": Index(16),
     "variable": Index(16),
     "base": Index(20),
@@ -38,8 +41,9 @@ INDICES = {
     "texop": choice("sample bias lod grad fetch fetch_ms gather query_lod size levels samples"),
     "texel": choice("float int uint"),
     "format": Index(6),  # SpvImageFormat
-    "memory": Index(3),  # A set of 1: buffers, 2: images, 4: shared memory.
+    "memory": Index(3),  # A set of 1: buffers, 2: images, 4: shared memory or outputs.
     "workgroup": Index(1),  # Whether the barrier waits for the whole workgroup.
+    "interlock": Index(1),  # Whether it waits for earlier fragments at its pixels.
     # Set by a back end once descriptors are numbers: 1 for a handle in place
     # of a table index.
     "bindless": Index(1),
@@ -102,6 +106,10 @@ system_value("first_vertex", "1x32", DIVERGENT)
 system_value("base_instance", "1x32", DIVERGENT)
 system_value("draw_id", "1x32", DIVERGENT)
 system_value("view_index", "1x32")
+system_value("primitive_id", "1x32", DIVERGENT)
+system_value("invocation_id", "1x32", DIVERGENT)
+system_value("tess_coord", "3x32", DIVERGENT)
+system_value("patch_vertices", "1x32")  # Linking makes it a constant.
 system_value("pixel_coord", "2x32", DIVERGENT)  # Whole pixels, as floats.
 system_value("frag_depth", "1x32", DIVERGENT)
 system_value("frag_w", "1x32", DIVERGENT)  # Clip w, not its reciprocal.
@@ -136,7 +144,26 @@ intrinsic("load_barycentric_at_offset", "2x32", "x y", "interp", *PURE, DIVERGEN
 intrinsic("load_barycentric_at_sample", "2x32", "sample", "interp", *PURE, DIVERGENT)
 intrinsic("load_interpolated_input", "1x32", "barycentric", "slot component", *PURE, DIVERGENT)
 # Outputs are stored once each, outside all control flow, at the shader's end.
+# A geometry shader stores them directly before each emit_vertex instead.
 intrinsic("store_output", "", "value", "slot component")
+intrinsic("emit_vertex", "", "", "stream")
+intrinsic("end_primitive", "", "", "stream")
+
+# What several invocations see: the inputs of tessellation and geometry, and the
+# outputs of tessellation control. The slot is `slot` + `offset`.
+ENTRY = "slot component span patch"
+intrinsic("load_entry_input", "1x32", "vertex offset", ENTRY, *PURE)
+intrinsic("load_entry_output", "1x32", "vertex offset", ENTRY, ELIMINATE, DIVERGENT)
+intrinsic("store_entry_output", "", "vertex offset value", ENTRY)
+
+# Those, once a back end has laid the entries out. The slot is `base` + `offset`,
+# and `mask` is the set of words to write, or 0 for all.
+intrinsic("load_input_handle", "1x32", "vertex", "", *PURE, DIVERGENT)
+system_value("output_handle", "1x32", DIVERGENT)
+intrinsic("read_input_entry", "nx32", "handle offset", "base", *PURE)
+intrinsic("read_output_entry", "nx32", "handle offset", "base", ELIMINATE)
+intrinsic("write_entry", "", "handle offset mask values[]", "base")
+intrinsic("set_vertex_count", "", "count", "")
 
 intrinsic("demote_if", "", "condition", "", CONVERGENT)
 intrinsic("terminate_if", "", "condition", "", CONVERGENT)
@@ -167,7 +194,8 @@ for space, address in (("ssbo", "buffer offset"), ("shared", "offset"), ("global
               WRITES, DIVERGENT, ACCESS)
 intrinsic("ssbo_size", "1x32", "buffer", "", *PURE, ACCESS)
 
-intrinsic("barrier", "", "", "memory workgroup", CONVERGENT)
+intrinsic("barrier", "", "", "memory workgroup interlock", CONVERGENT)
+intrinsic("load_clock", "2x32", "", "")
 
 # Sources are as `enum nir_tex_src` says. With implicit level of detail (sample,
 # bias, query_lod) it is convergent. `component` is the one that a gather reads.

@@ -45,10 +45,28 @@ void nir_optimize(struct nir_pass_runner *r);
 /* Drops varyings that are unread, forwards constant ones, merges duplicates
  * and packs the rest into the lowest slots, flat ones apart from the others.
  * Either shader may be left with dead code. Returns whether the fragment shader
- * gained constants, which another nir_optimize() may put to use.
+ * gained constants, which another nir_optimize() may put to use. `vertex` is
+ * whichever stage feeds the rasteriser.
  */
 bool nir_link_varyings(struct nir_pass_runner *vertex,
                        struct nir_pass_runner *fragment);
+
+/* Sets of components, for each slot of a vertex and then of the patch. */
+struct nir_entry_usage {
+   uint8_t components[2][SLOT_COUNT];
+};
+
+/* Adds all that the instructions with this opcode may access. */
+void nir_add_entry_usage(struct nir_entry_usage *usage, const nir_shader *s,
+                         nir_op op);
+
+/* Drops the outputs that are not in `needed`, of a stage that feeds another
+ * before the rasteriser. Cull distances move to their own slots.
+ */
+void nir_link_entries(nir_builder *b, const struct nir_entry_usage *needed);
+
+/* Makes PatchVertices the shader's input_vertices, and optimises for that. */
+void nir_settle_patch_vertices(struct nir_pass_runner *r);
 
 /* Joins neighbouring loads and stores into accesses of up to four 32-bit
  * components, and reuses what was loaded or stored before.

@@ -45,7 +45,9 @@ nest(const nir_shader *s, struct nesting *n, nir_ref ref)
       n->loops--;
       return open == nir_op_loop ? NULL : "has no loop";
    case nir_op_break_if: return n->loops ? NULL : "is in no loop";
-   case nir_op_store_output: return n->depth ? "is in control flow" : NULL;
+   case nir_op_store_output:
+      return n->depth && s->info.stage != SHADER_GEOMETRY ? "is in control flow"
+                                                          : NULL;
    case nir_op_phi:
       return previous == nir_op_phi || previous == nir_op_endif ||
                    previous == nir_op_loop || previous == nir_op_endloop

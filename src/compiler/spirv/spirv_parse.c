@@ -334,6 +334,9 @@ has_operand_that_we_read(uint32_t kind)
    case SpvDecorationIndex:
    case SpvDecorationBinding:
    case SpvDecorationDescriptorSet:
+   case SpvDecorationStream:
+   case SpvDecorationXfbBuffer:
+   case SpvDecorationXfbStride:
    case SpvDecorationOffset: return true;
    default: return false;
    }

@@ -10,21 +10,6 @@ struct globals {
    const uint32_t *workgroup_size; /* The constant that is that built-in. */
 };
 
-static enum shader_stage
-read_stage(const struct vtn_builder *b)
-{
-   uint32_t model = b->in.w[1];
-
-   switch (model) {
-   case SpvExecutionModelVertex: return SHADER_VERTEX;
-   case SpvExecutionModelFragment: return SHADER_FRAGMENT;
-   case SpvExecutionModelGLCompute: return SHADER_COMPUTE;
-   default:
-      vtn_unsupported(b, "the %s stage (%u) is not supported",
-                      spirv_execution_model_name(model), model);
-   }
-}
-
 static void
 note_variable(struct vtn_builder *b, struct globals *globals)
 {
@@ -71,60 +56,6 @@ read_globals(struct vtn_builder *b, struct globals *globals)
    }
 }
 
-static void
-apply_execution_mode(struct vtn_builder *b)
-{
-   struct shader_info *info = b->info;
-   uint32_t mode = b->in.w[2];
-
-   switch (mode) {
-   case SpvExecutionModeLocalSize:
-   case SpvExecutionModeLocalSizeId:
-      vtn_require_stage(b, SHADER_COMPUTE);
-      for (uint32_t i = 0; i < 3; i++) {
-         info->workgroup_size[i] = mode == SpvExecutionModeLocalSize
-                                      ? vtn_word(b, 3 + i)
-                                      : vtn_constant_operand(b, 3 + i);
-      }
-      break;
-   case SpvExecutionModeEarlyFragmentTests:
-      info->early_fragment_tests = true;
-      break;
-   case SpvExecutionModeDepthGreater:
-      info->depth_layout = DEPTH_LAYOUT_GREATER;
-      break;
-   case SpvExecutionModeDepthLess:
-      info->depth_layout = DEPTH_LAYOUT_LESS;
-      break;
-   case SpvExecutionModeDepthUnchanged:
-      info->depth_layout = DEPTH_LAYOUT_UNCHANGED;
-      break;
-   case SpvExecutionModeSignedZeroInfNanPreserve:
-      b->alu_flags = NIR_EXACT;
-      break;
-   /* These hold anyway, or show in the code. */
-   case SpvExecutionModeOriginUpperLeft:
-   case SpvExecutionModeDepthReplacing:
-   case SpvExecutionModeStencilRefReplacingEXT:
-   case SpvExecutionModeRoundingModeRTE:
-   case SpvExecutionModeSubgroupUniformControlFlowKHR:
-   case SpvExecutionModeMaximallyReconvergesKHR: break;
-   default:
-      vtn_unsupported(b, "execution mode %s (%u) is not supported",
-                      spirv_execution_mode_name(mode), mode);
-   }
-}
-
-static void
-apply_execution_modes(struct vtn_builder *b, uint32_t function_id)
-{
-   vec_foreach(&b->module->execution_modes, offset) {
-      vtn_seek(b, &b->module->words[*offset]);
-      if (b->in.w[1] == function_id)
-         apply_execution_mode(b);
-   }
-}
-
 /* The built-in overrides the execution modes. */
 static void
 settle_workgroup_size(struct vtn_builder *b, const uint32_t *entry,
@@ -148,10 +79,16 @@ settle_workgroup_size(struct vtn_builder *b, const uint32_t *entry,
          vtn_over_limit(b, "its workgroup has over %u invocations",
                         MAX_INVOCATIONS);
    }
+
+   unsigned group = b->info->derivative_group;
+   vtn_require(b, group != DERIVATIVES_LINEAR || invocations % 4 == 0,
+               "derivatives need a multiple of four invocations");
+   vtn_require(b, group != DERIVATIVES_QUADS || (size[0] | size[1]) % 2 == 0,
+               "derivatives in quads need an even width and height");
 }
 
-/* Some variables count although no function names them: an output with an
- * initialiser, and one whose address initialises another.
+/* Some variables count although no function names them: an output that has an
+ * initialiser or may be captured, and one whose address initialises another.
  */
 static void
 use_initialized(struct vtn_builder *b, const struct spirv_entry_point *entry,
@@ -165,7 +102,8 @@ use_initialized(struct vtn_builder *b, const struct spirv_entry_point *entry,
 
       if (def->op != SpvOpVariable || def->offset >= b->module->globals_end)
          vtn_fail(b, "%%%u in its interface is no global variable", w[i]);
-      if (variable[3] == SpvStorageClassOutput && spirv_length(variable) > 4)
+      if (variable[3] == SpvStorageClassOutput &&
+          (spirv_length(variable) > 4 || b->has_feedback))
          vtn_usage(b, w[i])->is_used = true;
    }
    vec_foreach(&globals->variables, each) {
@@ -200,13 +138,14 @@ translate(struct vtn_builder *b, const struct spirv_entry_point *entry)
    struct globals globals = {0};
 
    vtn_seek(b, w);
-   b->info->stage = read_stage(b);
+   b->info->stage = vtn_read_stage(b);
    b->info->entry =
       arena_copy(b->nb.arena, entry->name, strlen(entry->name) + 1);
    b->info->spirv_version = b->module->version;
 
    read_globals(b, &globals);
-   apply_execution_modes(b, w[2]);
+   vtn_seek(b, w);
+   vtn_apply_execution_modes(b);
    if (b->info->stage == SHADER_COMPUTE)
       settle_workgroup_size(b, w, globals.workgroup_size);
 
@@ -220,7 +159,10 @@ translate(struct vtn_builder *b, const struct spirv_entry_point *entry)
    vtn_begin_inputs(b);
    vtn_emit_entry_point(b, function);
    vtn_seek(b, w);
-   vtn_store_outputs(b);
+   if (b->info->stage != SHADER_GEOMETRY)
+      vtn_store_outputs(b);
+   if (b->has_feedback)
+      vtn_describe_feedback(b);
 }
 
 nir_shader *

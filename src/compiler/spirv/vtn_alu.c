@@ -9,7 +9,7 @@ enum rule_flags {
    SHIFT = 1 << 2,  /* The second operand may have any size. */
    NAN_MATTERS = 1 << 3,
    CONVERTS = 1 << 4, /* The result's size is its own. */
-   IN_FRAGMENT = 1 << 5,
+   DERIVATIVE = 1 << 5,
 };
 
 /* An instruction that works on each component alike, through one opcode or
@@ -150,15 +150,15 @@ static const struct rule rules[] = {
    [SpvOpSConvert] = {I, I, 1, CONVERTS, .op = nir_op_i2i},
    [SpvOpQuantizeToF16] = {F, F, 1, NAN_MATTERS, .build = quantize_to_half},
 
-   [SpvOpDPdx] = {F, F, 1, IN_FRAGMENT, .op = nir_op_ddx_coarse},
-   [SpvOpDPdy] = {F, F, 1, IN_FRAGMENT, .op = nir_op_ddy_coarse},
-   [SpvOpFwidth] = {F, F, 1, IN_FRAGMENT, .build = coarse_width},
-   [SpvOpDPdxCoarse] = {F, F, 1, IN_FRAGMENT, .op = nir_op_ddx_coarse},
-   [SpvOpDPdyCoarse] = {F, F, 1, IN_FRAGMENT, .op = nir_op_ddy_coarse},
-   [SpvOpFwidthCoarse] = {F, F, 1, IN_FRAGMENT, .build = coarse_width},
-   [SpvOpDPdxFine] = {F, F, 1, IN_FRAGMENT, .op = nir_op_ddx_fine},
-   [SpvOpDPdyFine] = {F, F, 1, IN_FRAGMENT, .op = nir_op_ddy_fine},
-   [SpvOpFwidthFine] = {F, F, 1, IN_FRAGMENT, .build = fine_width},
+   [SpvOpDPdx] = {F, F, 1, DERIVATIVE, .op = nir_op_ddx_coarse},
+   [SpvOpDPdy] = {F, F, 1, DERIVATIVE, .op = nir_op_ddy_coarse},
+   [SpvOpFwidth] = {F, F, 1, DERIVATIVE, .build = coarse_width},
+   [SpvOpDPdxCoarse] = {F, F, 1, DERIVATIVE, .op = nir_op_ddx_coarse},
+   [SpvOpDPdyCoarse] = {F, F, 1, DERIVATIVE, .op = nir_op_ddy_coarse},
+   [SpvOpFwidthCoarse] = {F, F, 1, DERIVATIVE, .build = coarse_width},
+   [SpvOpDPdxFine] = {F, F, 1, DERIVATIVE, .op = nir_op_ddx_fine},
+   [SpvOpDPdyFine] = {F, F, 1, DERIVATIVE, .op = nir_op_ddy_fine},
+   [SpvOpFwidthFine] = {F, F, 1, DERIVATIVE, .build = fine_width},
 };
 
 #undef B
@@ -181,8 +181,8 @@ apply_rule(struct vtn_builder *b, const struct rule *rule)
          vtn_vector_operand(b, 4, rule->source,
                             rule->flags & SHIFT ? 0 : x.type->bit_size, length);
    }
-   if (rule->flags & IN_FRAGMENT)
-      vtn_require_stage(b, SHADER_FRAGMENT);
+   if (rule->flags & DERIVATIVE)
+      vtn_require_derivatives(b);
    if (rule->flags & NAN_MATTERS)
       nb->flags |= NIR_EXACT;
 

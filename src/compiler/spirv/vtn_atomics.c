@@ -20,6 +20,9 @@ ordered_memory(const struct vtn_builder *b, uint32_t semantics)
    if (semantics & SpvMemorySemanticsWorkgroupMemoryMask &&
        b->info->stage == SHADER_COMPUTE)
       memory |= VTN_MEMORY_SHARED;
+   if (semantics & SpvMemorySemanticsOutputMemoryMask &&
+       b->info->stage == SHADER_TESS_CONTROL)
+      memory |= VTN_MEMORY_SHARED;
    return memory;
 }
 
@@ -35,13 +38,13 @@ vtn_handle_barrier(struct vtn_builder *b)
    unsigned memory =
       ordered_memory(b, vtn_constant_operand(b, is_control ? 3 : 2));
 
-   if (waits)
+   if (waits && b->info->stage != SHADER_TESS_CONTROL)
       vtn_require_stage(b, SHADER_COMPUTE);
    /* GLSL's barrier() orders shared memory, which old glslang left unsaid. */
    if (waits && !b->module->vulkan_memory_model)
       memory |= VTN_MEMORY_SHARED;
    if (waits || memory)
-      nir_barrier(&b->nb, memory, waits);
+      nir_barrier(&b->nb, memory, waits, false);
 }
 
 static enum nir_atomic
@@ -161,7 +164,7 @@ vtn_handle_atomic(struct vtn_builder *b)
    check_atomic_type(b, at->type, kind);
    nir_ref value = atomic_value(b, at->type);
    if (memory && semantics & RELEASES)
-      nir_barrier(&b->nb, memory, false);
+      nir_barrier(&b->nb, memory, false, false);
 
    if (b->in.op == SpvOpAtomicLoad)
       result = load_atomically(b, at);
@@ -171,7 +174,7 @@ vtn_handle_atomic(struct vtn_builder *b)
       result = read_modify_write(b, at, kind, value);
 
    if (memory && semantics & ACQUIRES)
-      nir_barrier(&b->nb, memory, false);
+      nir_barrier(&b->nb, memory, false, false);
    if (!is_store)
       *vtn_vector_result(b, at->type->base, 32, 1) = result;
 }

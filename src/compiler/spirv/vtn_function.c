@@ -79,6 +79,23 @@ emit_call(struct vtn_builder *b)
 }
 
 static void
+read_clock(struct vtn_builder *b)
+{
+   nir_builder *nb = &b->nb;
+   nir_ref *result = vtn_vector_result(b, VTN_INT, 0, 0);
+
+   if (vtn_constant_operand(b, 3) != SpvScopeSubgroup)
+      vtn_unsupported(b, "only a subgroup's clock is supported");
+   vtn_require_result(b, b->in.type->bit_size >= 32 && b->in.type->words == 2);
+
+   nir_ref clock = nir_load_clock(nb);
+   nir_ref low = nir_extract(nb, clock, 0), high = nir_extract(nb, clock, 1);
+   result[0] = b->in.type->length == 1 ? nir_pack_64(nb, low, high) : low;
+   if (b->in.type->length == 2)
+      result[1] = high;
+}
+
+static void
 handle_unclassified(struct vtn_builder *b)
 {
    nir_builder *nb = &b->nb;
@@ -99,6 +116,17 @@ handle_unclassified(struct vtn_builder *b)
       vtn_require_stage(b, SHADER_FRAGMENT);
       *vtn_vector_result(b, VTN_BOOL, 1, 1) = nir_is_helper_invocation(nb);
       break;
+   case SpvOpBeginInvocationInterlockEXT:
+   case SpvOpEndInvocationInterlockEXT:
+      vtn_require_stage(b, SHADER_FRAGMENT);
+      nir_barrier(nb, VTN_MEMORY_BUFFERS | VTN_MEMORY_IMAGES, false,
+                  b->in.op == SpvOpBeginInvocationInterlockEXT);
+      break;
+   case SpvOpEmitVertex:
+   case SpvOpEmitStreamVertex:
+   case SpvOpEndPrimitive:
+   case SpvOpEndStreamPrimitive: vtn_handle_primitive(b); break;
+   case SpvOpReadClockKHR: read_clock(b); break;
    case SpvOpSelectionMerge:
    case SpvOpLoopMerge: break;
    default: vtn_unknown_instruction(b);

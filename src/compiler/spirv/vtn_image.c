@@ -252,7 +252,7 @@ sample(struct vtn_builder *b)
       vtn_require(b, is_power_of_two(levels), "it needs either Lod or Grad");
       access.texop = levels == OPERAND(Lod) ? NIR_TEXOP_LOD : NIR_TEXOP_GRAD;
    } else {
-      vtn_require_stage(b, SHADER_FRAGMENT);
+      vtn_require_derivatives(b);
       access.texop = levels ? NIR_TEXOP_BIAS : NIR_TEXOP_SAMPLE;
    }
    vtn_require(b, levels != OPERAND(Lod) || !access.srcs[NIR_TEX_MIN_LOD],
@@ -432,7 +432,7 @@ query_lod(struct vtn_builder *b)
    struct access access = begin_access(b, 3, VTN_SAMPLED_IMAGE);
    unsigned axes = num_axes(access.image);
 
-   vtn_require_stage(b, SHADER_FRAGMENT);
+   vtn_require_derivatives(b);
    access.texop = NIR_TEXOP_QUERY_LOD;
    read_vector(b, 4, VTN_FLOAT, axes, &access.srcs[NIR_TEX_COORD]);
    if (access.image->image.arrayed)

@@ -1,18 +1,11 @@
 /* Inputs and outputs: where each word of a variable lies in the interface. An
- * input is read where it is used, and an output is stored once, at the end.
+ * input is read where it is used, and an output is stored at the end, or when
+ * a vertex is emitted.
  */
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "compiler/spirv/vtn_flow.h"
-
-#define MAX_DISTANCES 8
-
-struct vtn_io_word {
-   const struct built_in *built_in; /* NULL for one with a location. */
-   uint16_t flags;                  /* enum vtn_decoration_flags */
-   uint8_t slot, component;
-   uint8_t array_size; /* Of a built-in. */
-};
+#include "compiler/spirv/vtn_io.h"
 
 struct output {
    const struct vtn_io_word *io;
@@ -22,27 +15,25 @@ struct output {
 #define VERT (1 << SHADER_VERTEX)
 #define FRAG (1 << SHADER_FRAGMENT)
 #define COMP (1 << SHADER_COMPUTE)
-#define ANY (VERT | FRAG | COMP)
+#define TESC (1 << SHADER_TESS_CONTROL)
+#define TESE (1 << SHADER_TESS_EVALUATION)
+#define GEOM (1 << SHADER_GEOMETRY)
+#define MIDDLE (TESC | TESE | GEOM)
+#define LAST (VERT | TESE | GEOM) /* May feed the rasteriser. */
+#define ANY (VERT | MIDDLE | FRAG | COMP)
 
-/* A built-in is a system value, or else lies in a slot. */
-struct built_in {
-   uint16_t id;
-   uint8_t input_stages, output_stages;
-   uint8_t words; /* At most. */
-   nir_op op;
-   uint8_t slot;
-};
-
-static const struct built_in built_ins[] = {
-   {SpvBuiltInPosition, 0, VERT, 4, .slot = SLOT_POSITION},
-   {SpvBuiltInPointSize, 0, VERT, 1, .slot = SLOT_POINT_SIZE},
-   {SpvBuiltInClipDistance, FRAG, VERT, MAX_DISTANCES,
+static const struct vtn_built_in built_ins[] = {
+   {SpvBuiltInPosition, MIDDLE, VERT | MIDDLE, 4, .slot = SLOT_POSITION},
+   {SpvBuiltInPointSize, MIDDLE, VERT | MIDDLE, 1, .slot = SLOT_POINT_SIZE},
+   {SpvBuiltInClipDistance, MIDDLE | FRAG, VERT | MIDDLE, SHADER_MAX_DISTANCES,
     .slot = SLOT_CLIP_CULL_0},
-   {SpvBuiltInCullDistance, FRAG, VERT, MAX_DISTANCES,
+   {SpvBuiltInCullDistance, MIDDLE | FRAG, VERT | MIDDLE, SHADER_MAX_DISTANCES,
     .slot = SLOT_CLIP_CULL_0},
-   {SpvBuiltInLayer, FRAG, VERT, 1, nir_op_load_layer, SLOT_LAYER},
-   {SpvBuiltInViewportIndex, FRAG, VERT, 1, .slot = SLOT_VIEWPORT},
-   {SpvBuiltInPrimitiveId, FRAG, 0, 1, .slot = SLOT_PRIMITIVE_ID},
+   {SpvBuiltInLayer, FRAG, LAST, 1, nir_op_load_layer, SLOT_LAYER},
+   {SpvBuiltInViewportIndex, FRAG, LAST, 1, .slot = SLOT_VIEWPORT},
+   {SpvBuiltInPrimitiveId, FRAG, GEOM, 1, .slot = SLOT_PRIMITIVE_ID},
+   {SpvBuiltInTessLevelOuter, TESE, TESC, 4, .slot = SLOT_TESS_OUTER},
+   {SpvBuiltInTessLevelInner, TESE, TESC, 2, .slot = SLOT_TESS_INNER},
    {SpvBuiltInPointCoord, FRAG, 0, 2, .slot = SLOT_POINT_COORD},
    {SpvBuiltInFragDepth, 0, FRAG, 1, .slot = SLOT_DEPTH},
    {SpvBuiltInFragStencilRefEXT, 0, FRAG, 1, .slot = SLOT_STENCIL},
@@ -57,7 +48,11 @@ static const struct built_in built_ins[] = {
    INPUT(BaseVertex, VERT, 1, load_first_vertex),
    INPUT(BaseInstance, VERT, 1, load_base_instance),
    INPUT(DrawIndex, VERT, 1, load_draw_id),
-   INPUT(ViewIndex, VERT | FRAG, 1, load_view_index),
+   INPUT(ViewIndex, VERT | MIDDLE | FRAG, 1, load_view_index),
+   INPUT(PrimitiveId, MIDDLE, 1, load_primitive_id),
+   INPUT(InvocationId, TESC | GEOM, 1, load_invocation_id),
+   INPUT(PatchVertices, TESC | TESE, 1, load_patch_vertices),
+   INPUT(TessCoord, TESE, 3, load_tess_coord),
    INPUT(DeviceIndex, ANY, 1, const),
    INPUT(FragCoord, FRAG, 4, load_frag_coord),
    INPUT(FrontFacing, FRAG, 1, load_front_face),
@@ -89,12 +84,21 @@ struct placer {
    uint32_t location;
 };
 
-static const struct built_in *
-find_built_in(const struct vtn_builder *b, uint32_t id)
+static const struct vtn_built_in *
+find_built_in(const struct vtn_builder *b, uint32_t id, bool is_input)
 {
+   bool is_known = false;
+
    for (size_t i = 0; i < ARRAY_SIZE(built_ins); i++) {
-      if (built_ins[i].id == id)
-         return &built_ins[i];
+      const struct vtn_built_in *row = &built_ins[i];
+      unsigned stages = is_input ? row->input_stages : row->output_stages;
+      if (row->id == id && stages >> b->info->stage & 1)
+         return row;
+      is_known |= row->id == id;
+   }
+   if (is_known) {
+      vtn_fail(b, "built-in %s is no %s of this stage", spirv_built_in_name(id),
+               is_input ? "input" : "output");
    }
    vtn_unsupported(b, "built-in %s (%u) is not supported",
                    spirv_built_in_name(id), id);
@@ -105,16 +109,11 @@ place_built_in(struct placer *p, const struct vtn_type *type, uint32_t id,
                uint32_t flags)
 {
    struct vtn_builder *b = p->b;
-   const struct built_in *row = find_built_in(b, id);
-   unsigned stages = p->is_input ? row->input_stages : row->output_stages;
+   const struct vtn_built_in *row = find_built_in(b, id, p->is_input);
    bool is_boolean = nir_op_infos[row->op].bit_size == 1;
    const uint8_t *sizes = vtn_word_sizes(b, type);
    bool fits = type->words <= row->words;
 
-   if (!(stages >> b->info->stage & 1)) {
-      vtn_fail(b, "built-in %s is no %s of this stage", spirv_built_in_name(id),
-               p->is_input ? "input" : "output");
-   }
    for (uint32_t i = 0; fits && i < type->words; i++) {
       fits = (sizes[i] == 1) == is_boolean;
       *p->next++ = (struct vtn_io_word){row, flags, row->slot, i, type->words};
@@ -196,10 +195,19 @@ vtn_place_interface(struct vtn_builder *b, struct vtn_variable *variable,
    variable->io = p.next;
    place(&p, variable->type, decorations);
    for (uint32_t i = 0; i < words; i++) {
+      const struct vtn_built_in *built_in = variable->io[i].built_in;
+      bool is_system_value =
+         p.is_input && built_in && built_in->op != nir_op_nop;
+      bool needs_entry = p.is_input ? shader_reads_primitives(b->info->stage)
+                                    : b->info->stage == SHADER_TESS_CONTROL;
+      vtn_require(b, variable->in_entry == (needs_entry && !is_system_value),
+                  "it mixes built-ins that cannot share a block");
       vtn_require(b,
                   variable->io[i].built_in || b->info->stage != SHADER_COMPUTE,
                   "a compute shader has no inputs or outputs of its own");
    }
+   if (variable->in_entry)
+      return;
    if (variable->in_memory && !p.is_input)
       variable->written = arena_zalloc(b->scratch, bool, words);
    vec_push(b->scratch, &b->interface, variable);
@@ -211,33 +219,18 @@ is_input(const struct vtn_variable *variable)
    return variable->storage == SpvStorageClassInput;
 }
 
-static bool
-is_built_in(const struct vtn_io_word *io, SpvBuiltIn id)
-{
-   return io->built_in && io->built_in->id == id;
-}
-
 static void
 count_distances(const struct vtn_builder *b, const struct vtn_io_word *io)
 {
    struct shader_info *info = b->info;
 
-   if (is_built_in(io, SpvBuiltInClipDistance))
+   if (vtn_is_built_in(io, SpvBuiltInClipDistance))
       info->clip_distances = MAX2(info->clip_distances, io->array_size);
-   if (is_built_in(io, SpvBuiltInCullDistance))
+   if (vtn_is_built_in(io, SpvBuiltInCullDistance))
       info->cull_distances = MAX2(info->cull_distances, io->array_size);
-   if (info->clip_distances + info->cull_distances > MAX_DISTANCES)
+   if (info->clip_distances + info->cull_distances > SHADER_MAX_DISTANCES)
       vtn_over_limit(b, "it has over %u clip and cull distances",
-                     MAX_DISTANCES);
-}
-
-/* Four times the slot, plus the component. */
-static unsigned
-position_of(const struct vtn_builder *b, const struct vtn_io_word *io)
-{
-   bool is_cull = is_built_in(io, SpvBuiltInCullDistance);
-   return io->slot * 4 + io->component +
-          (is_cull ? b->info->clip_distances : 0);
+                     SHADER_MAX_DISTANCES);
 }
 
 static enum nir_interp
@@ -263,9 +256,10 @@ add_dispatch_base(struct vtn_builder *b, const struct vtn_io_word *io,
    nir_ref base = nir_extract(nb, nir_load_base_workgroup(nb), io->component);
    nir_ref size = nir_imm_int(nb, b->info->workgroup_size[io->component]);
 
-   if (is_built_in(io, SpvBuiltInGlobalInvocationId))
+   if (vtn_is_built_in(io, SpvBuiltInGlobalInvocationId))
       return nir_iadd(nb, id, nir_imul(nb, base, size));
-   return is_built_in(io, SpvBuiltInWorkgroupId) ? nir_iadd(nb, id, base) : id;
+   return vtn_is_built_in(io, SpvBuiltInWorkgroupId) ? nir_iadd(nb, id, base)
+                                                     : id;
 }
 
 static nir_ref
@@ -274,9 +268,9 @@ load_system_value(struct vtn_builder *b, const struct vtn_io_word *io)
    nir_builder *nb = &b->nb;
    const struct nir_op_info *info = &nir_op_infos[io->built_in->op];
 
-   if (is_built_in(io, SpvBuiltInWorkgroupSize))
+   if (vtn_is_built_in(io, SpvBuiltInWorkgroupSize))
       return nir_imm_int(nb, b->info->workgroup_size[io->component]);
-   if (is_built_in(io, SpvBuiltInDeviceIndex))
+   if (vtn_is_built_in(io, SpvBuiltInDeviceIndex))
       return nir_imm_int(nb, 0);
 
    nir_ref value = nir_build(nb, io->built_in->op, info->num_components,
@@ -293,7 +287,7 @@ load_word(struct vtn_builder *b, const struct vtn_io_word *io,
           nir_ref barycentric)
 {
    nir_builder *nb = &b->nb;
-   unsigned position = position_of(b, io);
+   unsigned position = vtn_position_of(b, io);
 
    if (io->built_in && io->built_in->op != nir_op_nop)
       return load_system_value(b, io);
@@ -322,8 +316,8 @@ note_input(const struct vtn_builder *b, const struct vtn_io_word *io)
 {
    count_distances(b, io);
    if (b->info->stage == SHADER_FRAGMENT &&
-       (io->flags & VTN_SAMPLE || is_built_in(io, SpvBuiltInSampleId) ||
-        is_built_in(io, SpvBuiltInSamplePosition)))
+       (io->flags & VTN_SAMPLE || vtn_is_built_in(io, SpvBuiltInSampleId) ||
+        vtn_is_built_in(io, SpvBuiltInSamplePosition)))
       b->info->sample_shading = true;
 }
 
@@ -419,6 +413,19 @@ vtn_interpolate(struct vtn_builder *b, uint32_t glsl_op)
       memcpy(result, vector, count * sizeof(*result));
 }
 
+void
+vtn_note_written(const struct vtn_variable *variable, uint32_t word,
+                 uint32_t stride)
+{
+   const struct vtn_built_in *built_in = variable->io[word].built_in;
+
+   do {
+      variable->written[word] = true;
+      word += stride;
+   } while (stride && word < variable->type->words &&
+            variable->io[word].built_in == built_in);
+}
+
 /* NIR_NONE if the shader never writes it. */
 static nir_ref
 output_value(struct vtn_builder *b, const struct vtn_variable *variable,
@@ -426,7 +433,11 @@ output_value(struct vtn_builder *b, const struct vtn_variable *variable,
 {
    nir_builder *nb = &b->nb;
 
-   if (is_input(variable) || (variable->in_memory && !variable->written[word]))
+   /* A vertex that is emitted in a loop may see stores that stand after it. */
+   bool may_follow = b->flow->loop_depth && !variable->io[word].built_in;
+
+   if (is_input(variable) ||
+       (variable->in_memory && !variable->written[word] && !may_follow))
       return NIR_NONE;
    if (variable->in_memory)
       return nir_load_var(nb, nir_imm_int(nb, 0), variable->index, word, 1);
@@ -441,6 +452,7 @@ vtn_store_outputs(struct vtn_builder *b)
 
    vec_foreach(&b->interface, each) {
       const struct vtn_variable *variable = *each;
+      vtn_spend(b, variable->type->words);
       for (uint32_t i = 0; i < variable->type->words; i++) {
          nir_ref value = output_value(b, variable, i);
          if (value) {
@@ -452,7 +464,9 @@ vtn_store_outputs(struct vtn_builder *b)
 
    /* Only now is it known where the cull distances start. */
    vec_foreach(&outputs, output) {
-      nir_ref *value = &values[position_of(b, output->io)];
+      nir_ref *value = &values[b->info->stage == SHADER_GEOMETRY
+                                  ? vtn_entry_position(output->io)
+                                  : vtn_position_of(b, output->io)];
       vtn_require(b, !*value, "two of its outputs overlap");
       *value = output->value;
    }

@@ -234,5 +234,5 @@ vtn_zero_shared(struct vtn_builder *b, uint32_t offset, uint32_t size)
    nir_ref step = nir_imm_int(nb, group[0] * group[1] * group[2] * 4);
    nir_set_back_edge(nb, at, nir_iadd(nb, at, step));
    nir_pop_loop(nb);
-   nir_barrier(nb, VTN_MEMORY_SHARED, true);
+   nir_barrier(nb, VTN_MEMORY_SHARED, true, false);
 }

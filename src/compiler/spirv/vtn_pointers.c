@@ -11,10 +11,11 @@
 #define NULL_SHARED_OFFSET UINT32_MAX
 
 static bool
-has_explicit_layout(const struct vtn_pointer *pointer)
+has_explicit_layout(const struct vtn_builder *b,
+                    const struct vtn_pointer *pointer)
 {
    return pointer->mode != VTN_MODE_VARIABLE &&
-          pointer->mode != VTN_MODE_SHARED;
+          (pointer->mode != VTN_MODE_SHARED || b->shared_is_laid_out);
 }
 
 static uint32_t
@@ -41,7 +42,7 @@ part_stride(const struct vtn_builder *b, const struct vtn_pointer *pointer)
    const struct vtn_type *type = pointer->type;
    bool is_row_major = pointer->flags & VTN_ROW_MAJOR;
 
-   if (!has_explicit_layout(pointer))
+   if (!has_explicit_layout(b, pointer))
       return from_words(pointer, type->element->words);
    if (type->kind == VTN_ARRAY)
       return checked_layout(b, type->stride, "ArrayStride");
@@ -65,7 +66,7 @@ step_to_member(struct vtn_builder *b, struct vtn_pointer *pointer,
    const struct vtn_member *member = &pointer->type->members[index];
    const struct vtn_decorations *decorations = &member->decorations;
 
-   if (has_explicit_layout(pointer)) {
+   if (has_explicit_layout(b, pointer)) {
       pointer->offset += checked_layout(b, decorations->offset, "Offset");
       pointer->matrix_stride = decorations->matrix_stride;
       pointer->flags |= decorations->flags & VTN_ACCESS_DECORATIONS;
@@ -161,6 +162,8 @@ index_variable(struct vtn_builder *b, struct vtn_pointer *pointer,
    uint32_t stride = MAX2(type->element->words, 1);
    nir_ref *offset = &pointer->refs[VTN_OFFSET];
 
+   if (pointer->variable->in_entry && vtn_index_entry(b, pointer, index))
+      return;
    if (nir_is_const(nb->shader, index)) {
       /* Out of bounds is undefined only if it runs, so it is no error. */
       vtn_step(b, pointer,
@@ -212,7 +215,7 @@ static uint32_t
 pointer_stride(const struct vtn_builder *b, const struct vtn_pointer *pointer,
                uint32_t word)
 {
-   if (pointer->mode == VTN_MODE_SHARED)
+   if (pointer->mode == VTN_MODE_SHARED && !b->shared_is_laid_out)
       return pointer->type->words * 4;
    return checked_layout(b, vtn_value(b, b->in.w[word])->type->stride,
                          "ArrayStride");
@@ -396,7 +399,7 @@ difference_stride(struct vtn_builder *b)
    const struct vtn_pointer *x = vtn_pointer_operand(b, 3);
    const struct vtn_pointer *y = vtn_pointer_operand(b, 4);
 
-   if (x->mode == VTN_MODE_SHARED ||
+   if (!has_explicit_layout(b, x) ||
        vtn_value(b, b->in.w[3])->type->stride != VTN_UNSET)
       return pointer_stride(b, x, 3);
    if (x->array_stride || y->array_stride)

@@ -50,6 +50,8 @@ enum vtn_decoration_flags {
    VTN_CENTROID = 1 << 7,
    VTN_SAMPLE = 1 << 8,
    VTN_INVARIANT = 1 << 9,
+   VTN_PATCH = 1 << 10,
+   VTN_BLOCK = 1 << 11,
    VTN_ACCESS_DECORATIONS = VTN_NON_WRITABLE | VTN_RESTRICT | VTN_VOLATILE,
 };
 
@@ -57,7 +59,7 @@ enum vtn_decoration_flags {
 enum vtn_memory {
    VTN_MEMORY_BUFFERS = 1 << 0,
    VTN_MEMORY_IMAGES = 1 << 1,
-   VTN_MEMORY_SHARED = 1 << 2,
+   VTN_MEMORY_SHARED = 1 << 2, /* Or a control shader's outputs. */
 };
 
 /* Those of one id or one member. An absent number is VTN_UNSET. */
@@ -67,6 +69,7 @@ struct vtn_decorations {
    uint32_t location, component, index;
    uint32_t set, binding;
    uint32_t offset, array_stride, matrix_stride;
+   uint32_t stream, xfb_buffer, xfb_stride;
 };
 
 struct vtn_member {
@@ -94,7 +97,7 @@ struct vtn_type {
    const struct vtn_type *element;
    struct vtn_member *members;
    uint32_t stride; /* ArrayStride, or VTN_UNSET. */
-   bool is_buffer_block;
+   bool is_block, is_buffer_block;
    SpvStorageClass storage;
 
    struct {
@@ -106,7 +109,10 @@ struct vtn_type {
 
 /* What a pointer points into, and what its base and offsets are. */
 enum vtn_mode {
-   /* A vtn_variable. Offsets are in words, the dynamic one times `stride`. */
+   /* A vtn_variable. Offsets are in words, the dynamic one times `stride`.
+    * In an entry, the base is the vertex, and the dynamic offset counts slots,
+    * up to `stride`.
+    */
    VTN_MODE_VARIABLE,
    /* A binding, of which the base is the array element so far. If there is a
     * dynamic offset, that is the resource, chosen at run time.
@@ -155,8 +161,14 @@ struct vtn_variable {
    const struct vtn_type *type;
    SpvStorageClass storage;
    bool in_memory;
+   /* See vtn_entries.c. If `vertices` is set, that is the declared array, and
+    * `type` is its element.
+    */
+   bool in_entry;
+   const struct vtn_type *vertices;
    uint32_t index;         /* Its first cell, or its nir_variable. */
    struct vtn_io_word *io; /* Where each word enters or leaves the shader. */
+   uint32_t id;            /* Of an input or output. */
    bool *written;          /* Each word of an output that is in memory. */
 };
 
@@ -211,9 +223,11 @@ struct vtn_builder {
    uint32_t call; /* Counts calls, so that each has its own values. */
    uint32_t work_left;
 
-   uint16_t alu_flags; /* For every ALU instruction of the shader. */
-   bool writes_memory; /* Buffers or images, anywhere in the shader. */
-   bool has_volatile;  /* Whether anything is decorated so. */
+   uint16_t alu_flags;      /* For every ALU instruction of the shader. */
+   bool writes_memory;      /* Buffers or images, anywhere in the shader. */
+   bool has_feedback;       /* The Xfb execution mode. */
+   bool shared_is_laid_out; /* Workgroup variables are blocks, which overlap. */
+   bool has_volatile;       /* Whether anything is decorated so. */
    VEC(uint32_t) resource_flags; /* Beside nir_shader.resources. */
    VEC(struct vtn_buffer_array) buffer_arrays;
    VEC(bool) non_uniform; /* By nir_ref; may be short. */
@@ -244,6 +258,7 @@ vtn_require_result(const struct vtn_builder *b, bool condition)
 
 _Noreturn void vtn_unknown_instruction(const struct vtn_builder *b);
 void vtn_require_stage(const struct vtn_builder *b, enum shader_stage stage);
+void vtn_require_derivatives(const struct vtn_builder *b);
 
 /* Whatever inlining or a large type can multiply is paid for here, which
  * bounds the time and the memory of a translation.
@@ -377,6 +392,9 @@ bool vtn_is_buffer_array(struct vtn_builder *b, const struct vtn_type *type);
 void vtn_bind_resource(struct vtn_builder *b, struct vtn_pointer *pointer,
                        SpvStorageClass storage,
                        const struct vtn_decorations *decorations);
+/* The end of the last byte that a type with explicit layout covers. */
+uint64_t vtn_explicit_size(struct vtn_builder *b,
+                           const struct vtn_pointer *pointer);
 void vtn_bind_push_constants(struct vtn_builder *b,
                              struct vtn_pointer *pointer);
 /* Turns a pointer to one block of a binding into a pointer into the buffer. */
@@ -398,7 +416,40 @@ void vtn_begin_inputs(struct vtn_builder *b);
 nir_ref vtn_load_input(struct vtn_builder *b,
                        const struct vtn_variable *variable, uint32_t word);
 void vtn_interpolate(struct vtn_builder *b, uint32_t glsl_op);
+/* With a stride, any later element may be meant too. */
+void vtn_note_written(const struct vtn_variable *variable, uint32_t word,
+                      uint32_t stride);
 void vtn_store_outputs(struct vtn_builder *b);
+
+/* vtn_entries.c */
+
+/* Decides whether an input or output is in an entry. */
+void vtn_classify_interface(struct vtn_builder *b,
+                            struct vtn_variable *variable,
+                            const struct vtn_decorations *decorations);
+/* Returns false if the index is a constant step like any variable's. */
+bool vtn_index_entry(struct vtn_builder *b, struct vtn_pointer *pointer,
+                     nir_ref index);
+nir_ref vtn_load_entry_word(struct vtn_builder *b,
+                            const struct vtn_pointer *from, uint32_t word);
+void vtn_store_entry_word(struct vtn_builder *b, const struct vtn_pointer *to,
+                          uint32_t word, nir_ref value);
+/* These return false unless the access is one that needs taking apart. */
+bool vtn_split_entry_load(struct vtn_builder *b, const struct vtn_pointer *from,
+                          nir_ref *refs);
+bool vtn_split_entry_store(struct vtn_builder *b, const struct vtn_pointer *to,
+                           const nir_ref *refs);
+void vtn_handle_primitive(struct vtn_builder *b);
+
+/* vtn_feedback.c */
+
+void vtn_describe_feedback(struct vtn_builder *b);
+
+/* vtn_modes.c */
+
+/* With the OpEntryPoint at hand. */
+enum shader_stage vtn_read_stage(const struct vtn_builder *b);
+void vtn_apply_execution_modes(struct vtn_builder *b);
 
 /* vtn_pointers.c */
 

@@ -118,9 +118,8 @@ vtn_is_buffer_array(struct vtn_builder *b, const struct vtn_type *type)
    return false;
 }
 
-/* The end of the last byte that a type with explicit layout covers. */
-static uint64_t
-explicit_size(struct vtn_builder *b, const struct vtn_pointer *pointer)
+uint64_t
+vtn_explicit_size(struct vtn_builder *b, const struct vtn_pointer *pointer)
 {
    const struct vtn_type *type = pointer->type;
    uint64_t end = 0;
@@ -129,13 +128,13 @@ explicit_size(struct vtn_builder *b, const struct vtn_pointer *pointer)
       return pointer->offset + (uint64_t)type->words * sizeof(uint32_t);
 
    vtn_require(b, type->length || type->kind == VTN_STRUCT,
-               "push constants cannot hold a runtime array");
+               "it cannot hold a runtime array");
    for (uint32_t i = type->kind == VTN_STRUCT ? 0 : type->length - 1;
         i < type->length; i++) {
       struct vtn_pointer part = *pointer;
       vtn_spend(b, 1);
       vtn_step(b, &part, i);
-      uint64_t part_end = explicit_size(b, &part);
+      uint64_t part_end = vtn_explicit_size(b, &part);
       end = MAX2(end, part_end);
    }
    return end;
@@ -146,7 +145,7 @@ vtn_bind_push_constants(struct vtn_builder *b, struct vtn_pointer *pointer)
 {
    pointer->mode = VTN_MODE_PUSH;
 
-   uint64_t size = explicit_size(b, pointer);
+   uint64_t size = vtn_explicit_size(b, pointer);
    if (size > SHADER_MAX_PUSH_BYTES) {
       vtn_over_limit(b, "push constants take over %u bytes",
                      SHADER_MAX_PUSH_BYTES);

@@ -12,6 +12,9 @@ static const struct vtn_decorations no_decorations = {
    .offset = VTN_UNSET,
    .array_stride = VTN_UNSET,
    .matrix_stride = VTN_UNSET,
+   .stream = VTN_UNSET,
+   .xfb_buffer = VTN_UNSET,
+   .xfb_stride = VTN_UNSET,
 };
 
 static uint32_t
@@ -28,6 +31,8 @@ decoration_flag(uint32_t kind)
    case SpvDecorationNoPerspective: return VTN_NO_PERSPECTIVE;
    case SpvDecorationCentroid: return VTN_CENTROID;
    case SpvDecorationSample: return VTN_SAMPLE;
+   case SpvDecorationPatch: return VTN_PATCH;
+   case SpvDecorationBlock: return VTN_BLOCK;
    case SpvDecorationInvariant: return VTN_INVARIANT;
    default: return 0;
    }
@@ -45,6 +50,9 @@ add_decoration(struct vtn_builder *b, struct vtn_decorations *to,
    case SpvDecorationIndex: to->index = from->operand; break;
    case SpvDecorationDescriptorSet: to->set = from->operand; break;
    case SpvDecorationBinding: to->binding = from->operand; break;
+   case SpvDecorationStream: to->stream = from->operand; break;
+   case SpvDecorationXfbBuffer: to->xfb_buffer = from->operand; break;
+   case SpvDecorationXfbStride: to->xfb_stride = from->operand; break;
    case SpvDecorationOffset: to->offset = from->operand; break;
    case SpvDecorationArrayStride: to->array_stride = from->operand; break;
    case SpvDecorationMatrixStride: to->matrix_stride = from->operand; break;
@@ -301,6 +309,7 @@ vtn_declare_type(struct vtn_builder *b)
 
    struct vtn_decorations decorations = vtn_decorations(b, b->in.w[1]);
    type->stride = decorations.array_stride;
+   type->is_block = decorations.flags & VTN_BLOCK;
    type->is_buffer_block = decorations.flags & VTN_BUFFER_BLOCK;
    *value = (struct vtn_value){.kind = VTN_VALUE_TYPE, .type = type};
 }

@@ -31,6 +31,13 @@ vtn_require_stage(const struct vtn_builder *b, enum shader_stage stage)
       vtn_fail(b, "only for the %s stage", shader_stage_name(stage));
 }
 
+void
+vtn_require_derivatives(const struct vtn_builder *b)
+{
+   if (!b->info->derivative_group)
+      vtn_require_stage(b, SHADER_FRAGMENT);
+}
+
 nir_ref *
 vtn_alloc_refs(struct vtn_builder *b, const struct vtn_type *type)
 {

@@ -86,6 +86,8 @@ load_word(struct vtn_builder *b, const struct vtn_pointer *from, uint32_t word,
    nir_ref value;
 
    word += from->offset;
+   if (variable->in_entry)
+      return vtn_load_entry_word(b, from, word);
    if (variable->in_memory) {
       value = nir_load_var(nb, memory_index(b, from), variable->index, word,
                            MAX2(from->stride, 1));
@@ -104,6 +106,10 @@ store_word(struct vtn_builder *b, const struct vtn_pointer *to, uint32_t word,
    const struct vtn_variable *variable = to->variable;
 
    word += to->offset;
+   if (variable->in_entry) {
+      vtn_store_entry_word(b, to, word, value);
+      return;
+   }
    if (!variable->in_memory) {
       vtn_write_cell(b, variable->index + word, value);
       return;
@@ -113,10 +119,8 @@ store_word(struct vtn_builder *b, const struct vtn_pointer *to, uint32_t word,
       value = nir_b2i(nb, 32, value);
    nir_store_var(nb, memory_index(b, to), value, variable->index, word,
                  MAX2(to->stride, 1));
-   if (variable->written && to->refs[VTN_OFFSET])
-      memset(variable->written, true, variable->type->words);
-   else if (variable->written)
-      variable->written[word] = true;
+   if (variable->written)
+      vtn_note_written(variable, word, to->refs[VTN_OFFSET] ? to->stride : 0);
 }
 
 static void
@@ -157,6 +161,8 @@ vtn_load_variable(struct vtn_builder *b, const struct vtn_pointer *from,
    nir_ref index = from->refs[VTN_COMPONENT];
    nir_ref vector[VTN_MAX_COMPONENTS] = {NIR_NONE};
 
+   if (from->variable->in_entry && vtn_split_entry_load(b, from, refs))
+      return;
    if (index) {
       load_whole(b, from, from->outer, vector);
       refs[0] = vtn_select_component(b, vector, from->outer->length, index);
@@ -172,6 +178,8 @@ vtn_store_variable(struct vtn_builder *b, const struct vtn_pointer *to,
    nir_ref index = to->refs[VTN_COMPONENT];
    nir_ref vector[VTN_MAX_COMPONENTS] = {NIR_NONE};
 
+   if (to->variable->in_entry && vtn_split_entry_store(b, to, refs))
+      return;
    if (!index) {
       store_whole(b, to, to->type, refs);
       return;
@@ -254,6 +262,34 @@ add_global_cells(struct vtn_builder *b, const struct vtn_type *type)
 }
 
 static void
+make_interface(struct vtn_builder *b, struct vtn_pointer *pointer,
+               bool is_indexed, const struct vtn_decorations *decorations)
+{
+   struct vtn_variable shape = {.type = pointer->type,
+                                .storage = b->in.type->storage};
+
+   vtn_require_value_type(b, pointer->type);
+   vtn_classify_interface(b, &shape, decorations);
+   if (shape.in_entry) {
+      pointer->mode = VTN_MODE_VARIABLE;
+      pointer->variable = arena_copy(b->scratch, &shape, sizeof(shape));
+   } else {
+      bool has_cells = shape.storage == SpvStorageClassOutput && !is_indexed;
+      make_private(b, pointer, is_indexed,
+                   has_cells ? add_global_cells(b, pointer->type) : 0);
+   }
+   pointer->variable->id = b->in.w[2];
+   vtn_place_interface(b, pointer->variable, decorations);
+
+   if (shape.storage == SpvStorageClassOutput)
+      initialize(b, pointer);
+   /* Each invocation has just written the other invocations' outputs too. */
+   if (shape.storage == SpvStorageClassOutput && shape.in_entry &&
+       b->in.length > 4)
+      nir_barrier(&b->nb, VTN_MEMORY_SHARED, true, false);
+}
+
+static void
 make_shared(struct vtn_builder *b, struct vtn_pointer *pointer)
 {
    uint64_t size = (uint64_t)pointer->type->words * sizeof(uint32_t);
@@ -261,13 +297,23 @@ make_shared(struct vtn_builder *b, struct vtn_pointer *pointer)
    vtn_require_stage(b, SHADER_COMPUTE);
    vtn_require(b, !pointer->type->is_unsized, "it cannot be a runtime array");
    pointer->mode = VTN_MODE_SHARED;
+
+   const struct vtn_type *type = pointer->type;
+   bool is_laid_out = type->kind == VTN_STRUCT && type->is_block;
+   vtn_require(b,
+               !b->info->shared_bytes || is_laid_out == b->shared_is_laid_out,
+               "either all workgroup variables are blocks, or none is");
+   b->shared_is_laid_out = is_laid_out;
    /* Padding would count against the device's limit, so there is none. */
-   pointer->offset = b->info->shared_bytes;
+   if (is_laid_out)
+      size = ALIGN_UP(vtn_explicit_size(b, pointer), 4);
+   else
+      pointer->offset = b->info->shared_bytes;
    if (pointer->offset + size > VTN_MAX_SHARED_BYTES) {
       vtn_over_limit(b, "workgroup memory takes over %u bytes",
                      VTN_MAX_SHARED_BYTES);
    }
-   b->info->shared_bytes = pointer->offset + size;
+   b->info->shared_bytes = MAX2(b->info->shared_bytes, pointer->offset + size);
 
    if (b->in.length > 4) {
       vtn_require(b, spirv_def(b->module, b->in.w[4])->op == SpvOpConstantNull,
@@ -285,15 +331,12 @@ vtn_declare_global(struct vtn_builder *b, bool is_indexed)
 
    switch (storage) {
    case SpvStorageClassInput:
-      make_private(b, pointer, is_indexed, 0);
-      vtn_place_interface(b, pointer->variable, &decorations);
-      break;
    case SpvStorageClassOutput:
+      make_interface(b, pointer, is_indexed, &decorations);
+      break;
    case SpvStorageClassPrivate:
       make_private(b, pointer, is_indexed,
                    is_indexed ? 0 : add_global_cells(b, pointer->type));
-      if (storage == SpvStorageClassOutput)
-         vtn_place_interface(b, pointer->variable, &decorations);
       initialize(b, pointer);
       break;
    case SpvStorageClassWorkgroup:

@@ -5,6 +5,7 @@
 
 #include "compiler/nir/nir_passes.h"
 #include "intel/compiler/gen_generate.h"
+#include "intel/compiler/lower/gen_link.h"
 #include "intel/compiler/lower/gen_lower.h"
 #include "util/bitset.h"
 
@@ -90,26 +91,6 @@ translate(struct compile *c, uint32_t index)
    nir_optimize(r);
 }
 
-static void
-link(struct compile *c)
-{
-   bool swapped = c->runners[0].shader->info.stage == SHADER_FRAGMENT;
-   struct nir_pass_runner *vertex = &c->runners[swapped],
-                          *fragment = &c->runners[!swapped];
-
-   if (c->request->num_stages > 2 ||
-       vertex->shader->info.stage != SHADER_VERTEX ||
-       fragment->shader->info.stage != SHADER_FRAGMENT) {
-      error_raise(c->work.exit, ERROR_INVALID, ERROR_NO_PLACE,
-                  "only a vertex and a fragment shader can be linked");
-   }
-
-   *c->stage = !swapped;
-   if (nir_link_varyings(vertex, fragment))
-      nir_optimize(fragment);
-   NIR_PASS(vertex, nir_opt_dce);
-}
-
 static uint32_t
 subgroup_size(const struct gen_stage_request *stage,
               const struct shader_info *info)
@@ -170,6 +151,9 @@ keep_results(struct compile *c, const nir_shader *nir,
              struct gen_kernel *kernel)
 {
    kernel->info.entry = keep_text(c, nir->info.entry);
+   if (nir->info.feedback)
+      kernel->info.feedback = arena_copy(c->results, nir->info.feedback,
+                                         sizeof(*nir->info.feedback));
    kernel->constant_data_size = nir->constant_data.count * sizeof(uint32_t);
    kernel->constant_data = arena_copy(c->results, nir->constant_data.data,
                                       kernel->constant_data_size);
@@ -196,8 +180,7 @@ compile_stages(struct compile *c)
                   "a pipeline has 1 to %u shaders", GEN_MAX_STAGES);
    for (uint32_t i = 0; i < count; i++)
       translate(c, *c->stage = i);
-   if (count > 1)
-      link(c);
+   gen_link_stages(request, c->runners, c->kernels, c->stage);
 
    for (uint32_t i = 0; i < count; i++)
       shaders[i] = c->runners[i].shader;
@@ -208,7 +191,7 @@ compile_stages(struct compile *c)
    for (uint32_t i = 0; i < count; i++) {
       struct gen_kernel *kernel = &c->kernels[i];
       *c->stage = i;
-      *kernel = (struct gen_kernel){.info = c->runners[i].shader->info};
+      kernel->info = c->runners[i].shader->info;
       kernel->fragment.per_sample =
          kernel->info.sample_shading && request->samples > 1;
       kernel->fragment.alpha_to_coverage = request->alpha_to_coverage;

@@ -108,6 +108,21 @@ struct gen_vertex_info {
    uint8_t num_urb_slots;
 };
 
+/* Of the stages before the rasteriser. Tessellation control has one patch to a
+ * thread on Gen9 and eight on Gen12; evaluation has one, and geometry eight
+ * primitives. Control and geometry threads get the handles of their vertices.
+ */
+struct gen_entry_info {
+   uint32_t output_bytes; /* Of the URB entry that it writes. */
+   bool uses_primitive_id;
+   uint8_t patch_threads;     /* How many control threads share a patch. */
+   uint8_t pushed_patch_grfs; /* Of the patch, after the push ranges. */
+   /* A geometry entry is a vertex count, this many pairs of slots of cut bits
+    * or (for points) stream numbers, and then the vertices.
+    */
+   uint8_t control_grfs;
+};
+
 struct gen_fragment_info {
    /* Bit 3 * linear + (0 pixel, 1 centroid, 2 sample), as in 3DSTATE_WM. */
    uint8_t barycentric_modes;
@@ -154,7 +169,10 @@ struct gen_kernel {
    uint32_t scratch_bytes; /* Per thread: 0, or 1 KiB times a power of two. */
    bool uses_barrier;
 
+   /* Evaluation and geometry kernels have its urb_slot and num_urb_slots too.
+    */
    struct gen_vertex_info vertex;
+   struct gen_entry_info entry;
    struct gen_fragment_info fragment;
 
    struct gen_stats stats;
@@ -195,7 +213,8 @@ uint32_t gen_parse_debug_flags(const char *list, const char **unknown);
 struct gen_stage_request {
    const struct spirv_module *module;
    struct spirv_to_nir_options options;
-   uint32_t simd; /* 0 lets the compiler choose. Vertex kernels are SIMD8. */
+   /* 0 lets the compiler choose. Stages before the rasteriser are SIMD8. */
+   uint32_t simd;
    uint32_t required_subgroup_size; /* Or 0. Fixes the SIMD width too. */
    bool varying_subgroup_size;      /* SPIR-V 1.6 implies it. */
    bool simd_is_wish; /* Take the nearest width if `simd` is not allowed. */
@@ -220,15 +239,15 @@ struct gen_workspace {
 struct gen_compile_request {
    struct gen_workspace *workspace; /* Or NULL. */
    const struct gen_device *device;
-   /* One shader, or a vertex and a fragment shader to link, in any order. */
+   /* One shader, or the stages of a graphics pipeline, in any order. */
    struct gen_stage_request stages[GEN_MAX_STAGES];
    uint32_t num_stages;
    /* NULL stands for what the shaders declare, each set's bindings packed in
     * the order of their numbers.
     */
    const struct gen_pipeline_layout *layout;
-   uint32_t samples; /* Of the render targets; 0 means 1. */
-   uint32_t patch_control_points;
+   uint32_t samples;              /* Of the render targets; 0 means 1. */
+   uint32_t patch_control_points; /* 0 means as many as come out. */
 
    /* Accesses through descriptors read zeros and write nothing out of bounds,
     * as robustBufferAccess2 asks. The size of a uniform buffer's surface must

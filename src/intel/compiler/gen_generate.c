@@ -88,7 +88,8 @@ allowed_widths(const struct generator *g, const struct gen_stage_request *stage)
                         ? stage->required_subgroup_size
                         : stage->simd;
 
-   if (g->nir->info.stage == SHADER_VERTEX)
+   if (g->nir->info.stage == SHADER_VERTEX ||
+       shader_reads_primitives(g->nir->info.stage))
       return (struct widths){8, 8, NULL, NULL};
    if (g->nir->info.stage == SHADER_COMPUTE)
       limit_compute(g, &w);

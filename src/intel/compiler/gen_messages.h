@@ -118,10 +118,20 @@ gen_sampler_desc(enum gen_sampler_message message, unsigned exec_size)
    return message << 12 | exec_size / 8 << 17;
 }
 
+enum gen_urb_message {
+   GEN_URB_WRITE = 7,
+   GEN_URB_READ = 8,
+};
+
+/* Each adds a register to the handles. A mask is in bits 23:16. */
+#define GEN_URB_HAS_MASKS (1u << 15)
+#define GEN_URB_HAS_OFFSETS (1u << 17)
+#define GEN_URB_MAX_SLOT 2047u
+
 static inline uint32_t
-gen_urb_write_desc(unsigned slot)
+gen_urb_desc(enum gen_urb_message message, unsigned slot)
 {
-   return GEN_DESC_HEADER | slot << 4 | 7;
+   return GEN_DESC_HEADER | slot << 4 | message;
 }
 
 enum gen_target_write_control {

@@ -295,9 +295,8 @@ static tarn_error *
 fill_request(struct gen_compile_request *request, tarn_shader *const *shaders,
              uint32_t count)
 {
-   if (count < 1 || count > 2) {
-      return argument_error(
-         "a pipeline is one shader, or a vertex and a fragment shader");
+   if (count < 1 || count > GEN_MAX_STAGES) {
+      return argument_error("a pipeline has one to five shaders");
    }
 
    for (uint32_t i = 0; i < count; i++) {

@@ -98,7 +98,7 @@ TARN_MAY_FAIL tarn_error *tarn_shader_set_simd(tarn_shader *shader,
 TARN_MAY_FAIL tarn_error *
 tarn_shader_set_constant(tarn_shader *shader, uint32_t id, const char *value);
 
-/* Compiles one shader, or links a vertex and a fragment shader given in either
+/* Compiles one shader, or links the stages of a graphics pipeline, given in any
  * order. After a failure none of them has a result.
  */
 TARN_MAY_FAIL tarn_error *tarn_compile(tarn_shader *const *shaders,
@@ -110,7 +110,7 @@ TARN_MAY_FAIL tarn_error *tarn_compile(tarn_shader *const *shaders,
 TARN_API const void *tarn_shader_get_code(const tarn_shader *shader,
                                           size_t *size);
 
-/* "vert", "frag" or "comp"; NULL if there is no result. */
+/* "vert", "tesc", "tese", "geom", "frag" or "comp"; NULL without a result. */
 TARN_API const char *tarn_shader_get_stage(const tarn_shader *shader);
 
 enum tarn_stat {

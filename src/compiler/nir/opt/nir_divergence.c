@@ -122,6 +122,8 @@ visit_value(struct analysis *d, nir_ref ref)
    bool always = (flags & NIR_OP_DIVERGENT) || (instr->flags & NIR_VOLATILE);
    if (instr->op == nir_op_load_input) {
       always = d->s->info.stage == SHADER_VERTEX;
+   } else if (instr->op == nir_op_load_entry_input) {
+      always = true;
    } else if (instr->op == nir_op_reduce) {
       unsigned cluster = nir_index_cluster(instr);
       if (cluster == 0 || cluster >= 32)

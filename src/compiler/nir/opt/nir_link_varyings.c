@@ -9,7 +9,6 @@
 #include "compiler/nir/opt/nir_opt_util.h"
 
 #define NUM_COMPONENTS (SHADER_MAX_LOCATIONS * 4)
-#define NUM_DISTANCES 8
 #define NOT_GENERIC UINT32_MAX
 
 enum kind {
@@ -25,7 +24,8 @@ struct input {
 
 /* Components are numbered slot * 4 + component. */
 struct linkage {
-   nir_ref written[NUM_COMPONENTS]; /* Values in the vertex shader. */
+   /* Values, or a geometry shader's last store, which equals no other. */
+   nir_ref written[NUM_COMPONENTS];
    struct input inputs[KIND_COUNT][NUM_COMPONENTS];
 
    /* Flat ones start at a slot, so a slot that mixes kinds may take two. */
@@ -59,7 +59,8 @@ survey(struct linkage *l, const nir_shader *vertex, const nir_shader *fragment)
       const nir_instr *instr = nir_instr_at(vertex, ref);
       uint32_t at = generic_component(instr, nir_op_store_output);
       if (at != NOT_GENERIC)
-         l->written[at] = instr->src[0];
+         l->written[at] =
+            vertex->info.stage == SHADER_GEOMETRY ? ref : instr->src[0];
    }
 
    nir_foreach_ref(fragment, ref) {
@@ -123,6 +124,23 @@ nir_link_outputs(nir_builder *b, const struct linkage *l)
    }
 }
 
+static nir_ref
+move_emitted_output(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
+                    void *linkage)
+{
+   const struct linkage *l = linkage;
+   uint32_t at = generic_component(instr, nir_op_store_output);
+   if (at == NOT_GENERIC)
+      return NIR_UNCHANGED;
+
+   for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
+      const struct input *input = &l->inputs[kind][at];
+      if (input->is_read)
+         nir_store_output(b, srcs[0], input->value / 4, input->value % 4);
+   }
+   return NIR_NONE;
+}
+
 /* Cull distances follow the clip distances, of which the fragment shader may
  * declare fewer than the vertex shader.
  */
@@ -136,11 +154,11 @@ move_cull_distance(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
 
    uint32_t at = (nir_index_slot(instr) - SLOT_CLIP_CULL_0) * 4 +
                  nir_index_component(instr);
-   if (at >= NUM_DISTANCES || at < b->from->info.clip_distances)
+   if (at >= SHADER_MAX_DISTANCES || at < b->from->info.clip_distances)
       return NIR_UNCHANGED;
 
    at += vertex->clip_distances - b->from->info.clip_distances;
-   if (at >= NUM_DISTANCES)
+   if (at >= SHADER_MAX_DISTANCES)
       return nir_imm_int(b, 0);
    return nir_load_interpolated_input(b, srcs[0], SLOT_CLIP_CULL_0 + at / 4,
                                       at % 4);
@@ -180,6 +198,15 @@ nir_link_varyings(struct nir_pass_runner *vertex,
                   struct nir_pass_runner *fragment)
 {
    struct linkage l = {0};
+
+   if (fragment->shader->info.cull_distances &&
+       fragment->shader->info.clip_distances !=
+          vertex->shader->info.clip_distances)
+      NIR_PASS(fragment, nir_link_distances, vertex->shader->info);
+   /* Transform feedback finds its outputs by their locations. */
+   if (vertex->shader->info.feedback)
+      return false;
+
    survey(&l, vertex->shader, fragment->shader);
    pack_kind(&l, vertex->shader, INTERPOLATED);
    pack_kind(&l, vertex->shader, FLAT);
@@ -188,13 +215,12 @@ nir_link_varyings(struct nir_pass_runner *vertex,
                   "flat and interpolated inputs share a location");
    }
 
-   if (memcmp(l.packed, l.written, sizeof(l.written)) != 0)
+   if (vertex->shader->info.stage == SHADER_GEOMETRY)
+      NIR_PASS(vertex, nir_lower,
+               &(struct nir_lowering){move_emitted_output, &l}, 1);
+   else if (memcmp(l.packed, l.written, sizeof(l.written)) != 0)
       NIR_PASS(vertex, nir_link_outputs, &l);
    if (l.moves_inputs)
       NIR_PASS(fragment, nir_link_inputs, &l);
-   if (fragment->shader->info.cull_distances &&
-       fragment->shader->info.clip_distances !=
-          vertex->shader->info.clip_distances)
-      NIR_PASS(fragment, nir_link_distances, vertex->shader->info);
    return l.gains_constants;
 }

@@ -61,7 +61,7 @@ workgroup_invocations(const nir_builder *b)
 #define MIN_SIMD_WIDTH 8
 
 static nir_ref
-local_index(nir_builder *b)
+place_in_workgroup(nir_builder *b)
 {
    if (workgroup_invocations(b) == 1)
       return nir_imm_int(b, 0);
@@ -72,6 +72,26 @@ local_index(nir_builder *b)
 
    nir_ref subgroup = nir_load_subgroup_id(b);
    return nir_iadd(b, nir_imul(b, subgroup, nir_load_simd_width(b)), lane);
+}
+
+/* Each four lanes are a square of two by two invocations. */
+static nir_ref
+local_index(nir_builder *b)
+{
+   nir_ref place = place_in_workgroup(b);
+   uint32_t width = b->shader->info.workgroup_size[0];
+   if (b->shader->info.derivative_group != DERIVATIVES_QUADS)
+      return place;
+
+   nir_ref row_pair = nir_udiv_small_by_const(
+      b, place, workgroup_invocations(b) - 1, 2 * width);
+   nir_ref inside = nir_remainder_from(b, place, row_pair, 2 * width);
+   nir_ref quad_x =
+      nir_with_imm(iand, b, nir_with_imm(ushr, b, inside, 1), ~1u);
+   nir_ref x = nir_ior(b, quad_x, nir_with_imm(iand, b, place, 1));
+   nir_ref is_lower = nir_with_imm(iand, b, nir_with_imm(ushr, b, place, 1), 1);
+   nir_ref y = nir_ior(b, nir_with_imm(ishl, b, row_pair, 1), is_lower);
+   return nir_iadd(b, nir_with_imm(imul, b, y, width), x);
 }
 
 static void

@@ -58,6 +58,8 @@ speculation_cost(const nir_shader *s, nir_ref ref)
       return is_fixed_buffer(s, instr->src[0]) && nir_is_const(s, instr->src[1])
                 ? 0
                 : NEVER;
+   case nir_op_load_entry_input:
+      return nir_is_const(s, instr->src[1]) ? 2 : NEVER;
    case nir_op_load_interpolated_input:
    case nir_op_break_if:
    case nir_op_demote_if:

@@ -131,7 +131,7 @@ a_huge_shader_is_refused(void **state)
    if (!setjmp(f->exit.jump)) {
       vec_reserve(&f->arena, &f->b.shader->instrs, NIR_MAX_INSTRS);
       for (unsigned i = 0; i < NIR_MAX_INSTRS; i++)
-         nir_barrier(&f->b, 0, true);
+         nir_barrier(&f->b, 0, true, false);
    }
    assert_int_equal(f->error.kind, ERROR_LIMIT);
    assert_int_equal(f->b.shader->instrs.count, NIR_MAX_INSTRS);

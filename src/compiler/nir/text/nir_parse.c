@@ -178,11 +178,9 @@ to_operand(struct parser *p, char *word)
 static void
 parse_stage(struct parser *p)
 {
-   const char *const stages[] = {
-      shader_stage_name(SHADER_VERTEX),
-      shader_stage_name(SHADER_FRAGMENT),
-      shader_stage_name(SHADER_COMPUTE),
-   };
+   const char *stages[SHADER_STAGE_COUNT];
+   for (unsigned i = 0; i < SHADER_STAGE_COUNT; i++)
+      stages[i] = shader_stage_name(i);
    p->b.shader->info.stage = next_choice(p, stages, ARRAY_SIZE(stages));
    if (!at_line_end(p))
       p->b.shader->info.entry = next_string(p);

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 SKIPPED = 77
-LACKING = r"capability (Geometry|Tessellation|Float16|Storage\w+16\w*) \(\d+\) is not supported"
+LACKING = r"capability (Float16|Storage\w+16\w*) \(\d+\) is not supported"
 
 
 def main(tool, folder):

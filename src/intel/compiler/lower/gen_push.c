@@ -176,6 +176,8 @@ gen_choose_push_ranges(struct gen_lowering *l, const nir_shader *nir,
    unsigned inputs = nir->info.stage == SHADER_VERTEX
                         ? MIN2(input_words, 4 * bit_count(input_slots))
                         : 2 * bit_count(input_slots);
+   if (nir->info.stage == SHADER_TESS_CONTROL)
+      inputs = nir->info.input_vertices;
    unsigned budget =
       MIN2(MAX_PUSHED_GRFS, MAX_PAYLOAD_GRFS - MIN2(inputs, MAX_PAYLOAD_GRFS));
 

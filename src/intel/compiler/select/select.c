@@ -5,6 +5,9 @@ static const struct select_stage *const stages[] = {
    [SHADER_VERTEX] = &select_vertex,
    [SHADER_FRAGMENT] = &select_fragment,
    [SHADER_COMPUTE] = &select_compute,
+   [SHADER_TESS_CONTROL] = &select_tess_control,
+   [SHADER_TESS_EVALUATION] = &select_tess_evaluation,
+   [SHADER_GEOMETRY] = &select_geometry,
 };
 
 void
@@ -12,6 +15,18 @@ gen_describe_stage(const nir_shader *nir, struct gen_kernel *kernel, arena *a)
 {
    if (stages[nir->info.stage]->describe)
       stages[nir->info.stage]->describe(nir, kernel, a);
+}
+
+static void
+select_clock(struct selector *sel, nir_ref ref)
+{
+   mir_builder b = mir_kept(mir_unmasked(sel->s, 2));
+   mir_reg time = mir_new_block(sel->s, 1);
+
+   b.ctl.memory = MIR_MEMORY_WRITE;
+   mir_mov(b, time, mir_strided(mir_arf(GEN_ARF_TIMESTAMP, 0, GEN_TYPE_UD), 1));
+   select_set_components(
+      sel, ref, (mir_reg[]){mir_element(time, 0), mir_element(time, 1)});
 }
 
 static void
@@ -37,6 +52,7 @@ select_intrinsic(struct selector *sel, nir_ref ref)
       sel->outputs[nir_index_slot(instr)][nir_index_component(instr)] =
          instr->src[0];
       return;
+   case nir_op_load_clock: select_clock(sel, ref); return;
    case nir_op_tex: select_texture(sel, ref); return;
    default: break;
    }

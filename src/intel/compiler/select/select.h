@@ -72,6 +72,7 @@ struct selector {
    unsigned payload_grfs;
    mir_reg r0, r1, pushed, inputs;
    mir_reg barycentrics[6], depth_in, w_in, sample_offsets, coverage;
+   mir_reg input_handles, output_handles, primitive_id;
    mir_reg scratch_header, scratch_lanes;
 
    nir_ref outputs[SLOT_COUNT][4];
@@ -179,10 +180,30 @@ struct select_stage {
    void (*end)(struct selector *sel);
 };
 
-extern const struct select_stage select_vertex, select_fragment, select_compute;
+extern const struct select_stage select_vertex, select_fragment, select_compute,
+   select_tess_control, select_tess_evaluation, select_geometry;
 
+/* The message names its barrier by `opcode` of `id` and `bits`. */
+void select_wait_at_barrier(struct selector *sel, unsigned opcode, mir_reg id,
+                            uint32_t bits);
 void select_workgroup_barrier(struct selector *sel);
+void select_patch_barrier(struct selector *sel);
 void select_write_targets(struct selector *sel);
+
+/* select_entries.c */
+
+struct select_entry_access {
+   mir_reg handle;
+   mir_reg offset, mask; /* Null or 0 if there is none. */
+   unsigned slot;
+};
+
+/* Null dwords are undefined. It may overwrite the array. */
+void select_write_entry(struct selector *sel, struct select_entry_access at,
+                        mir_reg *dwords, unsigned count, bool ends_thread);
+bool select_entry_message(struct selector *sel, nir_ref ref);
+/* Ends the thread with the outputs of a vertex in each lane. */
+void select_write_vertices(struct selector *sel);
 
 /* select_send.c */
 

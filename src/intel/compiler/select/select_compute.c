@@ -37,7 +37,8 @@ select_input(struct selector *sel, nir_ref ref)
 }
 
 void
-select_workgroup_barrier(struct selector *sel)
+select_wait_at_barrier(struct selector *sel, unsigned opcode, mir_reg id,
+                       uint32_t bits)
 {
    mir_shader *s = sel->s;
    bool is_gen9 = s->device->ver < 12;
@@ -45,9 +46,8 @@ select_workgroup_barrier(struct selector *sel)
    mir_builder ordered = mir_kept(mir_unmasked(s, 1));
 
    mir_mov(mir_unmasked(s, 8), payload, mir_ud(0));
-   mir_op2(mir_unmasked(s, 1), GEN_OP_AND, mir_element(payload, BARRIER_DWORD),
-           mir_element(sel->r0, BARRIER_DWORD),
-           mir_ud(is_gen9 ? GEN9_BARRIER_BITS : GEN12_BARRIER_BITS));
+   mir_op2(mir_unmasked(s, 1), opcode, mir_element(payload, BARRIER_DWORD), id,
+           mir_ud(bits));
 
    ordered.ctl.memory = MIR_MEMORY_WRITE;
    select_raw_send(ordered, GEN_SFID_GATEWAY, GEN_GATEWAY_BARRIER,
@@ -61,6 +61,14 @@ select_workgroup_barrier(struct selector *sel)
       mir_op0(ordered, GEN_OP_SYNC);
    }
    sel->kernel->uses_barrier = true;
+}
+
+void
+select_workgroup_barrier(struct selector *sel)
+{
+   select_wait_at_barrier(sel, GEN_OP_AND, mir_element(sel->r0, BARRIER_DWORD),
+                          sel->s->device->ver < 12 ? GEN9_BARRIER_BITS
+                                                   : GEN12_BARRIER_BITS);
 }
 
 static void

@@ -220,7 +220,7 @@ select_scratch(struct selector *sel, nir_ref ref, bool is_store)
 
 /* The reply says that the fence is done; reading it waits for that. */
 static void
-emit_fence(struct selector *sel, unsigned surface)
+emit_fence(struct selector *sel, unsigned surface, bool is_interlock)
 {
    mir_builder b = mir_kept(mir_unmasked(sel->s, 1));
    mir_reg done = mir_new_block(sel->s, 1);
@@ -231,8 +231,19 @@ emit_fence(struct selector *sel, unsigned surface)
                       gen_data_port_desc(GEN_DP0_FENCE, GEN_DP_WANTS_REPLY) |
                       surface,
                    (struct select_block){done, 1},
-                   (struct select_block){sel->r0, 1}, SELECT_NO_BLOCK);
+                   (struct select_block){sel->r0, 1}, SELECT_NO_BLOCK)
+      ->opcode = is_interlock ? GEN_OP_SENDC : GEN_OP_SEND;
    mir_mov(b, mir_null(GEN_TYPE_UD), mir_element(done, 0));
+}
+
+/* The URB is part of the cache that the data port's fence covers. */
+static void
+select_control_barrier(struct selector *sel, const nir_instr *instr)
+{
+   if (nir_index_memory(instr))
+      emit_fence(sel, 0, false);
+   if (nir_index_workgroup(instr) && sel->kernel->entry.patch_threads > 1)
+      select_patch_barrier(sel);
 }
 
 /* One thread's accesses to shared memory stay in order by themselves. */
@@ -248,9 +259,9 @@ select_barrier(struct selector *sel, const nir_instr *instr)
    bool shared_is_apart = sel->s->device->ver >= 12;
 
    if (global || (shared && !shared_is_apart))
-      emit_fence(sel, 0);
+      emit_fence(sel, 0, nir_index_interlock(instr));
    if (shared && shared_is_apart)
-      emit_fence(sel, GEN_BTI_SHARED);
+      emit_fence(sel, GEN_BTI_SHARED, false);
    if (nir_index_workgroup(instr) && has_other_threads)
       select_workgroup_barrier(sel);
 }
@@ -281,7 +292,12 @@ select_memory(struct selector *sel, nir_ref ref)
    case nir_op_image_atomic: select_access(sel, ref, IMAGE, ATOMIC); break;
    case nir_op_load_scratch: select_scratch(sel, ref, false); break;
    case nir_op_store_scratch: select_scratch(sel, ref, true); break;
-   case nir_op_barrier: select_barrier(sel, instr); break;
+   case nir_op_barrier:
+      if (sel->nir->info.stage == SHADER_TESS_CONTROL)
+         select_control_barrier(sel, instr);
+      else
+         select_barrier(sel, instr);
+      break;
    default: return false;
    }
    return true;

@@ -41,7 +41,8 @@ wants_lanes(const nir_shader *nir, nir_ref user, nir_ref src)
    const nir_ref *srcs = nir_srcs(nir, instr);
 
    switch (instr->op) {
-   case nir_op_store_output: return true;
+   case nir_op_store_output:
+   case nir_op_write_entry: return true;
    case nir_op_phi: return !select_is_loop_phi(nir, user);
    case nir_op_tex:
       return src != srcs[NIR_TEX_TEXTURE] && src != srcs[NIR_TEX_SAMPLER];
@@ -90,12 +91,13 @@ is_scalar(const nir_shader *nir, const struct value_plan *plan, nir_ref ref)
    case nir_op_const:
    case nir_op_undef:
    case nir_op_load_pushed:
+   case nir_op_load_clock:
    case nir_op_load_front_face:
    case nir_op_load_layer:
    case nir_op_load_workgroup_id:
    case nir_op_load_subgroup_id:
    case nir_op_load_simd_width: return true;
-   case nir_op_load_input: return nir->info.stage == SHADER_FRAGMENT;
+   case nir_op_load_input: return nir->info.stage != SHADER_VERTEX;
    case nir_op_reduce: return !nir_index_cluster(instr);
    case nir_op_load_ssbo:
    case nir_op_load_shared:

@@ -10,7 +10,6 @@ import iga_compare
 from harness import PLATFORMS, SHARED, ToolTest, compile_validated, skip_without
 
 CORPUS = SHARED / 'corpus'
-STAGES = ('.vert.spv', '.frag.spv', '.comp.spv')
 MOST_REFUSED = 0.03
 KERNELS_PER_BATCH = 100
 REFUSAL = re.compile(r'capability ([A-Z]\w+)')
@@ -43,7 +42,7 @@ class Corpus(ToolTest):
                 or self.differences(platform, kernels[half:]) or found[:5])
 
     def check_shaders(self, platform):
-        files = sorted(file for file in CORPUS.rglob('*.spv') if file.name.endswith(STAGES))
+        files = sorted(CORPUS.rglob('*.spv'))
         self.assertTrue(files)
         kernels = {file: Path('+'.join(file.relative_to(CORPUS).parts)) for file in files}
         results = in_parallel(
@@ -72,7 +71,7 @@ class Corpus(ToolTest):
     def test_linked_pipelines(self):
         lines = (CORPUS / 'pipelines.txt').read_text().splitlines()
         pipelines = [[CORPUS / word for word in line.split()[1:]]
-                     for line in lines if len(line.split()) == 3 and not line.startswith('#')]
+                     for line in lines if len(line.split()) > 2 and not line.startswith('#')]
         self.assertTrue(pipelines)
         for platform in PLATFORMS:
             results = in_parallel(

@@ -85,9 +85,9 @@ class Languages(ToolTest):
     def test_what_cannot_be_translated(self):
         self.refuse(r'a.glsl: .*NAME\.frag\.glsl', 'compile', self.write('a.glsl', GLSL))
         self.refuse('a.frag: it is empty', 'compile', self.write('a.frag', '\n'))
-        self.write('a.geom', '#version 450\nlayout(points) in;\n'
-                             'layout(points, max_vertices = 1) out;\nvoid main() {}\n')
-        self.refuse('a.geom: .*Geometry', 'compile', 'a.geom')
+        self.write('a.task', '#version 450\n#extension GL_NV_mesh_shader : require\n'
+                             'void main() {}\n')
+        self.refuse('a.task: .*MeshShadingNV', 'compile', 'a.task')
 
     def test_a_translator_that_is_missing_or_dies(self):
         only_here = {'PATH': os.getcwd()}
