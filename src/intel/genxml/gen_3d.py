@@ -34,6 +34,7 @@ FETCH = [
         stride      0.11:0
         null        0.13
         set_address 0.14
+        mocs        0.22:16
         index       0.31:26
         address     1.63:0 address
         size        3.31:0
@@ -51,6 +52,7 @@ FETCH = [
         source_x    1.30:28
     '''),
     packet('index_buffer', 0x780a, 5, '''
+        mocs       1.6:0
         log2_bytes 1.9:8
         address    2.63:0 address
         size       4.31:0
@@ -85,6 +87,7 @@ FETCH = [
 
 THREADS = [
     *per_stage('constant', (0x7815, 0x7819, 0x781a, 0x7816, 0x7817), 11, '''
+        mocs         0.14:8
         registers[4] 1.15:0
         address[4]   3.63:5 address step=64
     '''),
@@ -129,6 +132,8 @@ THREADS = [
         simd8           7.2
         single_instance 7.9 @12
         statistics      7.10
+        max_threads     7.31:23 +1 @9
+        max_threads     7.31:22 +1 @12
         cull_distances  8.7:0
         clip_distances  8.15:8
     '''),
@@ -245,6 +250,7 @@ THREADS = [
         resolve         6.7:6
         fast_clear      6.8
         push_constants  6.11
+        max_threads     6.31:23 +1
         grf_start_2     7.6:0
         grf_start_1     7.14:8
         grf_start_0     7.22:16
@@ -254,6 +260,7 @@ THREADS = [
     packet('ps_extra', 0x784f, 2, '''
         input_coverage     1.1:0
         side_effects       1.2
+        pulls_barycentrics 1.3
         coarse             1.4 @12
         writes_stencil     1.5
         per_sample         1.6
@@ -312,7 +319,11 @@ GEOMETRY = [
         cull_distances   1.7:0
         statistics       1.10
         force_clip_mask  1.17
+        early_cull       1.18
         force_cull_mask  1.20
+        fan_provoking    2.1:0
+        line_provoking   2.3:2
+        other_provoking  2.5:4
         linear           2.8            # Whether linear barycentrics survive clipping.
         no_divide        2.9
         mode             2.15:13
@@ -330,6 +341,7 @@ GEOMETRY = [
         transform          1.1
         statistics         1.10
         line_width         1.29:12 u11.7
+        release_singly     2.29 @12     # URB entries, which otherwise go 32 at a time.
         point_width        3.10:0 u8.3
         fixed_point_width  3.11
         coarse_grid        3.12
@@ -393,6 +405,7 @@ GEOMETRY = [
     packet('line_stipple', 0x7908, 3, '''
         pattern 1.15:0
         repeat  2.8:0
+        inverse 2.31:15 u1.16
     '''),
     packet('multisample', 0x780d, 2, '''
         log2_samples 1.3:1
@@ -429,6 +442,7 @@ GEOMETRY = [
     '''),
     packet('wm', 0x7814, 2, '''
         force_kill      1.1:0
+        upper_right     1.2             # Which edges of a point own their pixels.
         line_stipple    1.3
         polygon_stipple 1.4
         barycentrics    1.16:11
@@ -445,6 +459,7 @@ IMAGE_12 = '''
     width       4.14:1  +1 @12
     height      4.30:17 +1 @12
     first_layer 5.18:8     @12
+    depth       5.30:20 +1 @12
     level       7.19:16    @12
 '''
 
@@ -486,7 +501,9 @@ OUTPUT = [
         level            4.3:0 @9
         width            4.17:4 +1 @9
         height           4.31:18 +1 @9
+        mocs             5.6:0
         first_layer      5.20:10 @9
+        depth            5.31:21 +1 @9
         mip_tail         6.29:26
         standard_tiling  6.31:30
         array_pitch      7.14:0         # In fours of rows.
@@ -494,6 +511,8 @@ OUTPUT = [
     '''),
     packet('stencil_buffer', 0x7806, {9: 5, 12: 8}, IMAGE_12 + '''
         row_pitch       1.16:0 +1
+        mocs            1.28:22 @9
+        mocs            5.6:0 @12
         compressed      1.25 @12
         writable        1.28 @12
         enable          1.31 @9
@@ -517,8 +536,20 @@ OUTPUT = [
         high[2]          3.15:0         # Exclusive.
         sample_mask      4.15:0
     '''),
-    packet('ps_blend', 0x784d, 2, 'has_writable_target 1.30'),
-    packet('blend_state_pointers', 0x7824, 2, 'offset 1.31:6 address'),
+    packet('ps_blend', 0x784d, 2, '''
+        separate_alpha      1.7         # All but one repeat the blend state of target 0.
+        color_destination   1.13:9
+        color_source        1.18:14
+        alpha_destination   1.23:19
+        alpha_source        1.28:24
+        enable              1.29
+        has_writable_target 1.30
+        alpha_to_coverage   1.31
+    '''),
+    packet('blend_state_pointers', 0x7824, 2, '''
+        valid  1.0
+        offset 1.31:6 address
+    '''),
     state('blend', 1, '''
         alpha_test        0.27
         alpha_to_one      0.29
@@ -537,6 +568,9 @@ OUTPUT = [
         color_destination 0.25:21
         color_source      0.30:26
         enable            0.31
+        clamp_after       1.0
+        clamp_before      1.1
+        clamp_range       1.3:2     # 2: that of the target's format.
         logic_table       1.30:27
         logic             1.31
     '''),

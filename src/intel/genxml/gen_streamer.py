@@ -14,7 +14,7 @@ packet = partial(command, exact=True)
 def base_fields(name: str, dword: int, only: str = '') -> str:
     return f'''
         set_{name} {dword}.0 {only}
-        - {dword}.10:4 {only}
+        {name}_mocs {dword}.10:4 {only}
         {name} {dword}.63:12 address {only}
     '''
 
@@ -100,7 +100,7 @@ COMMON = [
            + size_fields('general', 12) + size_fields('dynamic', 13)
            + size_fields('indirect', 14) + size_fields('instruction', 15)
            + base_fields('bindless_surface', 16) + base_fields('bindless_sampler', 19, '@12') + '''
-        -                      3.22:16
+        stateless_mocs         3.22:16
         bindless_surfaces      18.31:12 +1
         bindless_sampler_size  21.31:12 address @12
     '''),
@@ -147,10 +147,11 @@ COMPUTE = [
     packet('compute_state', 'MEDIA_VFE_STATE', 0x7000, 9, '''
         scratch_size        1.3:0
         scratch             1.63:10 address
-        -                   3.15:6       # The gateway's timer, and URB entries for media.
+        -                   3.7:6        # The gateway's timer.
+        urb_entries         3.15:8
         max_threads         3.31:16 +1
         constant_registers  5.15:0
-        -                   5.31:16
+        urb_entry_size      5.31:16
     '''),
     packet('load_constants', 'MEDIA_CURBE_LOAD', 0x7001, 4, '''
         size                2.16:0

@@ -79,7 +79,7 @@ struct tvk_hardware {
    bool needs_barrier;
    uint32_t dirty; /* enum tvk_dirty */
    uint16_t urb_lines[TVK_FRAGMENT];
-   uint8_t push_stages;
+   bool has_invariants, release_singly;
    uint16_t vertex_buffer_highs[TVK_MAX_VERTEX_BINDINGS + 3];
    const struct tvk_shader *compute_shader;
    uint32_t view;
@@ -141,6 +141,13 @@ uint32_t *tvk_cmd_dwords(struct tvk_cmd *cmd, unsigned count);
       &(struct gen_##packet){__VA_ARGS__})
 
 /* ---- Order ---- */
+
+/* What a PIPE_CONTROL writes. */
+enum {
+   TVK_WRITE_VALUE = 1,
+   TVK_WRITE_DEPTH_COUNT,
+   TVK_WRITE_TIMESTAMP,
+};
 
 /* Adds what the errata ask of such a packet. */
 void tvk_cmd_pipe_control(struct tvk_cmd *cmd, struct gen_pipe_control control);

@@ -48,7 +48,7 @@ struct tvk_graphics_state {
    uint32_t patch_control_points;
    VkTessellationDomainOrigin domain_origin;
 
-   uint32_t viewport_count, scissor_count;
+   uint32_t viewport_count;
    VkViewport viewports[TVK_MAX_VIEWPORTS];
    VkRect2D scissors[TVK_MAX_VIEWPORTS];
    bool depth_from_minus_one;
@@ -98,5 +98,7 @@ void tvk_pipeline_state_init(struct tvk_pipeline_state *state,
 void tvk_pipeline_state_bind(const struct tvk_pipeline_state *state,
                              struct tvk_graphics_state *to);
 
+void tvk_set_color_writes(struct tvk_graphics_state *state, uint32_t count,
+                          const VkBool32 *enables);
 void tvk_set_sample_places(struct tvk_graphics_state *state,
                            const VkSampleLocationsInfoEXT *info);
