@@ -49,10 +49,14 @@ tvk_job_key(const struct tvk_job *job)
    return (struct tvk_key){digest.low64, digest.high64};
 }
 
-/* What a kernel points to: X(member, bytes). */
+/* In a binary, this stands for any pointer but NULL. */
+#define PRESENT ((const void *)ALIGNMENT)
+
+/* What a kernel points to: X(member, bytes). Empty arrays become NULL. */
 #define KERNEL_ARRAYS(k, X)                                                    \
    X(code, (size_t)(k)->code_size)                                             \
    X(constant_data, (size_t)(k)->constant_data_size)                           \
+   X(info.feedback, (k)->info.feedback ? sizeof(struct shader_feedback) : 0)   \
    X(surfaces, (k)->num_surfaces * sizeof(struct gen_table_entry))             \
    X(samplers, (k)->num_samplers * sizeof(struct gen_table_entry))
 
@@ -70,7 +74,7 @@ append(char **end, const void *data, size_t size)
 {
    char *copy = *end;
    *end += ALIGN_UP(size, ALIGNMENT);
-   return size ? memcpy(copy, data, size) : copy;
+   return size ? memcpy(copy, data, size) : NULL;
 }
 
 char *
@@ -106,8 +110,8 @@ tvk_binary_pack(struct tvk_key key, const struct gen_kernel *kernels,
    for (uint32_t i = 0; i < count; i++) {
       struct gen_kernel *kernel = memcpy(end, &kernels[i], sizeof(*kernel));
       end = tvk_kernel_move_arrays(kernel, end + sizeof(*kernel));
-#define CLEAR(member, bytes) kernel->member = NULL;
-      KERNEL_ARRAYS(kernel, CLEAR)
+#define HIDE(member, bytes) kernel->member = kernel->member ? PRESENT : NULL;
+      KERNEL_ARRAYS(kernel, HIDE)
    }
 
    *binary = (struct tvk_binary){.size = size, .key = key};
@@ -141,7 +145,7 @@ tvk_binary_unpack(const struct tvk_binary *binary, struct gen_kernel *kernels,
       if ((size_t)(end - at) < tvk_kernel_array_bytes(k))
          return false;
 #define POINT(member, bytes)                                                   \
-   k->member = (const void *)at;                                               \
+   k->member = (bytes) > 0 ? (const void *)at : NULL;                          \
    at += ALIGN_UP(bytes, ALIGNMENT);
       KERNEL_ARRAYS(k, POINT)
    }

@@ -22,6 +22,7 @@
 
 #include "intel/vulkan/pipeline/cache.h"
 
+#define FOLDER "tarn/pipelines"
 #define LEDGER_NAME "tarn-ledger"
 #define DRAFT_NAME "tarn-draft"
 #define ENTRY_SUFFIX ".tarn"
@@ -72,9 +73,9 @@ choose_path(char path[PATH_MAX])
    if (own && own[0])
       return snprintf(path, PATH_MAX, "%s", own) < PATH_MAX;
    if (shared && shared[0] == '/')
-      return snprintf(path, PATH_MAX, "%s/tarn", shared) < PATH_MAX;
+      return snprintf(path, PATH_MAX, "%s/" FOLDER, shared) < PATH_MAX;
    return home && home[0] &&
-          snprintf(path, PATH_MAX, "%s/.cache/tarn", home) < PATH_MAX;
+          snprintf(path, PATH_MAX, "%s/.cache/" FOLDER, home) < PATH_MAX;
 }
 
 /* Makes it and its parents if they are missing. */

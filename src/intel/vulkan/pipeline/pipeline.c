@@ -45,7 +45,9 @@ upload(struct tvk_shader *shader, const struct tvk_state *memory,
    char *map = memory->map;
 
    memcpy(map + offset, kernel->code, kernel->code_size);
-   memcpy(map + constants, kernel->constant_data, kernel->constant_data_size);
+   if (kernel->constant_data_size)
+      memcpy(map + constants, kernel->constant_data,
+             kernel->constant_data_size);
    shader->code = memory->address + offset - TVK_INSTRUCTION_BASE;
    shader->constant_data = memory->address + constants;
 }
