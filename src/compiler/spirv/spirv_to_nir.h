@@ -46,7 +46,7 @@ struct spirv_to_nir_options {
    unsigned entry_point;
    const struct spirv_specialization *specializations;
    unsigned num_specializations;
-   bool multiview;     /* An input attachment's layer is the view's number. */
+   bool multiview;     /* The layer that is drawn to and read is the view's. */
    bool dispatch_base; /* Workgroups are numbered from load_base_workgroup. */
 };
 

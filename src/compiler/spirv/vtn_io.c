@@ -470,6 +470,8 @@ vtn_store_outputs(struct vtn_builder *b)
       vtn_require(b, !*value, "two of its outputs overlap");
       *value = output->value;
    }
+   if (b->options->multiview && b->info->stage != SHADER_FRAGMENT)
+      values[(size_t)SLOT_LAYER * 4] = nir_load_view_index(&b->nb);
    for (unsigned i = 0; i < ARRAY_SIZE(values); i++) {
       if (values[i])
          nir_store_output(&b->nb, values[i], i / 4, i % 4);

@@ -123,6 +123,9 @@ struct gen_entry_info {
    uint8_t control_grfs;
 };
 
+/* Setup can move only so many attributes. Others keep the URB's order. */
+#define GEN_MOVABLE_ATTRIBUTES 16
+
 struct gen_fragment_info {
    /* Bit 3 * linear + (0 pixel, 1 centroid, 2 sample), as in 3DSTATE_WM. */
    uint8_t barycentric_modes;
@@ -170,6 +173,7 @@ struct gen_kernel {
    bool uses_barrier;
 
    /* Evaluation and geometry kernels have its urb_slot and num_urb_slots too.
+    * A linked fragment kernel has those of the stage before it.
     */
    struct gen_vertex_info vertex;
    struct gen_entry_info entry;
@@ -257,7 +261,7 @@ struct gen_compile_request {
    /* If the kernel then has writes_sample_mask, it has applied the alpha. */
    bool alpha_to_coverage;
    bool sample_shading; /* Whatever the shader reads. */
-   bool multiview;      /* Input attachments are read at layer view_index. */
+   bool multiview;      /* Layer view_index is drawn to, and read from. */
    bool dispatch_base;
 
    uint32_t debug; /* enum gen_debug_flags */

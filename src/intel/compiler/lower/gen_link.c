@@ -215,6 +215,7 @@ link_outputs(const struct linker *l, struct stage *stage, struct stage *next)
          nir_optimize(next->runner);
       NIR_PASS(r, nir_opt_dce);
       lay_out_for_rasteriser(stage);
+      next->kernel->vertex = stage->kernel->vertex;
    } else {
       NIR_PASS(r, nir_link_entries, &next->reads);
       NIR_PASS(r, nir_opt_dce);

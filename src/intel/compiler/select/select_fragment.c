@@ -50,6 +50,42 @@ describe_instr(struct gen_fragment_info *info, const nir_instr *instr)
    }
 }
 
+/* Setup reads the entry from the first pair of slots that holds an input. */
+static unsigned
+follow_entry(struct gen_kernel *kernel, uint64_t inputs)
+{
+   const int8_t *urb_slot = kernel->vertex.urb_slot;
+   int first = INT8_MAX, count = 0;
+
+   foreach_bit(slot, inputs)
+      first = urb_slot[slot] < 0 ? first : MIN2(first, urb_slot[slot] & ~1);
+   foreach_bit(slot, inputs) {
+      if (urb_slot[slot] >= 0) {
+         kernel->fragment.attribute[slot] = (int8_t)(urb_slot[slot] - first);
+         count = MAX2(count, urb_slot[slot] - first + 1);
+      }
+   }
+   return count;
+}
+
+/* Returns how many there are. */
+static unsigned
+number_attributes(struct gen_kernel *kernel, uint64_t inputs)
+{
+   int8_t *attribute = kernel->fragment.attribute;
+   unsigned count = 0;
+
+   memset(attribute, -1, sizeof(kernel->fragment.attribute));
+   if (bit_count(inputs) > GEN_MOVABLE_ATTRIBUTES &&
+       kernel->vertex.num_urb_slots)
+      count = follow_entry(kernel, inputs);
+   foreach_bit(slot, inputs) {
+      if (attribute[slot] < 0)
+         attribute[slot] = (int8_t)count++;
+   }
+   return count;
+}
+
 static void
 describe(const nir_shader *nir, struct gen_kernel *kernel, arena *a)
 {
@@ -65,18 +101,16 @@ describe(const nir_shader *nir, struct gen_kernel *kernel, arena *a)
       else
          describe_instr(info, instr);
    }
-   if (bit_count(flat | interpolated) > MAX_ATTRIBUTES) {
+
+   unsigned count = number_attributes(kernel, flat | interpolated);
+   if (count > MAX_ATTRIBUTES) {
       error_raise(a->exit, ERROR_LIMIT, ERROR_NO_PLACE,
                   "the inputs need more than the limit of %u locations",
                   MAX_ATTRIBUTES);
    }
-
-   memset(info->attribute, -1, sizeof(info->attribute));
-   foreach_bit(slot, flat | interpolated) {
-      info->flat_attributes |= (uint32_t)(flat >> slot & 1)
-                               << info->num_attributes;
-      info->attribute[slot] = (int8_t)info->num_attributes++;
-   }
+   info->num_attributes = count;
+   foreach_bit(slot, flat)
+      info->flat_attributes |= 1u << info->attribute[slot];
 }
 
 /* The payload repeats a block for each 16 pixels. */

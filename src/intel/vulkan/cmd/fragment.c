@@ -3,7 +3,6 @@
  */
 #include "intel/vulkan/cmd/emit.h"
 
-#define SWIZZLED_ATTRIBUTES 16
 #define ALL_COMPONENTS 0xf
 #define ACTIVE_XYZW 3
 #define OFFSET_OF_SAMPLE 3
@@ -34,7 +33,7 @@ static void
 route_input(struct gen_sbe *sbe, struct gen_sbe_swiz *swizzles, unsigned slot,
             unsigned attribute, int urb_slot)
 {
-   bool can_move = attribute < SWIZZLED_ATTRIBUTES;
+   bool can_move = attribute < GEN_MOVABLE_ATTRIBUTES;
 
    if (slot == SLOT_POINT_COORD) {
       sbe->sprite |= 1u << attribute;
