@@ -13,9 +13,12 @@ LAYOUTS = [
         align_width       0.15:14
         tile_mode         0.13:12       # linear, W, X, Y
         skip_lines        0.11:10
+        no_l2_bypass      0.9
         cube_faces        0.5:0
         array_pitch       1.14:0        # in fours
         base_lod          1.23:19 u4.1
+        cache_control     1.30:24       # MOCS: twice an index into the kernel's table
+        unorm_path        1.31    @12
         width             2.13:0  +1
         height            2.29:16 +1
         pitch             3.17:0  +1
@@ -46,6 +49,7 @@ LAYOUTS = [
     '''),
 
     state('sampler_state', 4, '''
+        elliptical        0.0           # the better anisotropic filter
         lod_bias          0.13:1  s4.8
         min_filter        0.16:14       # nearest, linear, anisotropic
         mag_filter        0.19:17
@@ -66,6 +70,8 @@ LAYOUTS = [
         wrap_u            3.8:6
         reduce            3.9
         unnormalized      3.10
+        round_when_min[3] 3.13    step=2  # for r, v and u
+        round_when_mag[3] 3.14    step=2
         anisotropy        3.21:19       # the greatest ratio is twice one more than this
         reduction         3.23:22
     '''),

@@ -50,6 +50,19 @@ isl_is_integer(const struct isl_format_info *format)
    return format->type >= ISL_UINT;
 }
 
+enum isl_support {
+   ISL_CAN_SAMPLE = 1 << 0,
+   ISL_CAN_FILTER = 1 << 1,
+   ISL_CAN_RENDER = 1 << 2,
+   ISL_CAN_BLEND = 1 << 3,
+   ISL_CAN_FETCH_VERTICES = 1 << 4,
+   ISL_CAN_STORE = 1 << 5, /* These two are the data port's, with conversion. */
+   ISL_CAN_LOAD = 1 << 6,
+};
+
+/* What generation `ver` can do with a format that Vulkan has a name for. */
+unsigned isl_format_support(const struct isl_format_info *format, unsigned ver);
+
 /* A texel as a shader sees it. Depth and stencil are in red. */
 union isl_color {
    uint32_t u[4];
@@ -119,6 +132,36 @@ struct isl_surface {
  * a stencil (R8_UINT) buffer. The format, samples and `ver` must be set.
  */
 void isl_align_depth_stencil(struct isl_surface *surface);
+
+enum isl_purpose {
+   ISL_FOR_COLOR,
+   ISL_FOR_DEPTH_STENCIL,
+   ISL_FOR_HOST, /* Linear. If 1D, it has one level and one layer. */
+};
+
+/* Sets the tiling, alignment and pitches, and returns the size in bytes. The
+ * format, dimension, extent, samples and `ver` must be set.
+ */
+uint64_t isl_choose_layout(struct isl_surface *surface, unsigned levels,
+                           enum isl_purpose purpose);
+
+/* Of the address, for a layout that was chosen here. */
+static inline uint32_t
+isl_alignment(const struct isl_surface *surface)
+{
+   return surface->tiling == ISL_TILING_LINEAR ? 64 : 4096;
+}
+
+/* One level of such a surface, from `layer` on, as a surface of its own whose
+ * texels are the elements. Its address is that of the tile where it starts.
+ */
+struct isl_surface isl_isolate_level(const struct isl_surface *surface,
+                                     unsigned index, uint32_t layer,
+                                     const struct isl_format_info *format);
+
+/* The size of a level, counting interleaved samples but no padding. */
+uint32_t isl_elements_across(const struct isl_surface *surface, unsigned level);
+uint32_t isl_elements_down(const struct isl_surface *surface, unsigned level);
 
 /* One level of a surface, ready for finding texels. */
 struct isl_level {

@@ -95,15 +95,15 @@ spread(const struct isl_surface *surface, uint32_t pixels, bool across)
              : pixels;
 }
 
-static uint32_t
-elements_across(const struct isl_surface *surface, unsigned level)
+uint32_t
+isl_elements_across(const struct isl_surface *surface, unsigned level)
 {
    return DIV_ROUND_UP(minify(spread(surface, surface->width, true), level),
                        surface->format->block_width);
 }
 
-static uint32_t
-elements_down(const struct isl_surface *surface, unsigned level)
+uint32_t
+isl_elements_down(const struct isl_surface *surface, unsigned level)
 {
    return DIV_ROUND_UP(minify(spread(surface, surface->height, false), level),
                        surface->format->block_height);
@@ -120,12 +120,12 @@ place_packed(const struct isl_surface *surface, unsigned index,
              struct isl_level *level)
 {
    for (unsigned i = 0; i < index; i++) {
-      level->start += (uint64_t)elements_across(surface, i) * level->bytes *
-                      elements_down(surface, i) * slices(surface, i);
+      level->start += (uint64_t)isl_elements_across(surface, i) * level->bytes *
+                      isl_elements_down(surface, i) * slices(surface, i);
    }
    level->tiling = ISL_TILING_LINEAR;
-   level->row_pitch = elements_across(surface, index) * level->bytes;
-   level->array_pitch = elements_down(surface, index);
+   level->row_pitch = isl_elements_across(surface, index) * level->bytes;
+   level->array_pitch = isl_elements_down(surface, index);
 }
 
 /* The levels of a layer are side by side, so that a layer is like a row. */
@@ -134,7 +134,7 @@ place_1d(const struct isl_surface *surface, unsigned index,
          struct isl_level *level)
 {
    for (unsigned i = 0; i < index; i++)
-      level->x += ALIGN_UP(elements_across(surface, i), ALIGN_1D);
+      level->x += ALIGN_UP(isl_elements_across(surface, i), ALIGN_1D);
    level->row_pitch = surface->array_pitch * level->bytes;
    level->array_pitch = 1;
 }
@@ -189,9 +189,9 @@ place_2d(const struct isl_surface *surface, unsigned index,
    }
    for (unsigned i = 0; i < whole; i++) {
       if (i == 1)
-         level->x += ALIGN_UP(elements_across(surface, i), across);
+         level->x += ALIGN_UP(isl_elements_across(surface, i), across);
       else
-         level->y += ALIGN_UP(elements_down(surface, i), down);
+         level->y += ALIGN_UP(isl_elements_down(surface, i), down);
    }
 
    if (standard && index >= surface->mip_tail) {

@@ -4,6 +4,10 @@
 #include "intel/compiler/gen_compile.h"
 #include "intel/vulkan/resources/image.h"
 
+/* The compiler addresses a set with 23 bits. */
+#define TVK_MAX_SET_DESCRIPTORS (1u << 19)
+#define TVK_MAX_INLINE_BLOCK_BYTES 4096
+
 /* What a binding table needs of a descriptor. It points to no object, because
  * an unused descriptor may outlive its own. A zeroed one is null.
  */
@@ -12,6 +16,8 @@ struct tvk_descriptor {
    uint32_t size;
    uint32_t surface, bits_surface; /* From TVK_DYNAMIC_BASE; 0 if none. */
    uint32_t sampler[GEN_SAMPLER_STATE_DWORDS];
+   uint32_t sampler_handle;
+   bool swaps_red_and_blue;
 };
 
 /* Binding a set with dynamic offsets, or pushing descriptors, makes a new set

@@ -14,6 +14,11 @@ const struct isl_format_info *tvk_format(VkFormat format,
                                          VkImageAspectFlags aspect);
 VkImageAspectFlags tvk_format_aspects(VkFormat format);
 
+/* The hardware lacks a few orders of channels. Views of these formats use the
+ * one with red and blue exchanged, and select the channels back.
+ */
+bool tvk_format_swaps_red_and_blue(VkFormat format);
+
 /* Nothing is compressed, so layouts mean nothing. */
 struct tvk_image {
    struct tvk_object object;
@@ -44,7 +49,9 @@ struct tvk_image_view {
    /* Without VK_REMAINING_*. For a 2D view of a 3D image, layers are slices. */
    VkImageSubresourceRange range;
 
-   /* Surface state in GPU memory, for the usages that the view has. */
+   /* Surface state in GPU memory, for the usages that the view has. There is
+    * none for the bits if the data port can read the format.
+    */
    struct tvk_state sampled, storage, storage_bits;
    /* For a colour attachment. It is copied when rendering begins. */
    uint32_t target[GEN_SURFACE_STATE_DWORDS];
@@ -62,6 +69,19 @@ void tvk_image_view_init_transient(struct tvk_cmd *cmd,
                                    const VkImageViewCreateInfo *info,
                                    VkImageUsageFlags usage);
 
+struct tvk_buffer_view {
+   struct tvk_object object;
+   struct tvk_state texels, bits;
+};
+
+struct tvk_sampler {
+   struct tvk_object object;
+   struct tvk_state memory;
+   /* The second is for views that swap red and blue: the border differs. */
+   uint32_t state[2][GEN_SAMPLER_STATE_DWORDS];
+   uint32_t handle[2]; /* From TVK_DYNAMIC_BASE. */
+};
+
 /* Surface state for untyped and block messages. A size of 0 gives a null one.
  */
 void tvk_pack_raw_surface(const struct tvk_device *device, uint32_t *dw,
@@ -70,3 +90,8 @@ void tvk_pack_raw_surface(const struct tvk_device *device, uint32_t *dw,
 /* The size matters when it stands for a render target. */
 void tvk_pack_null_surface(const struct tvk_device *device, uint32_t *dw,
                            VkExtent3D size);
+
+/* Makes bindless handle 0 a null surface, so it must be the first to allocate
+ * in TVK_ZONE_SURFACES. The memory goes with the device.
+ */
+VkResult tvk_surfaces_init(struct tvk_device *device);
