@@ -136,7 +136,7 @@ void isl_align_depth_stencil(struct isl_surface *surface);
 enum isl_purpose {
    ISL_FOR_COLOR,
    ISL_FOR_DEPTH_STENCIL,
-   ISL_FOR_HOST, /* Linear. If 1D, it has one level and one layer. */
+   ISL_FOR_HOST, /* Linear, as three whole channels always are. */
 };
 
 /* Sets the tiling, alignment and pitches, and returns the size in bytes. The

@@ -36,7 +36,7 @@ idep_isl = declare_dependency(
 )
 
 if with_tests
-  foreach name : ['layout', 'texel']
+  foreach name : ['choose', 'layout', 'texel']
     program = executable(
       'isl_@0@_test'.format(name),
       'tests/@0@_test.c'.format(name),

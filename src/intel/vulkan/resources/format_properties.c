@@ -72,8 +72,7 @@ image_features(unsigned ver, VkFormat format, VkImageTiling tiling)
    /* The sampler reads ASTC only from tiles. */
    const struct isl_format_info *info = tvk_format(format, aspects);
    unsigned support = support_of(ver, format);
-   if (!(support & ISL_CAN_SAMPLE) || !is_power_of_two(info->bytes) ||
-       (linear && info->codec == ISL_CODEC_ASTC))
+   if (!(support & ISL_CAN_SAMPLE) || (linear && info->codec == ISL_CODEC_ASTC))
       return 0;
 
    VkFormatFeatureFlags2 features =
@@ -219,9 +218,12 @@ can_create(unsigned ver, const VkPhysicalDeviceImageFormatInfo2 *info,
    if (!features || info->flags & unsupported ||
        (external && external->handleType))
       return false;
+
+   /* In 1D the hardware has no blocks, and untiled levels lie differently. */
+   const struct isl_format_info *format =
+      tvk_format(info->format, tvk_format_aspects(info->format));
    if (info->type == VK_IMAGE_TYPE_1D &&
-       tvk_format(info->format, tvk_format_aspects(info->format))->block_width >
-          1)
+       (format->block_width > 1 || !is_power_of_two(format->bytes)))
       return false;
    return !(usage & ~allowed_usage(features | features_of_views(ver, info)));
 }
