@@ -24,6 +24,8 @@ const struct gen_debug_option gen_debug_options[] = {
    {"nocompact", "encode every instruction in 16 bytes", GEN_DEBUG_NO_COMPACT},
    {"bindless", "keep all descriptors out of the binding table",
     GEN_DEBUG_BINDLESS},
+   {"errors", "print why a call to the Vulkan driver fails",
+    GEN_DEBUG_PRINT_ERRORS},
    {NULL, NULL, 0},
 };
 

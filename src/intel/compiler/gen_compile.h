@@ -197,6 +197,7 @@ enum gen_debug_flags {
    /* Miscompile on purpose, to show that the tests notice. */
    GEN_DEBUG_BREAK_DEMOTE_AS_TERMINATE = 1 << 7,
    GEN_DEBUG_BREAK_HELPER_STORES = 1 << 8,
+   GEN_DEBUG_PRINT_ERRORS = 1 << 9, /* Only the driver reads it. */
 };
 
 struct gen_debug_option {

@@ -34,13 +34,24 @@ const struct gen_device gen_device_tgl = {
    .errata.first_instruction_needs_channel = true,
 };
 
+static const struct gen_device *const devices[] = {&gen_device_skl,
+                                                   &gen_device_tgl};
+
 const struct gen_device *
 gen_device_by_name(const char *name)
 {
-   const struct gen_device *devices[] = {&gen_device_skl, &gen_device_tgl};
-
    for (size_t i = 0; i < ARRAY_SIZE(devices); i++) {
       if (!strcmp(devices[i]->name, name))
+         return devices[i];
+   }
+   return NULL;
+}
+
+const struct gen_device *
+gen_device_by_pci_id(uint32_t pci_id)
+{
+   for (size_t i = 0; i < ARRAY_SIZE(devices); i++) {
+      if (devices[i]->pci_id == pci_id)
          return devices[i];
    }
    return NULL;

@@ -39,5 +39,6 @@ struct gen_device {
 
 extern const struct gen_device gen_device_skl, gen_device_tgl;
 
-/* Returns NULL for an unknown name. */
+/* Returns NULL for an unknown one. */
 const struct gen_device *gen_device_by_name(const char *name);
+const struct gen_device *gen_device_by_pci_id(uint32_t pci_id);

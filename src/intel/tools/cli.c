@@ -14,7 +14,8 @@ print_help(void)
         "\n"
         "usage: tarn compile [OPTION]... FILE...\n"
         "       tarn disasm [-p skl|tgl] FILE\n"
-        "       tarn run [-p skl|tgl] --driver anv -- COMMAND...\n"
+        "       tarn run [-p skl|tgl] [--driver tarn|anv] [--simd N] -- "
+        "COMMAND...\n"
         "       tarn --help | --version\n"
         "\n"
         "compile reads SPIR-V, its assembly (.spvasm), GLSL (.vert, .frag, "
@@ -22,8 +23,8 @@ print_help(void)
         "or NAME.frag.glsl) and HLSL (NAME.frag.hlsl). disasm prints raw "
         "machine\n"
         "code as assembly. A FILE of - is standard input. run runs a Vulkan\n"
-        "program on a simulated GPU, through Mesa's ANV, and passes on its "
-        "status.\n"
+        "program on a simulated GPU, through Tarn's driver or Mesa's ANV,\n"
+        "and passes on its status.\n"
         "\n"
         "  -p skl|tgl       Skylake (Gen9) or Tiger Lake (Gen12, the default)\n"
         "  --entry NAME     compile this entry point only\n"
@@ -77,6 +78,14 @@ checked_platform(const char *name)
    if (!gen_device_by_name(name))
       usage_error("-p takes skl or tgl, not '%s'", name);
    return name;
+}
+
+const char *
+checked_simd(const char *width)
+{
+   if (strcmp(width, "8") && strcmp(width, "16") && strcmp(width, "32"))
+      usage_error("--simd takes 8, 16 or 32, not '%s'", width);
+   return width;
 }
 
 void *

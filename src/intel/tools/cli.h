@@ -36,6 +36,9 @@ int next_option(int argc, char **argv, const char *letters,
 /* Returns `name` if it is a platform, and is a usage error otherwise. */
 const char *checked_platform(const char *name);
 
+/* Likewise for a SIMD width. */
+const char *checked_simd(const char *width);
+
 /* Exits if an allocation failed. */
 void *checked_memory(void *memory);
 

@@ -27,14 +27,6 @@ static const struct option long_options[] = {
    {0},
 };
 
-static uint32_t
-parse_simd(const char *text)
-{
-   if (strcmp(text, "8") && strcmp(text, "16") && strcmp(text, "32"))
-      usage_error("--simd takes 8, 16 or 32, not '%s'", text);
-   return strtoul(text, NULL, 10);
-}
-
 static void
 add_constant(struct compile_options *options, const char *text)
 {
@@ -77,7 +69,9 @@ parse_compile_options(int argc, char **argv)
       case 'o': options.output = optarg; break;
       case 'S': options.assembly = true; break;
       case OPTION_ENTRY: options.entry = optarg; break;
-      case OPTION_SIMD: options.simd = parse_simd(optarg); break;
+      case OPTION_SIMD:
+         options.simd = strtoul(checked_simd(optarg), NULL, 10);
+         break;
       case OPTION_SPEC: add_constant(&options, optarg); break;
       case OPTION_LINK: options.link = true; break;
       case OPTION_STATS: options.stats = true; break;

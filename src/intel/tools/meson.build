@@ -1,12 +1,10 @@
-preload_folder = get_option('prefix') / get_option('libdir') / 'tarn'
-
 # It calls nothing of libdrm's, and so adds no library to the programs it joins.
 libtarn_preload = shared_module(
   'tarn-preload',
   files('preload.c'),
   dependencies: idep_sim,
   install: true,
-  install_dir: preload_folder,
+  install_dir: tvk_folder,
 )
 
 libtarn_static = static_library(
@@ -52,7 +50,7 @@ prog_tarn = executable(
     'source.c',
     'subprocess.c',
   ),
-  c_args: '-DTARN_PRELOAD_FOLDER="@0@"'.format(preload_folder),
+  c_args: '-DTARN_LIBRARY_FOLDER="@0@"'.format(tvk_folder),
   dependencies: [idep_cli, dependency('jansson')],
   install: true,
 )

@@ -12,6 +12,8 @@
 #include "intel/tools/files.h"
 
 #define PRELOAD_NAME "libtarn-preload.so"
+#define DRIVER_NAME "libvulkan_tarn.so"
+#define MANIFEST_NAME "tarn_icd.json"
 #define ANV_LIBRARY "libvulkan_intel.so"
 #define ANV_MANIFESTS                                                          \
    "{/etc,/usr/local/share,/usr/share}/vulkan/icd.d/intel_icd{.x86_64,}.json"
@@ -66,6 +68,13 @@ add_to_list(const char *name, char separator, const char *item)
    set_list(name, getenv(name), separator, item);
 }
 
+static void
+choose_manifest(const char *path)
+{
+   set_variable("VK_DRIVER_FILES", path);
+   set_variable("VK_ICD_FILENAMES", path);
+}
+
 /* Children may change their directory, so the path is made absolute. */
 static bool
 choose_if_anv(const char *manifest)
@@ -76,10 +85,8 @@ choose_if_anv(const char *manifest)
 
    bool is_anv =
       path && read_file(path, &text, &error) && strstr(text.data, ANV_LIBRARY);
-   if (is_anv) {
-      set_variable("VK_DRIVER_FILES", path);
-      set_variable("VK_ICD_FILENAMES", path);
-   }
+   if (is_anv)
+      choose_manifest(path);
    free(text.data);
    free(path);
    return is_anv;
@@ -139,18 +146,56 @@ preload_from(const char *folder)
    return usable;
 }
 
-/* In a build folder the library lies beside the command. */
-static bool
-preload_simulator(void)
+/* The folder that holds one of Tarn's files: `built`, seen from the command, in
+ * a build folder, and otherwise the installed one.
+ */
+static char *
+find_folder(const char *built, const char *name)
 {
    char *program = realpath("/proc/self/exe", NULL);
-   const char *folder = program ? dirname(program) : TARN_PRELOAD_FOLDER;
-   char *beside = format_text("%s/" PRELOAD_NAME, folder);
+   char *path =
+      format_text("%s/%s/%s", program ? dirname(program) : "", built, name);
+   char *found = realpath(path, NULL);
+   char *folder =
+      format_text("%s", found ? dirname(found) : TARN_LIBRARY_FOLDER);
 
-   bool usable =
-      preload_from(access(beside, F_OK) ? TARN_PRELOAD_FOLDER : folder);
-   free(beside);
+   free(found);
+   free(path);
    free(program);
+   return folder;
+}
+
+static bool
+set_up_anv(void)
+{
+   char *folder = find_folder(".", PRELOAD_NAME);
+   bool usable = choose_anv() && preload_from(folder);
+
+   free(folder);
+   add_to_list("INTEL_DEBUG", ',', ANV_DEBUG_FLAGS);
+   add_to_list("MESA_VK_WSI_DEBUG", ',', "sw");
+   return usable;
+}
+
+static bool
+set_up_tarn(const char *simd)
+{
+   char *folder = find_folder("../vulkan", DRIVER_NAME);
+   char *manifest = format_text("%s/" MANIFEST_NAME, folder);
+   bool usable = false;
+
+   if (access(manifest, R_OK))
+      complain(manifest, strerror(errno));
+   else if (strchr(manifest, ':'))
+      complain(manifest, "the Vulkan loader cannot take a path with :");
+   else
+      usable = true;
+
+   choose_manifest(manifest);
+   if (simd)
+      set_variable("TARN_SIMD", simd);
+   free(manifest);
+   free(folder);
    return usable;
 }
 
@@ -158,35 +203,39 @@ enum exit_status
 run_command(int argc, char **argv)
 {
    enum {
-      OPTION_DRIVER = UINT8_MAX + 1
+      OPTION_DRIVER = UINT8_MAX + 1,
+      OPTION_SIMD,
    };
    static const struct option long_options[] = {
       {"driver", required_argument, NULL, OPTION_DRIVER},
+      {"simd", required_argument, NULL, OPTION_SIMD},
       {"help", no_argument, NULL, 'h'},
       {0},
    };
 
    /* The plus sign leaves the command's own options alone. */
-   const char *platform = DEFAULT_PLATFORM, *driver = "tarn";
+   const char *platform = DEFAULT_PLATFORM, *driver = "tarn", *simd = NULL;
    for (int option;
         (option = next_option(argc, argv, "+:hp:", long_options)) != -1;) {
       if (option == OPTION_DRIVER)
          driver = optarg;
+      else if (option == OPTION_SIMD)
+         simd = checked_simd(optarg);
       else
          platform = checked_platform(optarg);
    }
+
+   bool is_anv = !strcmp(driver, "anv");
    if (optind == argc)
       usage_error("run needs a command to run");
-   if (!strcmp(driver, "tarn"))
-      usage_error("Tarn has no Vulkan driver of its own yet; use --driver anv");
-   if (strcmp(driver, "anv"))
+   if (!is_anv && strcmp(driver, "tarn"))
       usage_error("--driver takes tarn or anv, not '%s'", driver);
+   if (is_anv && simd)
+      usage_error("--simd is for Tarn's driver, not for anv");
 
-   if (!choose_anv() || !preload_simulator())
+   if (!(is_anv ? set_up_anv() : set_up_tarn(simd)))
       return STATUS_BAD_INPUT;
    set_variable("TARN_PLATFORM", platform);
-   add_to_list("INTEL_DEBUG", ',', ANV_DEBUG_FLAGS);
-   add_to_list("MESA_VK_WSI_DEBUG", ',', "sw");
 
    execvp(argv[optind], argv + optind);
    complain(argv[optind], strerror(errno));

@@ -26,6 +26,7 @@ libvulkan_tarn = build_target(
   tvk_sources,
   target_type: tvk_incomplete ? 'shared_module' : 'shared_library',
   dependencies: tvk_deps,
+  link_args: '-Wl,--build-id=sha1',
   install: true,
   install_dir: tvk_folder,
 )

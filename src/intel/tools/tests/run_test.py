@@ -37,6 +37,13 @@ class RunTest(ToolTest):
         self.assertEqual(seen['MESA_VK_WSI_DEBUG'], 'sw')
         self.assertEqual(self.environment('-p', 'skl')['TARN_PLATFORM'], 'skl')
 
+    def test_the_default_is_tarns_driver_without_a_preload(self):
+        output = self.succeed('run', '-p', 'skl', '--simd', '16', '--', 'env').decode()
+        manifest = PRELOAD.parent.parent / 'vulkan/tarn_icd.json'
+        self.assertLessEqual({f'VK_DRIVER_FILES={manifest}', 'TARN_PLATFORM=skl', 'TARN_SIMD=16'},
+                             set(output.splitlines()))
+        self.assertNotIn(PRELOAD.name, output)
+
     def test_it_keeps_the_users_own_settings(self):
         seen = self.environment(INTEL_DEBUG='bat', LD_PRELOAD='libz.so.1')
         self.assertEqual(seen['INTEL_DEBUG'], 'bat,noccs,nofc,nohiz')
@@ -75,8 +82,8 @@ class RunTest(ToolTest):
     def test_bad_usage_runs_nothing(self):
         touch = ('--', 'touch', 'ran')
         for arguments, complaint in (
-                (('run', *touch), 'use --driver anv'),
-                (('run', '--driver', 'tarn', *touch), 'use --driver anv'),
+                (('run', '--simd', '4', *touch), "not '4'"),
+                ((*RUN, '--simd', '8', *touch), 'not for anv'),
                 (('run', '--driver', 'radv', *touch), "not 'radv'"),
                 ((*RUN, '-p', 'icl', *touch), "not 'icl'"),
                 ((*RUN, '--'), 'needs a command')):

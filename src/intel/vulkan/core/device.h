@@ -2,9 +2,12 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "intel/dev/gen_device.h"
+#include "intel/vulkan/core/kernel.h"
 #include "intel/vulkan/core/object.h"
+#include "intel/vulkan/core/tables.h"
 
 /* Every buffer is pinned, in the zone that lets the hardware reach it. */
 enum tvk_zone {
@@ -15,6 +18,8 @@ enum tvk_zone {
    TVK_ZONE_STREAM,   /* State that command buffers write. */
    TVK_ZONE_SHADERS,
    TVK_ZONE_GENERAL,
+   TVK_ZONE_REPLAY, /* Memory whose address the application may ask for again.
+                     */
    TVK_ZONE_COUNT,
 };
 
@@ -27,6 +32,8 @@ enum tvk_zone {
 #define TVK_STREAM_START (TVK_SURFACES_START + 64 * TVK_MIB)
 #define TVK_SHADERS_START (8192 * TVK_MIB)
 #define TVK_GENERAL_START (TVK_SHADERS_START + 2048 * TVK_MIB)
+#define TVK_REPLAY_START ((uint64_t)1 << 46)
+#define TVK_REPLAY_END ((uint64_t)1 << 47)
 
 /* The bases of STATE_BASE_ADDRESS that never move. Gen12's bindless sampler
  * base is the dynamic one.
@@ -77,6 +84,22 @@ struct tvk_device {
 
    bool robust_buffers;  /* robustBufferAccess or robustBufferAccess2 is on. */
    uint32_t forced_simd; /* TARN_SIMD, or 0. */
+   uint32_t debug;       /* TARN_DEBUG, as enum gen_debug_flags. */
+
+   /* What the application has enabled. The extensions include the instance's.
+    */
+   struct tvk_features features;
+   bool extensions[TVK_EXTENSION_COUNT];
+
+   struct tvk_kernel kernel;
+   uint32_t context;
+   atomic_bool lost;
+   struct tvk_space *space;
+   struct tvk_state_pools *state_pools;
+   struct tvk_queue *queue;
+
+   pthread_mutex_t private_data_lock;
+   atomic_uint_fast64_t private_data_slots; /* How many were ever made. */
 
    struct tvk_state zeros; /* In TVK_ZONE_STREAM. */
    struct tvk_state sink;  /* Takes the writes that errata ask for. */
@@ -92,6 +115,17 @@ struct tvk_device {
  */
 VkResult tvk_error(struct tvk_device *device, VkResult result,
                    const char *format, ...) PRINTFLIKE(3, 4);
+
+/* VK_ERROR_DEVICE_LOST once the GPU has faulted. A wait that polls asks this.
+ */
+VkResult tvk_device_status(struct tvk_device *device);
+
+/* Gives up on the device after a request to the kernel failed with `error`. */
+VkResult tvk_device_lose(struct tvk_device *device, const char *request,
+                         int error);
+
+/* There is one type of memory: local, cached and coherent. */
+#define TVK_MEMORY_TYPE_BITS 1u
 
 struct tvk_memory {
    struct tvk_object object;

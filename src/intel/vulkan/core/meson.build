@@ -13,4 +13,21 @@ foreach name : ['entrypoints.h', 'tables.h', 'tables.c']
   )
 endforeach
 
-tvk_sources += files()
+tvk_sources += files(
+  'build_id.c',
+  'clock.c',
+  'debug.c',
+  'device.c',
+  'dispatch.c',
+  'features.c',
+  'instance.c',
+  'kernel.c',
+  'memory.c',
+  'object.c',
+  'physical_device.c',
+  'properties.c',
+  'queue.c',
+  'space.c',
+  'state.c',
+  'sync.c',
+)

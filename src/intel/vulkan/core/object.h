@@ -59,6 +59,15 @@ void tvk_object_finish(struct tvk_device *device, struct tvk_object *object);
 void tvk_object_destroy(struct tvk_device *device,
                         const VkAllocationCallbacks *callbacks, void *object);
 
+/* The two-call idiom: sets *count to how many of `available` go into `array`.
+ */
+static inline VkResult
+tvk_enumerate(uint32_t *count, const void *array, uint32_t available)
+{
+   *count = array ? MIN2(*count, available) : available;
+   return *count < available ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
 static inline void *
 tvk_find_type(const void *chain, VkStructureType type)
 {

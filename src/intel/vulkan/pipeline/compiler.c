@@ -36,10 +36,14 @@ tvk_compiler_init(struct tvk_device *device)
           VK_UUID_SIZE);
 
    gen_supported_capabilities(device->gpu, &compiler->capabilities);
-   compiler->debug = gen_parse_debug_flags(getenv("TARN_DEBUG"), NULL);
+   compiler->debug = device->debug & ~GEN_DEBUG_PRINT_ERRORS;
    pthread_mutex_init(&compiler->lock, NULL);
    device->compiler = compiler;
-   return tvk_disk_cache_open(device, &compiler->disk);
+
+   VkResult result = tvk_disk_cache_open(device, &compiler->disk);
+   if (result != VK_SUCCESS)
+      tvk_compiler_finish(device);
+   return result;
 }
 
 void
