@@ -75,10 +75,15 @@ divide_outer(const struct builder *b, float factor)
    return divide(b->mode, b->mode->partitioning, factor);
 }
 
-/* There has to be an inside for the outer edges to be joined to. */
+/* There has to be an inside for the outer edges to be joined to. If no inner
+ * factor asks for one, and it is not just the centre, it shares the domain's
+ * corners: no outer factor may bring about a triangle away from the edges.
+ */
 static struct division
-divide_inner(const struct builder *b, float factor)
+divide_inner(const struct builder *b, float factor, bool is_wanted)
 {
+   if (!is_wanted && b->mode->partitioning == TESS_FRACTIONAL_ODD)
+      return (struct division){3, {0, 0, TESS_ONE, TESS_ONE}};
    return divide_outer(b, fmaxf(factor, nextafterf(1, 2)));
 }
 
@@ -172,9 +177,10 @@ add_triangle_ring(const struct builder *b,
 static void
 tessellate_triangle(const struct builder *b, const struct tess_factors *factors)
 {
-   struct division edges[3], inside = divide_inner(b, factors->inner[0]);
-   struct side outer[3], inner[3];
    unsigned segments = divide_outer(b, factors->inner[0]).segments;
+   struct division inside = divide_inner(b, factors->inner[0], segments > 1);
+   struct division edges[3];
+   struct side outer[3], inner[3];
 
    for (unsigned s = 0; s < 3; s++) {
       edges[s] = divide_outer(b, factors->outer[s]);
@@ -210,6 +216,16 @@ around_rectangle(unsigned s, uint32_t step, struct tess_point last)
    }
 }
 
+/* Takes its two right corners. Diagonals that point at the domain's centre make
+ * concentric rings of the cells.
+ */
+static void
+add_cell(const struct builder *b, uint16_t lower, uint16_t upper, bool descends)
+{
+   add_triangle(b, upper - 1, upper, descends ? lower : lower - 1);
+   add_triangle(b, lower, lower - 1, descends ? upper - 1 : upper);
+}
+
 /* Adds the points and triangles that touch no outer edge. */
 static void
 add_grid(const struct builder *b, const struct division *across,
@@ -221,10 +237,9 @@ add_grid(const struct builder *b, const struct division *across,
    for (unsigned v = 0; v <= last.v; v++) {
       for (unsigned u = 0; u <= last.u; u++) {
          uint16_t point = add_point(b, across->at[u + 1], down->at[v + 1]);
-         if (u && v) {
-            add_triangle(b, point - row - 1, point - row, point);
-            add_triangle(b, point - row - 1, point, point - 1);
-         }
+         if (u && v)
+            add_cell(b, point, point - row,
+                     (2 * u > last.u) == (2 * v > last.v));
       }
    }
 
@@ -245,6 +260,8 @@ tessellate_quad(const struct builder *b, const struct tess_factors *factors)
    struct side outer[4], inner[4];
    unsigned segments = MAX2(divide_outer(b, factors->inner[0]).segments,
                             divide_outer(b, factors->inner[1]).segments);
+   struct division across = divide_inner(b, factors->inner[0], segments > 1);
+   struct division down = divide_inner(b, factors->inner[1], segments > 1);
 
    for (unsigned s = 0; s < 4; s++) {
       edges[s] = divide_outer(b, factors->outer[s]);
@@ -264,8 +281,6 @@ tessellate_quad(const struct builder *b, const struct tess_factors *factors)
       return;
    }
 
-   struct division across = divide_inner(b, factors->inner[0]);
-   struct division down = divide_inner(b, factors->inner[1]);
    add_grid(b, &across, &down, inner);
    for (unsigned s = 0; s < 4; s++)
       join(b, &outer[s], &inner[s]);

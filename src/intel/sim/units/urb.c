@@ -26,16 +26,30 @@ sim_urb_handle(struct sim_vertices *vertices, struct sim_urb_span entry)
    return FIRST_HANDLE + vertices->count++ * HANDLE_STEP;
 }
 
+/* NULL unless the channel has a handle of this thread. */
+static const struct sim_urb_span *
+look_up(const struct message *m, unsigned channel)
+{
+   const struct sim_vertices *vertices = m->thread->vertices;
+   struct message_dword handle = message_data(m, 0, channel);
+   uint32_t index = ((handle.value & UINT16_MAX) - FIRST_HANDLE) / HANDLE_STEP;
+
+   return handle.poison & UINT16_MAX || handle.value % HANDLE_STEP ||
+                index >= vertices->count
+             ? NULL
+             : &vertices->entries[index];
+}
+
 static const struct sim_urb_span *
 find_entry(const struct message *m, unsigned channel)
 {
-   const struct sim_vertices *vertices = m->thread->vertices;
-   uint32_t handle = message_control(m, 0, channel, UINT16_MAX, "a URB handle");
-   uint32_t index = (handle - FIRST_HANDLE) / HANDLE_STEP;
+   const struct sim_urb_span *entry = look_up(m, channel);
 
-   if (handle % HANDLE_STEP || index >= vertices->count)
-      eu_fault(m->thread, "0x%x is not a URB handle of this thread", handle);
-   return &vertices->entries[index];
+   if (!entry) {
+      eu_fault(m->thread, "0x%x is not a URB handle of this thread",
+               message_control(m, 0, channel, UINT16_MAX, "a URB handle"));
+   }
+   return entry;
 }
 
 /* Where a channel's access of `dwords` starts in its entry. */
@@ -77,6 +91,13 @@ write_entry(const struct message *m, unsigned channel, unsigned header)
 static void
 read_entry(const struct message *m, unsigned channel)
 {
+   /* A hull shader may read a control point that its patch lacks. */
+   if (m->thread->workgroup && !look_up(m, channel)) {
+      for (unsigned i = 0; i < m->reply_length; i++)
+         message_reply(m, i, channel, (struct message_dword){0, UINT32_MAX});
+      return;
+   }
+
    const struct sim_urb_span *entry = find_entry(m, channel);
    size_t first = first_dword(m, channel, entry, m->reply_length, "reads");
 

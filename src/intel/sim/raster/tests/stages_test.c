@@ -139,7 +139,9 @@ geometry_mistakes_fault(void **state)
    assert_geometry_refused(gpu, "cannot have 3 slots", vertex_slots, 3);
 }
 
-/* Two instances meet at a barrier, and leave the patch to be discarded. */
+/* Two instances meet at a barrier, read eight control points of the two that
+ * there are, and leave the patch to be discarded.
+ */
 static struct scene
 emit_patch(struct gpu *gpu, unsigned barrier_threads, const char *handle)
 {
@@ -159,6 +161,7 @@ emit_patch(struct gpu *gpu, unsigned barrier_threads, const char *handle)
                        : "(W) send.gtwy (1|M0) null r20 null 0x0 0x02000004\n"
                          "(W) sync.bar null",
                   handle);
+   end = print_urb(gpu, end, "r21 r1", URB_READ(1), "");
    print_write(gpu, end, 1, "0:ud", "{EOT}");
    assemble_bytes(gpu->device, text, gpu->memory + HULL_KERNEL / 4);
 

@@ -98,6 +98,37 @@ isolines_have_two_short_segments(UNUSED void **state)
    assert_true(has_point(0.625, 0) && has_point(0.75, 0));
 }
 
+static void
+outer_factors_alone_make_no_inner_point(UNUSED void **state)
+{
+   for (enum tess_domain domain = TESS_QUADS; domain < TESS_ISOLINES;
+        domain++) {
+      run(domain, TESS_FRACTIONAL_ODD, TESS_POINTS,
+          (struct tess_factors){{3, 3, 1, 1}, {1, 1}});
+      for (unsigned i = 0; i < mesh.point_count; i++)
+         assert_false(mesh.points[i].u % TESS_ONE &&
+                      mesh.points[i].v % TESS_ONE);
+   }
+}
+
+/* So none lies wholly on one of the concentric rectangles. */
+static void
+triangles_span_two_rings(UNUSED void **state)
+{
+   run(TESS_QUADS, TESS_INTEGER, TESS_CLOCKWISE,
+       (struct tess_factors){{8, 8, 8, 8}, {8, 8}});
+   for (unsigned i = 0; i < mesh.index_count; i += 3) {
+      unsigned rings = 0;
+      for (unsigned corner = 0; corner < 3; corner++) {
+         struct tess_point p = mesh.points[mesh.indices[i + corner]];
+         rings |=
+            1u << MIN2(MIN2(p.u, TESS_ONE - p.u), MIN2(p.v, TESS_ONE - p.v)) *
+                     8 / TESS_ONE;
+      }
+      assert_int_equal(bit_count(rings), 2);
+   }
+}
+
 static float
 random_factor(unsigned *seed)
 {
@@ -120,7 +151,7 @@ twice_area(const uint16_t *corners)
           ((int64_t)c.u - a.u) * ((int64_t)b.v - a.v);
 }
 
-/* Returns how many points lie on the edge v = 0. */
+/* Returns how many points lie within the edge v = 0. */
 static unsigned
 check_edge_is_symmetric(void)
 {
@@ -129,7 +160,7 @@ check_edge_is_symmetric(void)
 
    for (unsigned i = 0; i < mesh.point_count; i++) {
       int64_t from_middle = (int64_t)mesh.points[i].u - TESS_ONE / 2;
-      if (!mesh.points[i].v) {
+      if (!mesh.points[i].v && mesh.points[i].u % TESS_ONE) {
          balance += from_middle * from_middle * from_middle;
          count++;
       }
@@ -158,7 +189,7 @@ random_patches_are_covered_once(UNUSED void **state)
           sign > 0 ? TESS_CLOCKWISE : TESS_COUNTER_CLOCKWISE, factors);
 
       for (unsigned i = 0; i < mesh.index_count; i += 3) {
-         assert_true(sign * twice_area(mesh.indices + i) > 0);
+         assert_true(sign * twice_area(mesh.indices + i) >= 0);
          total += sign * twice_area(mesh.indices + i);
       }
       assert_int_equal(total, (domain == TESS_QUADS ? 2ll : 1ll) * TESS_ONE *
@@ -168,7 +199,7 @@ random_patches_are_covered_once(UNUSED void **state)
       unsigned on_edge = check_edge_is_symmetric();
       run(TESS_ISOLINES, partitioning, TESS_POINTS,
           (struct tess_factors){.outer = {1, factors.outer[1]}});
-      assert_int_equal(mesh.point_count, on_edge);
+      assert_int_equal(mesh.point_count, 2 + on_edge);
    }
 }
 
@@ -179,6 +210,8 @@ main(void)
       cmocka_unit_test(counts_follow_the_factors),
       cmocka_unit_test(each_factor_cuts_its_own_edge),
       cmocka_unit_test(isolines_have_two_short_segments),
+      cmocka_unit_test(outer_factors_alone_make_no_inner_point),
+      cmocka_unit_test(triangles_span_two_rings),
       cmocka_unit_test(random_patches_are_covered_once),
    };
 
