@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "intel/vulkan/resources/format.h"
+#include "intel/vulkan/wsi/wsi.h"
 
 static void
 add_plane(const struct tvk_device *device, struct tvk_image *image,
@@ -169,9 +170,17 @@ VkResult
 tvk_BindImageMemory2(VkDevice device, uint32_t count,
                      const VkBindImageMemoryInfo *infos)
 {
-   for (const VkBindImageMemoryInfo *info = infos; count--; info++)
-      tvk_BindImageMemory(device, info->image, info->memory,
-                          info->memoryOffset);
+   for (const VkBindImageMemoryInfo *info = infos; count--; info++) {
+      const VkBindImageMemorySwapchainInfoKHR *alias =
+         tvk_find(info->pNext, BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
+      if (alias && alias->swapchain)
+         tvk_BindImageMemory(
+            device, info->image,
+            tvk_swapchain_memory(alias->swapchain, alias->imageIndex), 0);
+      else
+         tvk_BindImageMemory(device, info->image, info->memory,
+                             info->memoryOffset);
+   }
    return VK_SUCCESS;
 }
 
