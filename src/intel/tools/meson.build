@@ -27,23 +27,14 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-ltarn'],
 )
 
-libcli = static_library(
-  'cli',
-  files('cli.c', 'files.c'),
-  dependencies: idep_util,
-)
-
-idep_cli = declare_dependency(
-  link_with: [libcli, libtarn_static],
-  dependencies: idep_gen_compiler,
-)
-
 prog_tarn = executable(
   'tarn',
   files(
+    'cli.c',
     'compile_command.c',
     'compile_options.c',
     'disasm_command.c',
+    'files.c',
     'main.c',
     'report.c',
     'run_command.c',
@@ -51,14 +42,9 @@ prog_tarn = executable(
     'subprocess.c',
   ),
   c_args: '-DTARN_LIBRARY_FOLDER="@0@"'.format(tvk_folder),
-  dependencies: [idep_cli, dependency('jansson')],
+  link_with: libtarn_static,
+  dependencies: [idep_gen_compiler, dependency('jansson')],
   install: true,
-)
-
-prog_tarn_benchmark = executable(
-  'tarn-benchmark',
-  files('benchmark.c'),
-  dependencies: idep_cli,
 )
 
 if with_tests

@@ -91,7 +91,6 @@ endforeach
 
 tools_env = {
   'TARN': prog_tarn.full_path(),
-  'TARN_BENCHMARK': prog_tarn_benchmark.full_path(),
   'LIBRARY_EXAMPLE': library_example.full_path(),
   'VULKAN_SCENES': vulkan_scenes.full_path(),
   'PYTHONPATH': meson.project_source_root() / 'src/intel/isa/tests',
@@ -102,7 +101,7 @@ foreach name : ['benchmark', 'cases', 'command', 'corpus', 'deqp', 'languages', 
     name,
     prog_python,
     args: files(name + '_test.py'),
-    depends: [prog_tarn, libtarn_preload, libvulkan_tarn, prog_tarn_benchmark, library_example, vulkan_scenes],
+    depends: [prog_tarn, libtarn_preload, libvulkan_tarn, library_example, vulkan_scenes],
     env: tools_env,
     suite: 'tools',
     timeout: 120,
