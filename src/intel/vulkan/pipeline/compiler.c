@@ -35,7 +35,6 @@ tvk_compiler_init(struct tvk_device *device)
    memcpy(compiler->identity.pipelineCacheUUID, properties.pipelineCacheUUID,
           VK_UUID_SIZE);
 
-   gen_supported_capabilities(device->gpu, &compiler->capabilities);
    compiler->debug = device->debug & ~GEN_DEBUG_PRINT_ERRORS;
    pthread_mutex_init(&compiler->lock, NULL);
    device->compiler = compiler;
@@ -50,8 +49,6 @@ void
 tvk_compiler_finish(struct tvk_device *device)
 {
    struct tvk_compiler *compiler = device->compiler;
-   if (!compiler)
-      return;
 
    while (compiler->idle) {
       struct tvk_workspace *workspace = compiler->idle;

@@ -15,7 +15,6 @@ struct tvk_shader_module {
 };
 
 struct tvk_compiler {
-   struct spirv_supported_capabilities capabilities;
    uint32_t debug; /* enum gen_debug_flags */
    /* Names the build and the GPU. */
    VkPipelineCacheHeaderVersionOne identity;

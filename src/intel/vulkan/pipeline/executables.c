@@ -30,14 +30,6 @@ static const struct statistic {
     MEMBER(info.shared_bytes)},
 };
 
-/* Sets *count as an enumeration of `total` items does. */
-static VkResult
-enumerate(uint32_t *count, const void *items, uint32_t total)
-{
-   *count = items ? MIN2(*count, total) : total;
-   return *count < total ? VK_INCOMPLETE : VK_SUCCESS;
-}
-
 /* TVK_STAGE_COUNT past the last. */
 static enum tvk_stage
 stage_of(const struct tvk_pipeline *pipeline, uint32_t executable)
@@ -66,7 +58,7 @@ tvk_GetPipelineExecutablePropertiesKHR(
    while (stage_of(pipeline, total) < TVK_STAGE_COUNT)
       total++;
 
-   VkResult result = enumerate(count, properties, total);
+   VkResult result = tvk_enumerate(count, properties, total);
    for (uint32_t i = 0; properties && i < *count; i++) {
       enum tvk_stage stage = stage_of(pipeline, i);
       uint32_t simd = pipeline->shaders[stage]->kernel.simd;
@@ -88,7 +80,7 @@ tvk_GetPipelineExecutableStatisticsKHR(UNUSED VkDevice device,
 {
    const char *kernel = (const char *)&find_shader(info)->kernel;
 
-   VkResult result = enumerate(count, values, ARRAY_SIZE(statistics));
+   VkResult result = tvk_enumerate(count, values, ARRAY_SIZE(statistics));
    for (uint32_t i = 0; values && i < *count; i++) {
       SET_TEXT(values[i].name, "%s", statistics[i].name);
       SET_TEXT(values[i].description, "%s", statistics[i].description);
@@ -134,7 +126,7 @@ tvk_GetPipelineExecutableInternalRepresentationsKHR(
    VkPipelineExecutableInternalRepresentationKHR *representations)
 {
    const struct tvk_shader *shader = find_shader(info);
-   VkResult result = enumerate(count, representations, shader->nir ? 2 : 1);
+   VkResult result = tvk_enumerate(count, representations, shader->nir ? 2 : 1);
    if (!representations)
       return result;
 

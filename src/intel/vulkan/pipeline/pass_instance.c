@@ -70,7 +70,7 @@ describe_target(const struct tvk_pass_instance *instance, uint32_t number,
 }
 
 /* Whether the load operation of the subpass's own rendering can do the clear.
- * It covers all of the subpass's views, and is not flushed for shaders to read.
+ * It covers all of the subpass's views.
  */
 static bool
 loads_with_subpass(const struct tvk_subpass *subpass, uint32_t number)
@@ -79,8 +79,7 @@ loads_with_subpass(const struct tvk_subpass *subpass, uint32_t number)
       return false;
 
    const struct tvk_attachment_use *use = &subpass->uses[number];
-   return use->is_target && !use->is_input &&
-          use->first_views == MAX2(subpass->view_mask, 1u);
+   return use->is_target && use->first_views == MAX2(subpass->view_mask, 1u);
 }
 
 /* The application's view may have been made only for reading. */

@@ -87,7 +87,6 @@ use_attachment(struct tvk_render_pass *pass, struct tvk_subpass *subpass,
    uint32_t views = MAX2(subpass->view_mask, 1u);
    use->first_views |= views & ~pass->attachments[number].views_used;
    use->is_target |= role == ROLE_TARGET;
-   use->is_input |= role == ROLE_INPUT;
    pass->attachments[number].views_used |= views;
    return number;
 }

@@ -18,7 +18,7 @@ struct tvk_pass_attachment {
  */
 struct tvk_attachment_use {
    uint32_t first_views; /* Those that no earlier subpass uses. */
-   bool is_target, is_input;
+   bool is_target;
 };
 
 /* Attachments are named by number, or are VK_ATTACHMENT_UNUSED. */

@@ -1,6 +1,7 @@
 /* Shader modules. They are parsed at once, so that a bad one is refused by the
  * call that brought it.
  */
+#include "intel/vulkan/core/instance.h"
 #include "intel/vulkan/pipeline/compiler.h"
 
 static bool
@@ -40,7 +41,7 @@ tvk_CreateShaderModule(VkDevice _device, const VkShaderModuleCreateInfo *info,
       memcpy(module->code, info->pCode, module->size);
 
    struct error error;
-   if (!parse(module, &device->compiler->capabilities, &error)) {
+   if (!parse(module, &device->physical->capabilities, &error)) {
       tvk_DestroyShaderModule(_device, tvk_shader_module_handle(module),
                               callbacks);
       return tvk_compiler_error(device, "shader module", &error);
