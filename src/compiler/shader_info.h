@@ -107,12 +107,11 @@ struct shader_capture {
 };
 
 struct shader_feedback {
-   uint8_t buffers; /* A set. */
+   uint8_t buffers; /* A set, which is empty if nothing is captured. */
    uint8_t streams[SHADER_MAX_FEEDBACK_BUFFERS];
    uint16_t strides[SHADER_MAX_FEEDBACK_BUFFERS];
    uint16_t num_captures;
-   /* By buffer, then by offset. */
-   struct shader_capture captures[SLOT_COUNT * 4];
+   const struct shader_capture *captures; /* By buffer, then by offset. */
 };
 
 /* What the module declares. What the code does is read off the code. */
@@ -140,7 +139,7 @@ struct shader_info {
    bool point_mode;
    uint8_t invocations; /* Of a geometry shader, for each primitive. */
 
-   const struct shader_feedback *feedback; /* NULL if it captures nothing. */
+   struct shader_feedback feedback;
 };
 
 #define SPIRV_MAX_CAPABILITY 8192

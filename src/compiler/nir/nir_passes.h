@@ -72,6 +72,10 @@ void nir_settle_patch_vertices(struct nir_pass_runner *r);
  * components, and reuses what was loaded or stored before.
  */
 void nir_opt_load_store(nir_builder *b);
+/* Leaves out buffers with bounds. Past those, a load does not give what was
+ * stored, and one half of a joined access would take the other with it.
+ */
+void nir_opt_robust_load_store(nir_builder *b);
 bool nir_may_merge_accesses(const nir_shader *s);
 
 /* The last pass: applies the rules that need use counts, such as fusing a

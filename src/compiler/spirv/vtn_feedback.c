@@ -7,9 +7,11 @@
 
 #include <stdlib.h>
 
+#define MAX_CAPTURES (SLOT_COUNT * 4)
+
 struct capturer {
    struct vtn_builder *b;
-   struct shader_feedback *feedback;
+   struct shader_capture *captures;
    uint32_t buffer, stride, stream;
 };
 
@@ -18,14 +20,13 @@ capture_word(const struct capturer *c, const struct vtn_io_word *io,
              uint32_t offset)
 {
    struct vtn_builder *b = c->b;
-   struct shader_feedback *f = c->feedback;
+   struct shader_feedback *f = &c->b->info->feedback;
    unsigned position = vtn_position_of(b, io);
 
    vtn_require(b,
                offset % 4 == 0 && offset < c->stride && c->stride - offset >= 4,
                "a captured output does not fit its XfbStride");
-   vtn_require(b, f->num_captures < ARRAY_SIZE(f->captures),
-               "two of its outputs overlap");
+   vtn_require(b, f->num_captures < MAX_CAPTURES, "two of its outputs overlap");
 
    /* Distances that are never written have no place. */
    if ((vtn_is_built_in(io, SpvBuiltInClipDistance) &&
@@ -33,7 +34,7 @@ capture_word(const struct capturer *c, const struct vtn_io_word *io,
        (vtn_is_built_in(io, SpvBuiltInCullDistance) &&
         !b->info->cull_distances))
       return;
-   f->captures[f->num_captures++] =
+   c->captures[f->num_captures++] =
       (struct shader_capture){c->buffer, position / 4, position % 4, offset};
 }
 
@@ -61,7 +62,7 @@ capture_run(const struct capturer *c, const struct vtn_type *type,
 static void
 use_buffer(struct capturer *c)
 {
-   struct shader_feedback *f = c->feedback;
+   struct shader_feedback *f = &c->b->info->feedback;
 
    if (c->buffer >= SHADER_MAX_FEEDBACK_BUFFERS ||
        c->stream >= SHADER_MAX_STREAMS ||
@@ -143,8 +144,9 @@ by_place(const void *left, const void *right)
 void
 vtn_describe_feedback(struct vtn_builder *b)
 {
-   struct shader_feedback *f =
-      arena_zalloc(b->nb.arena, struct shader_feedback, 1);
+   struct shader_feedback *f = &b->info->feedback;
+   struct shader_capture *captures =
+      arena_zalloc(b->nb.arena, struct shader_capture, MAX_CAPTURES);
 
    vec_foreach(&b->interface, each) {
       const struct vtn_variable *variable = *each;
@@ -152,14 +154,14 @@ vtn_describe_feedback(struct vtn_builder *b)
          continue;
 
       struct vtn_decorations decorations = vtn_decorations(b, variable->id);
-      find_runs((struct capturer){b, f, .buffer = VTN_UNSET}, variable->type,
-                variable->io, &decorations);
+      find_runs((struct capturer){b, captures, .buffer = VTN_UNSET},
+                variable->type, variable->io, &decorations);
    }
 
-   qsort(f->captures, f->num_captures, sizeof(*f->captures), by_place);
+   f->captures = captures;
+   qsort(captures, f->num_captures, sizeof(*captures), by_place);
    for (unsigned i = 1; i < f->num_captures; i++) {
       vtn_require(b, by_place(&f->captures[i - 1], &f->captures[i]),
                   "two of its captured outputs overlap");
    }
-   b->info->feedback = f->buffers ? f : NULL;
 }

@@ -124,11 +124,12 @@ lower(struct compile *c, uint32_t index,
 
    if (nir_has_int64(r->shader))
       NIR_PASS(r, nir_lower_int64);
-   /* Out of bounds, a load does not give what was stored, and one half of a
-    * joined access would take the other with it.
-    */
-   if (!c->request->robust_buffers && nir_may_merge_accesses(r->shader))
-      NIR_PASS(r, nir_opt_load_store);
+   if (nir_may_merge_accesses(r->shader)) {
+      if (c->request->robust_buffers)
+         NIR_PASS(r, nir_opt_robust_load_store);
+      else
+         NIR_PASS(r, nir_opt_load_store);
+   }
 
    gen_bindings_init(&state, r->shader, layout, &c->work);
    gen_choose_push_ranges(&state, r->shader, &c->scratch);
@@ -153,9 +154,9 @@ keep_results(struct compile *c, const nir_shader *nir,
              struct gen_kernel *kernel)
 {
    kernel->info.entry = keep_text(c, nir->info.entry);
-   if (nir->info.feedback)
-      kernel->info.feedback = arena_copy(c->results, nir->info.feedback,
-                                         sizeof(*nir->info.feedback));
+   kernel->info.feedback.captures = arena_copy(
+      c->results, nir->info.feedback.captures,
+      nir->info.feedback.num_captures * sizeof(struct shader_capture));
    kernel->constant_data_size = nir->constant_data.count * sizeof(uint32_t);
    kernel->constant_data = arena_copy(c->results, nir->constant_data.data,
                                       kernel->constant_data_size);

@@ -23,6 +23,7 @@ static const char usage[] =
    "Other checks:\n"
    "  --interpreter        run in the NIR interpreter, plain and optimised\n"
    "  --lavapipe           run on lavapipe, to check the expectations\n"
+   "  --vulkan             run on the Vulkan driver of tarn run\n"
    "  --sabotage terminate|stores\n"
    "                       miscompile demote; pass if a case notices, on\n"
    "                       each platform at each width\n";
@@ -229,21 +230,24 @@ check_everywhere(struct runner *r, const struct test_case *c)
 }
 
 static enum verdict
-check_on_lavapipe(struct runner *r, const struct test_case *c)
+check_on_vulkan(struct runner *r, const struct test_case *c)
 {
-   if (c->not_on_lavapipe)
-      return SKIPPED;
-
    struct run run;
    arena_reset(&r->run_arena);
    run.finished = run_on_vulkan(r->vulkan, &c->scene, &r->run_arena,
                                 &run.contents, &run.error);
    enum verdict verdict = judge(r, c, &run);
    if (verdict != PASSED) {
-      printf("FAIL %s on lavapipe\n", r->path);
+      printf("FAIL %s through Vulkan\n", r->path);
       explain(c, &run);
    }
    return verdict;
+}
+
+static enum verdict
+check_on_lavapipe(struct runner *r, const struct test_case *c)
+{
+   return c->not_on_lavapipe ? SKIPPED : check_on_vulkan(r, c);
 }
 
 static enum verdict
@@ -255,7 +259,8 @@ check_file(struct runner *r, arena *a)
       return FAILED;
    }
    struct test_case c = read_case(r->path, a);
-   return r->check(r, &c);
+   return scene_needs_vulkan(&c.scene) && !r->vulkan ? SKIPPED
+                                                     : r->check(r, &c);
 }
 
 static void
@@ -324,6 +329,7 @@ parse_options(struct runner *r, int argc, char **argv)
       {"mir", no_argument, NULL, 'm'},
       {"interpreter", no_argument, NULL, 'I'},
       {"lavapipe", no_argument, NULL, 'L'},
+      {"vulkan", no_argument, NULL, 'V'},
       {"sabotage", required_argument, NULL, 'B'},
       {0},
    };
@@ -334,6 +340,8 @@ parse_options(struct runner *r, int argc, char **argv)
          r->check = check_in_interpreter;
       } else if (option == 'L') {
          r->check = check_on_lavapipe;
+      } else if (option == 'V') {
+         r->check = check_on_vulkan;
       } else if (option == 'B') {
          r->check = check_sabotage;
          r->sabotage = sabotage_flag(optarg);
@@ -362,7 +370,9 @@ main(int argc, char **argv)
    }
 
    struct error error;
-   if (r.check == check_on_lavapipe && !(r.vulkan = vulkan_open(&error))) {
+   bool is_lavapipe = r.check == check_on_lavapipe;
+   if ((is_lavapipe || r.check == check_on_vulkan) &&
+       !(r.vulkan = vulkan_open(is_lavapipe, &error))) {
       print_error(&error);
       return error.kind == ERROR_UNSUPPORTED ? EXIT_SKIP : EXIT_FAILURE;
    }

@@ -48,13 +48,24 @@ subgroup_value(const struct subgroup *s, nir_op op, unsigned lane, unsigned c,
    return true;
 }
 
+static uint32_t
+local_index(const nir_shader *shader, uint32_t place)
+{
+   uint32_t width = shader->info.workgroup_size[0], quad = place / 4;
+
+   if (shader->info.derivative_group != DERIVATIVES_QUADS)
+      return place;
+   return (quad / (width / 2) * 2 + place / 2 % 2) * width +
+          quad % (width / 2) * 2 + place % 2;
+}
+
 static bool
 compute_value(const struct subgroup *s, nir_op op, unsigned lane, unsigned c,
               uint64_t *value)
 {
    const struct interp *interp = s->interp;
    const nir_shader *shader = interp->shader;
-   uint32_t index = s->id * interp->options->width + lane;
+   uint32_t index = local_index(shader, s->id * interp->options->width + lane);
 
    switch (op) {
    case nir_op_load_workgroup_id: *value = interp->group[c]; break;

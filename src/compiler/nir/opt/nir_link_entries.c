@@ -80,7 +80,7 @@ nir_link_entries(nir_builder *b, const struct nir_entry_usage *needed)
 
    nir_lower(b, &(struct nir_lowering){link_store, (void *)needed}, 1);
    info->clip_distances = info->cull_distances = 0;
-   info->feedback = NULL;
+   info->feedback = (struct shader_feedback){0};
 }
 
 static nir_ref

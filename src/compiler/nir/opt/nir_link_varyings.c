@@ -204,7 +204,7 @@ nir_link_varyings(struct nir_pass_runner *vertex,
           vertex->shader->info.clip_distances)
       NIR_PASS(fragment, nir_link_distances, vertex->shader->info);
    /* Transform feedback finds its outputs by their locations. */
-   if (vertex->shader->info.feedback)
+   if (vertex->shader->info.feedback.buffers)
       return false;
 
    survey(&l, vertex->shader, fragment->shader);

@@ -56,6 +56,7 @@ struct hazards {
 
 struct merger {
    nir_builder *b;
+   bool is_robust;
    VEC(struct word) words; /* In program order. */
    struct word **sorted;
    bool *merged; /* By instruction: whether it was taken apart. */
@@ -79,6 +80,13 @@ find_read_components(const nir_shader *s, arena *a)
    return read;
 }
 
+static bool
+has_bounds(const struct nir_address *address)
+{
+   return address->base.load_op == nir_op_load_ssbo ||
+          address->base.load_op == nir_op_load_ubo;
+}
+
 static void
 collect_words(struct merger *m)
 {
@@ -88,7 +96,8 @@ collect_words(struct merger *m)
    nir_foreach_ref(s, ref) {
       const nir_instr *instr = nir_instr_at(s, ref);
       struct word word = {.access = ref, .is_store = !instr->num_components};
-      m->merged[ref] = nir_parse_address(s, instr, &word.address);
+      m->merged[ref] = nir_parse_address(s, instr, &word.address) &&
+                       !(m->is_robust && has_bounds(&word.address));
       if (!m->merged[ref])
          continue;
 
@@ -363,12 +372,13 @@ emit_access(nir_builder *b, nir_ref ref, struct word *word, struct word *end)
       b->map[ref] = nir_vec_of(b, values, size);
 }
 
-void
-nir_opt_load_store(nir_builder *b)
+static void
+merge_accesses(nir_builder *b, bool is_robust)
 {
    uint32_t count = b->from->instrs.count;
    struct merger m = {
       .b = b,
+      .is_robust = is_robust,
       .merged = arena_alloc(b->scratch, bool, count),
       .scope_closed = arena_zalloc(b->scratch, bool, count),
    };
@@ -389,6 +399,18 @@ nir_opt_load_store(nir_builder *b)
       else
          emit_access(b, ref, first, next);
    }
+}
+
+void
+nir_opt_load_store(nir_builder *b)
+{
+   merge_accesses(b, false);
+}
+
+void
+nir_opt_robust_load_store(nir_builder *b)
+{
+   merge_accesses(b, true);
 }
 
 bool

@@ -29,7 +29,7 @@ static bool
 is_kept(const struct shader_info *info, const nir_instr *instr)
 {
    return !nir_index_stream(instr) ||
-          (info->feedback && info->primitive == PRIMITIVE_POINTS);
+          (info->feedback.buffers && info->primitive == PRIMITIVE_POINTS);
 }
 
 /* The last strip ends with the thread. */

@@ -26,7 +26,8 @@ enum {
    EU_STATE = EU_CHANNEL_ENABLE + GEN_GRF_BYTES,
    EU_CONTROL = EU_STATE + GEN_GRF_BYTES,
    EU_NOTIFICATION = EU_CONTROL + GEN_GRF_BYTES,
-   EU_REGISTER_BYTES = EU_NOTIFICATION + GEN_GRF_BYTES,
+   EU_TIMESTAMP = EU_NOTIFICATION + GEN_GRF_BYTES,
+   EU_REGISTER_BYTES = EU_TIMESTAMP + GEN_GRF_BYTES,
    EU_REGISTER_COUNT = EU_REGISTER_BYTES / GEN_GRF_BYTES,
 };
 
@@ -82,10 +83,11 @@ struct eu_op {
    uint8_t num_srcs;
    bool in_order;
    bool touches_control; /* Names sr0, cr0 or ce0. */
-   bool touches_modes;   /* Names sr0 or cr0. */
-   bool halves_collide;  /* Its first half overwrites a source of its second. */
-   bool is_float;        /* Computes on floats, and not on their bits. */
-   uint8_t exec_type;    /* enum gen_type: that of the widest source. */
+   bool touches_clock;
+   bool touches_modes;  /* Names sr0 or cr0. */
+   bool halves_collide; /* Its first half overwrites a source of its second. */
+   bool is_float;       /* Computes on floats, and not on their bits. */
+   uint8_t exec_type;   /* enum gen_type: that of the widest source. */
    /* Why running it is a fault. Padding and data may follow a kernel, so only
     * an instruction that is reached counts.
     */

@@ -59,6 +59,7 @@ architecture_register(unsigned nr)
    case GEN_ARF_STATE: return EU_STATE;
    case GEN_ARF_CONTROL: return EU_CONTROL;
    case GEN_ARF_NOTIFICATION: return EU_NOTIFICATION;
+   case GEN_ARF_TIMESTAMP: return EU_TIMESTAMP;
    default: return 0;
    }
 }
@@ -88,6 +89,7 @@ place_register(struct eu_op *op, struct eu_operand *operand)
    }
    op->touches_control |=
       !general && start >= EU_CHANNEL_ENABLE && start <= EU_CONTROL;
+   op->touches_clock |= !general && start == EU_TIMESTAMP;
    op->touches_modes |= !general && (start == EU_STATE || start == EU_CONTROL);
 
    operand->kind = region_kind(operand, op->inst.exec_size);
@@ -262,7 +264,7 @@ prepare_arithmetic(struct eu_op *op)
       op->unmodelled = "an Align16 group predicate";
    if (op->dst.base >= EU_CHANNEL_ENABLE && op->dst.base < EU_CONTROL)
       op->unmodelled = "writing ce0 or sr0";
-   op->operation = eu_plan(op);
+   op->operation = op->touches_clock ? 0 : eu_plan(op);
 }
 
 static enum eu_unit

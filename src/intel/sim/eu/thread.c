@@ -270,6 +270,9 @@ execute(struct eu_thread *t)
       t->regs[EU_CHANNEL_ENABLE / 4] =
          (t->active | ~t->dispatched) >> inst->channel;
    }
+   /* There is no time here, so the clock only counts how often it is read. */
+   if (unlikely(op->touches_clock))
+      t->regs[EU_TIMESTAMP / 4]++;
 
    eu_scoreboard_wait(t, has_channels);
    if (has_channels && op->unit == EU_UNIT_ALU)

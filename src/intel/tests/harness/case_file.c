@@ -140,6 +140,8 @@ read_case(const char *path, arena *a)
    bool is_draw = scene_is_draw(&c.scene);
    if (!modules[SHADER_FRAGMENT].size == is_draw ||
        !modules[SHADER_COMPUTE].size != is_draw ||
+       !modules[SHADER_TESS_CONTROL].size != !c.scene.patch_vertices ||
+       !modules[SHADER_TESS_EVALUATION].size != !c.scene.patch_vertices ||
        (modules[SHADER_VERTEX].size && !is_draw))
       error_raise(a->exit, ERROR_INVALID, ERROR_NO_PLACE,
                   "the shaders do not suit a %s",

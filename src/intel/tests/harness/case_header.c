@@ -332,6 +332,38 @@ read_triangles(struct parser *p)
 }
 
 static void
+read_patches(struct parser *p)
+{
+   p->scene->patch_vertices = number(p, 1, SHADER_MAX_PATCH_VERTICES);
+   p->scene->vertices = p->scene->patch_vertices * number(p, 1, 64);
+}
+
+static void
+read_feedback(struct parser *p)
+{
+   struct scene *scene = p->scene;
+
+   for (const char *name; (name = next_word(p));) {
+      if (scene->num_feedback == SHADER_MAX_FEEDBACK_BUFFERS)
+         fail(p, "there are too many feedback buffers");
+      scene->feedback[scene->num_feedback++] =
+         resource_number(scene, named_resource(p, name));
+   }
+}
+
+static void
+read_alpha_to_coverage(struct parser *p)
+{
+   p->scene->alpha_to_coverage = true;
+}
+
+static void
+read_sample_shading(struct parser *p)
+{
+   p->scene->sample_shading = true;
+}
+
+static void
 read_expectation(struct parser *p)
 {
    struct scene *scene = p->scene;
@@ -402,17 +434,21 @@ read_line(struct parser *p, char *line)
       const char *keyword;
       void (*read)(struct parser *p);
    } readers[] = {
+      {"alpha-to-coverage", read_alpha_to_coverage},
       {"attribute", read_attribute},
       {"dispatch", read_dispatch},
       {"draw", read_draw},
       {"expect", read_expectation},
+      {"feedback", read_feedback},
       {"format", read_format},
       {"needs", read_needs},
       {"options", read_options},
       {"not-on-lavapipe", read_not_on_lavapipe},
       {"no-colour", read_no_colour},
       {"too-wide", read_too_wide},
+      {"patches", read_patches},
       {"push", read_push},
+      {"sample-shading", read_sample_shading},
       {"sampling", read_sampling},
       {"set", read_set},
       {"shape", read_shape},

@@ -56,11 +56,11 @@ bool run_in_interpreter(const struct scene *scene,
                         const struct interpretation *how, arena *a,
                         struct contents *contents, struct error *error);
 
-/* Lavapipe, with every feature that it has. */
+/* Lavapipe or the GPU of `tarn run`, with every core feature that it has. */
 struct vulkan;
 
-/* ERROR_UNSUPPORTED means that it is not installed. */
-struct vulkan *vulkan_open(struct error *error);
+/* ERROR_UNSUPPORTED means that lavapipe is not installed. */
+struct vulkan *vulkan_open(bool is_lavapipe, struct error *error);
 void vulkan_close(struct vulkan *vulkan);
 uint32_t vulkan_subgroup_size(const struct vulkan *vulkan);
 

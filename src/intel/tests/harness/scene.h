@@ -11,7 +11,7 @@
 #include "util/vec.h"
 
 #define SCENE_VIEWPORT 64
-#define SCENE_STAGES 3 /* One for each enum shader_stage. */
+#define SCENE_STAGES SHADER_STAGE_COUNT
 
 enum resource_kind {
    RESOURCE_STORAGE,
@@ -69,6 +69,12 @@ struct scene {
     */
    uint32_t width, height, samples;
    uint32_t vertices, instances, first_vertex, first_instance;
+
+   /* Only a Vulkan driver runs these, and tessellation and geometry. */
+   uint32_t patch_vertices; /* If not 0, the list is of such patches. */
+   uint32_t feedback[SHADER_MAX_FEEDBACK_BUFFERS],
+      num_feedback; /* Resources. */
+   bool alpha_to_coverage, sample_shading;
 };
 
 /* The words of each resource, in the scene's order. */
@@ -92,6 +98,14 @@ static inline bool
 scene_is_draw(const struct scene *scene)
 {
    return scene->width != 0;
+}
+
+static inline bool
+scene_needs_vulkan(const struct scene *scene)
+{
+   return scene->patch_vertices || scene->modules[SHADER_GEOMETRY].size ||
+          scene->num_feedback || scene->alpha_to_coverage ||
+          scene->sample_shading;
 }
 
 static inline unsigned

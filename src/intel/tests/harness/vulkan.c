@@ -1,4 +1,5 @@
-/* Runs a scene on lavapipe, which shares no code with Tarn. */
+/* Runs a scene on Tarn's driver, or on lavapipe, which shares no code with it.
+ */
 #include "intel/tests/harness/vulkan.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ vulkan_check(const struct vulkan_job *job, VkResult result, const char *call)
 }
 
 static bool
-find_lavapipe(struct vulkan *vulkan)
+find_device(struct vulkan *vulkan, bool is_lavapipe)
 {
    VkApplicationInfo application = {TYPE(APPLICATION_INFO),
                                     .apiVersion = VK_API_VERSION_1_3};
@@ -34,7 +35,7 @@ find_lavapipe(struct vulkan *vulkan)
       VkPhysicalDeviceProperties2 all = {TYPE(PHYSICAL_DEVICE_PROPERTIES_2),
                                          .pNext = &driver};
       vkGetPhysicalDeviceProperties2(gpus[i], &all);
-      if (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
+      if (is_lavapipe == (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)) {
          vulkan->gpu = gpus[i];
          vulkan->subgroup_size = properties.subgroupSize;
          return true;
@@ -46,8 +47,12 @@ find_lavapipe(struct vulkan *vulkan)
 static VkResult
 create_device(struct vulkan *vulkan)
 {
+   static const char *const feedback_name =
+      VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME;
+   VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback = {
+      TYPE(PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT)};
    VkPhysicalDeviceVulkan13Features v13 = {
-      TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)};
+      TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES), .pNext = &feedback};
    VkPhysicalDeviceVulkan12Features v12 = {
       TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), .pNext = &v13};
    VkPhysicalDeviceVulkan11Features v11 = {
@@ -59,14 +64,18 @@ create_device(struct vulkan *vulkan)
    VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO),
                                     .queueCount = 1,
                                     .pQueuePriorities = &(float){1}};
-   VkDeviceCreateInfo info = {TYPE(DEVICE_CREATE_INFO), .pNext = &features,
+   VkDeviceCreateInfo info = {TYPE(DEVICE_CREATE_INFO),
+                              .pNext = &features,
                               .queueCreateInfoCount = 1,
-                              .pQueueCreateInfos = &queue};
+                              .pQueueCreateInfos = &queue,
+                              .enabledExtensionCount =
+                                 feedback.transformFeedback,
+                              .ppEnabledExtensionNames = &feedback_name};
    return vkCreateDevice(vulkan->gpu, &info, NULL, &vulkan->device);
 }
 
 struct vulkan *
-vulkan_open(struct error *error)
+vulkan_open(bool is_lavapipe, struct error *error)
 {
    struct vulkan *vulkan = calloc(1, sizeof(*vulkan));
    if (!vulkan) {
@@ -74,9 +83,12 @@ vulkan_open(struct error *error)
       return NULL;
    }
 
-   if (!find_lavapipe(vulkan))
-      error_set(error, ERROR_UNSUPPORTED, ERROR_NO_PLACE,
-                "lavapipe was not found; install mesa-vulkan-drivers");
+   if (!find_device(vulkan, is_lavapipe))
+      error_set(error, is_lavapipe ? ERROR_UNSUPPORTED : ERROR_INVALID,
+                ERROR_NO_PLACE, "%s",
+                is_lavapipe
+                   ? "lavapipe was not found; install mesa-vulkan-drivers"
+                   : "there is no GPU; use tarn run");
    else if (create_device(vulkan) < 0)
       error_set(error, ERROR_INTERNAL, ERROR_NO_PLACE, "vkCreateDevice failed");
    else
@@ -150,6 +162,28 @@ record_inputs(const struct vulkan_job *job, VkCommandBuffer commands)
    wait_for_everything(commands);
 }
 
+#define EXTENSION(job, name)                                                   \
+   ((PFN_##name)vkGetDeviceProcAddr((job)->device, #name))
+
+static void
+draw(const struct vulkan_job *job, VkCommandBuffer commands)
+{
+   const struct scene *scene = job->scene;
+
+   for (uint32_t i = 0; i < scene->num_feedback; i++) {
+      EXTENSION(job, vkCmdBindTransformFeedbackBuffersEXT)
+      (commands, i, 1, &job->resources[scene->feedback[i]].buffer,
+       &(VkDeviceSize){0}, NULL);
+   }
+   if (scene->num_feedback)
+      EXTENSION(job, vkCmdBeginTransformFeedbackEXT)
+   (commands, 0, 0, NULL, NULL);
+   vkCmdDraw(commands, scene->vertices, scene->instances, scene->first_vertex,
+             scene->first_instance);
+   if (scene->num_feedback)
+      EXTENSION(job, vkCmdEndTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
+}
+
 static void
 record_draw(struct vulkan_job *job, VkCommandBuffer commands)
 {
@@ -166,8 +200,7 @@ record_draw(struct vulkan_job *job, VkCommandBuffer commands)
    vkCmdResetQueryPool(commands, job->queries, 0, 1);
    vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
    vkCmdBeginQuery(commands, job->queries, 0, VK_QUERY_CONTROL_PRECISE_BIT);
-   vkCmdDraw(commands, scene->vertices, scene->instances, scene->first_vertex,
-             scene->first_instance);
+   draw(job, commands);
    vkCmdEndQuery(commands, job->queries, 0);
    vkCmdEndRenderPass(commands);
 }

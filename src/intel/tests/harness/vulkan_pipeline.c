@@ -103,6 +103,26 @@ describe_attributes(struct vulkan_job *job)
    };
 }
 
+static uint32_t
+create_graphics_stages(struct vulkan_job *job,
+                       VkPipelineShaderStageCreateInfo *stages)
+{
+   static const VkShaderStageFlagBits bits[SCENE_STAGES] = {
+      [SHADER_VERTEX] = VK_SHADER_STAGE_VERTEX_BIT,
+      [SHADER_TESS_CONTROL] = VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
+      [SHADER_TESS_EVALUATION] = VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
+      [SHADER_GEOMETRY] = VK_SHADER_STAGE_GEOMETRY_BIT,
+      [SHADER_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT,
+   };
+   uint32_t count = 0;
+
+   for (enum shader_stage stage = 0; stage < SCENE_STAGES; stage++) {
+      if (stage == SHADER_VERTEX || job->scene->modules[stage].size)
+         stages[count++] = create_stage(job, stage, bits[stage]);
+   }
+   return count;
+}
+
 static void
 create_graphics_pipeline(struct vulkan_job *job)
 {
@@ -112,14 +132,15 @@ create_graphics_pipeline(struct vulkan_job *job)
    for (unsigned i = 0; i < ARRAY_SIZE(blends); i++)
       blends[i] = (VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xf};
 
-   VkPipelineShaderStageCreateInfo stages[] = {
-      create_stage(job, SHADER_VERTEX, VK_SHADER_STAGE_VERTEX_BIT),
-      create_stage(job, SHADER_FRAGMENT, VK_SHADER_STAGE_FRAGMENT_BIT),
-   };
+   VkPipelineShaderStageCreateInfo stages[SCENE_STAGES];
+   VkPipelineTessellationStateCreateInfo tessellation = {
+      TYPE(PIPELINE_TESSELLATION_STATE_CREATE_INFO),
+      .patchControlPoints = scene->patch_vertices};
    VkPipelineVertexInputStateCreateInfo input = describe_attributes(job);
    VkPipelineInputAssemblyStateCreateInfo assembly = {
       TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
-      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+      .topology = scene->patch_vertices ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                                        : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
    VkPipelineViewportStateCreateInfo viewport = {
       TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO),
       .viewportCount = 1,
@@ -131,7 +152,9 @@ create_graphics_pipeline(struct vulkan_job *job)
       TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .lineWidth = 1};
    VkPipelineMultisampleStateCreateInfo multisample = {
       TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
-      .rasterizationSamples = scene->samples};
+      .rasterizationSamples = scene->samples,
+      .sampleShadingEnable = scene->sample_shading, .minSampleShading = 1,
+      .alphaToCoverageEnable = scene->alpha_to_coverage};
    VkPipelineDepthStencilStateCreateInfo depth = {
       TYPE(PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO),
       .depthTestEnable = has_depth, .depthWriteEnable = has_depth,
@@ -142,10 +165,11 @@ create_graphics_pipeline(struct vulkan_job *job)
 
    VkGraphicsPipelineCreateInfo info = {
       TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
-      .stageCount = ARRAY_SIZE(stages),
+      .stageCount = create_graphics_stages(job, stages),
       .pStages = stages,
       .pVertexInputState = &input,
       .pInputAssemblyState = &assembly,
+      .pTessellationState = &tessellation,
       .pViewportState = &viewport,
       .pRasterizationState = &raster,
       .pMultisampleState = &multisample,

@@ -47,7 +47,7 @@ vulkan_format(const struct resource *r)
    return formats[r->shape.format];
 }
 
-/* Lavapipe has one kind of memory, which the host can see. */
+/* On both drivers, the host can see the first kind of memory. */
 static VkDeviceMemory
 allocate(struct vulkan_job *job, VkMemoryRequirements need)
 {
@@ -76,6 +76,7 @@ create_buffer(struct vulkan_job *job, const struct resource *r,
                VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+               VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
                VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
    };
    VkMemoryRequirements need;

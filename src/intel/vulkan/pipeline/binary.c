@@ -49,14 +49,12 @@ tvk_job_key(const struct tvk_job *job)
    return (struct tvk_key){digest.low64, digest.high64};
 }
 
-/* In a binary, this stands for any pointer but NULL. */
-#define PRESENT ((const void *)ALIGNMENT)
-
 /* What a kernel points to: X(member, bytes). Empty arrays become NULL. */
 #define KERNEL_ARRAYS(k, X)                                                    \
    X(code, (size_t)(k)->code_size)                                             \
    X(constant_data, (size_t)(k)->constant_data_size)                           \
-   X(info.feedback, (k)->info.feedback ? sizeof(struct shader_feedback) : 0)   \
+   X(info.feedback.captures,                                                   \
+     (k)->info.feedback.num_captures * sizeof(struct shader_capture))          \
    X(surfaces, (k)->num_surfaces * sizeof(struct gen_table_entry))             \
    X(samplers, (k)->num_samplers * sizeof(struct gen_table_entry))
 
@@ -110,8 +108,8 @@ tvk_binary_pack(struct tvk_key key, const struct gen_kernel *kernels,
    for (uint32_t i = 0; i < count; i++) {
       struct gen_kernel *kernel = memcpy(end, &kernels[i], sizeof(*kernel));
       end = tvk_kernel_move_arrays(kernel, end + sizeof(*kernel));
-#define HIDE(member, bytes) kernel->member = kernel->member ? PRESENT : NULL;
-      KERNEL_ARRAYS(kernel, HIDE)
+#define CLEAR(member, bytes) kernel->member = NULL;
+      KERNEL_ARRAYS(kernel, CLEAR)
    }
 
    *binary = (struct tvk_binary){.size = size, .key = key};
