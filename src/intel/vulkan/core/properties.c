@@ -5,6 +5,7 @@
 
 #include "intel/vulkan/cmd/cmd.h"
 #include "intel/vulkan/core/instance.h"
+#include "intel/vulkan/resources/descriptor.h"
 
 #define HAS(name) tvk_has_capability(physical, SpvCapability##name)
 
@@ -21,7 +22,7 @@
 #define STAGE_UNIFORM_BUFFERS 64
 #define STAGE_INPUT_ATTACHMENTS 64
 #define DYNAMIC_BUFFERS 8
-#define BINDLESS_DESCRIPTORS (1u << 20)
+#define BINDLESS_DESCRIPTORS TVK_MAX_SET_DESCRIPTORS
 #define INLINE_BLOCKS 32
 
 static const VkPhysicalDeviceLimits limits = {
@@ -200,7 +201,7 @@ choose_descriptor_limits(struct tvk_properties *p)
    p->maxDescriptorSetUpdateAfterBindInputAttachments =
       limits.maxDescriptorSetInputAttachments;
 
-   p->maxInlineUniformBlockSize = 4096;
+   p->maxInlineUniformBlockSize = TVK_MAX_INLINE_BLOCK_BYTES;
    p->maxInlineUniformTotalSize = UINT16_MAX;
    p->maxPerStageDescriptorInlineUniformBlocks = INLINE_BLOCKS;
    p->maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks = INLINE_BLOCKS;

@@ -4,6 +4,7 @@ tvk_sources += files(
   'descriptor_pool.c',
   'descriptor_update.c',
   'format.c',
+  'format_properties.c',
   'image.c',
   'sampler.c',
   'surface.c',
