@@ -23,6 +23,7 @@ libharness = static_library(
     'harness/raster.c',
     'harness/scene.c',
     'harness/vulkan.c',
+    'harness/vulkan_device.c',
     'harness/vulkan_pipeline.c',
     'harness/vulkan_resources.c',
   ),
@@ -55,6 +56,23 @@ stage_folders = ['arithmetic', 'flow', 'fragment', 'images', 'memory', 'textures
 
 foreach folder : feature_folders + stage_folders
   test('cases-' + folder, run_case, args: cases / folder, suite: 'execution', timeout: 600)
+endforeach
+
+# The validation layer keeps memory until the process ends.
+foreach name, folders : {'features': feature_folders, 'stages': stage_folders + ['stages']}
+  places = []
+  foreach folder : folders
+    places += cases / folder
+  endforeach
+  test(
+    'driver-cases-' + name,
+    prog_tarn,
+    args: ['run', '--', run_case, '--driver', places],
+    depends: libvulkan_tarn,
+    env: {'ASAN_OPTIONS': 'detect_leaks=0', 'TARN_DEBUG': 'validate', 'MESA_SHADER_CACHE_DISABLE': 'true'},
+    suite: 'execution',
+    timeout: 600,
+  )
 endforeach
 
 foreach sabotage : ['terminate', 'stores']

@@ -22,6 +22,8 @@ static const char usage[] =
    "  -S, --nir, --mir     print the assembly, or the IR after each pass\n"
    "Other checks:\n"
    "  --interpreter        run in the NIR interpreter, plain and optimised\n"
+   "  --driver             under `tarn run`: run on Tarn's driver with the\n"
+   "                       validation layer, on each platform at each width\n"
    "  --lavapipe           run on lavapipe, to check the expectations\n"
    "  --vulkan             run on the Vulkan driver of tarn run\n"
    "  --sabotage terminate|stores\n"
@@ -44,7 +46,7 @@ enum verdict {
 struct runner {
    enum verdict (*check)(struct runner *r, const struct test_case *c);
    struct configuration config;
-   struct vulkan *vulkan;
+   struct vulkan *vulkan, *drivers[ARRAY_SIZE(devices)][ARRAY_SIZE(widths)];
    uint32_t sabotage;
    unsigned noticed[ARRAY_SIZE(devices)][FIXED_WIDTHS];
 
@@ -230,15 +232,16 @@ check_everywhere(struct runner *r, const struct test_case *c)
 }
 
 static enum verdict
-check_on_vulkan(struct runner *r, const struct test_case *c)
+check_on_device(struct runner *r, const struct test_case *c,
+                struct vulkan *vulkan, const char *name)
 {
    struct run run;
    arena_reset(&r->run_arena);
-   run.finished = run_on_vulkan(r->vulkan, &c->scene, &r->run_arena,
-                                &run.contents, &run.error);
+   run.finished = run_on_vulkan(vulkan, &c->scene, &r->run_arena, &run.contents,
+                                &run.error);
    enum verdict verdict = judge(r, c, &run);
    if (verdict != PASSED) {
-      printf("FAIL %s through Vulkan\n", r->path);
+      printf("FAIL %s on %s\n", r->path, name);
       explain(c, &run);
    }
    return verdict;
@@ -247,7 +250,52 @@ check_on_vulkan(struct runner *r, const struct test_case *c)
 static enum verdict
 check_on_lavapipe(struct runner *r, const struct test_case *c)
 {
-   return c->not_on_lavapipe ? SKIPPED : check_on_vulkan(r, c);
+   return c->not_on_lavapipe ? SKIPPED
+                             : check_on_device(r, c, r->vulkan, "lavapipe");
+}
+
+static enum verdict
+check_on_vulkan(struct runner *r, const struct test_case *c)
+{
+   return check_on_device(r, c, r->vulkan, "Vulkan");
+}
+
+/* The driver takes the nearest width where the forced one is not allowed. */
+static enum verdict
+check_on_driver(struct runner *r, const struct test_case *c)
+{
+   for (unsigned d = 0; d < ARRAY_SIZE(devices); d++) {
+      for (unsigned w = 0; w < ARRAY_SIZE(widths); w++) {
+         struct vulkan **driver = &r->drivers[d][w];
+         struct error error;
+         if (!*driver &&
+             !(*driver = vulkan_open_tarn(devices[d], widths[w], &error))) {
+            print_error(&error);
+            return FAILED;
+         }
+
+         char name[64];
+         snprintf(name, sizeof(name), "the driver, -p %s --simd %u",
+                  devices[d]->name, widths[w]);
+         if (check_on_device(r, c, *driver, name) != PASSED) {
+            /* The device may be lost. */
+            vulkan_close(*driver);
+            *driver = NULL;
+            return FAILED;
+         }
+      }
+   }
+   return PASSED;
+}
+
+static void
+close_devices(const struct runner *r)
+{
+   vulkan_close(r->vulkan);
+   for (unsigned d = 0; d < ARRAY_SIZE(devices); d++) {
+      for (unsigned w = 0; w < ARRAY_SIZE(widths); w++)
+         vulkan_close(r->drivers[d][w]);
+   }
 }
 
 static enum verdict
@@ -328,6 +376,7 @@ parse_options(struct runner *r, int argc, char **argv)
       {"nir", no_argument, NULL, 'n'},
       {"mir", no_argument, NULL, 'm'},
       {"interpreter", no_argument, NULL, 'I'},
+      {"driver", no_argument, NULL, 'D'},
       {"lavapipe", no_argument, NULL, 'L'},
       {"vulkan", no_argument, NULL, 'V'},
       {"sabotage", required_argument, NULL, 'B'},
@@ -338,6 +387,8 @@ parse_options(struct runner *r, int argc, char **argv)
         (option = getopt_long(argc, argv, "p:S", options, NULL)) != -1;) {
       if (option == 'I') {
          r->check = check_in_interpreter;
+      } else if (option == 'D') {
+         r->check = check_on_driver;
       } else if (option == 'L') {
          r->check = check_on_lavapipe;
       } else if (option == 'V') {
@@ -378,8 +429,7 @@ main(int argc, char **argv)
    }
    for (int i = optind; i < argc; i++)
       check_place(&r, argv[i]);
-   if (r.vulkan)
-      vulkan_close(r.vulkan);
+   close_devices(&r);
 
    unsigned failed = r.verdicts[WRONG_VALUES] + r.verdicts[FAILED];
    printf("%u cases passed, %u failed, %u skipped, in %u runs\n",

@@ -253,6 +253,18 @@ read_shape(struct parser *p)
 }
 
 static void
+read_cube(struct parser *p)
+{
+   last_resource(p)->is_cube = true;
+}
+
+static void
+read_subpass_input(struct parser *p)
+{
+   last_resource(p)->is_subpass_input = true;
+}
+
+static void
 read_sampling(struct parser *p)
 {
    read_sampler_options(p, &last_resource(p)->sampler);
@@ -318,8 +330,17 @@ static void
 read_no_colour(struct parser *p)
 {
    if (last_resource(p)->kind != RESOURCE_COLOUR)
-      fail(p, "no-colour directly follows draw");
+      fail(p, "this line must directly follow draw");
    p->scene->resources.count--;
+}
+
+static void
+read_blend(struct parser *p)
+{
+   read_no_colour(p);
+   scene_add_target(p->scene, p->arena, RESOURCE_COLOUR, 0,
+                    SIM_FORMAT_RGBA32_FLOAT);
+   p->scene->blends = true;
 }
 
 static void
@@ -436,6 +457,8 @@ read_line(struct parser *p, char *line)
    } readers[] = {
       {"alpha-to-coverage", read_alpha_to_coverage},
       {"attribute", read_attribute},
+      {"blend", read_blend},
+      {"cube", read_cube},
       {"dispatch", read_dispatch},
       {"draw", read_draw},
       {"expect", read_expectation},
@@ -452,6 +475,7 @@ read_line(struct parser *p, char *line)
       {"sampling", read_sampling},
       {"set", read_set},
       {"shape", read_shape},
+      {"subpass-input", read_subpass_input},
       {"target", read_target},
       {"tolerance", read_tolerance},
       {"triangles", read_triangles},

@@ -166,16 +166,17 @@ merge_pixel(struct driver *d, const struct triangle *triangle,
          d->scene, d->contents, triangle, quad, p, samples,
          kernel->fragment.writes_depth ? &pixel->depth : NULL);
 
-   /* Nothing blends here, so a second source goes to the next target. */
-   const struct resource *next = scene_find(d->scene, RESOURCE_COLOUR, 1);
-   if (pixel->has_second_color && next)
-      raster_write_colour(d->scene, d->contents, next, quad, p, samples,
-                          pixel->second_color.value);
+   uint32_t blended[4];
+   for (unsigned c = 0; c < 4; c++)
+      blended[c] =
+         float_to_bits(bits_to_float(pixel->color[0].value[c]) *
+                       (1 - bits_to_float(pixel->second_color.value[c])));
 
    foreach_bit(location, pixel->targets) {
-      raster_write_colour(d->scene, d->contents,
-                          scene_find(d->scene, RESOURCE_COLOUR, location), quad,
-                          p, samples, pixel->color[location].value);
+      raster_write_colour(
+         d->scene, d->contents, scene_find(d->scene, RESOURCE_COLOUR, location),
+         quad, p, samples,
+         d->scene->blends ? blended : pixel->color[location].value);
    }
 }
 

@@ -61,6 +61,11 @@ struct vulkan;
 
 /* ERROR_UNSUPPORTED means that lavapipe is not installed. */
 struct vulkan *vulkan_open(bool is_lavapipe, struct error *error);
+
+/* Tarn's driver under the validation layer, for that platform and width. */
+struct vulkan *vulkan_open_tarn(const struct gen_device *device, uint32_t simd,
+                                struct error *error);
+
 void vulkan_close(struct vulkan *vulkan);
 uint32_t vulkan_subgroup_size(const struct vulkan *vulkan);
 

@@ -42,6 +42,8 @@ struct resource {
    uint32_t set, binding, element;
    struct sim_surface shape; /* Without its address. */
    struct sim_sampler sampler;
+   /* Only Vulkan tells these from a 2D array and from a texture. */
+   bool is_cube, is_subpass_input;
 
    uint32_t count; /* Of words. */
    uint32_t *initial;
@@ -69,6 +71,7 @@ struct scene {
     */
    uint32_t width, height, samples;
    uint32_t vertices, instances, first_vertex, first_instance;
+   bool blends; /* Location 0 gets its first source * (1 - its second). */
 
    /* Only a Vulkan driver runs these, and tessellation and geometry. */
    uint32_t patch_vertices; /* If not 0, the list is of such patches. */

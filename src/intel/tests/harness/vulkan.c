@@ -1,10 +1,5 @@
-/* Runs a scene on Tarn's driver, or on lavapipe, which shares no code with it.
- */
+/* Runs a scene on a Vulkan driver. */
 #include "intel/tests/harness/vulkan.h"
-
-#include <stdlib.h>
-
-#define MAX_DEVICES 16
 
 void
 vulkan_check(const struct vulkan_job *job, VkResult result, const char *call)
@@ -12,103 +7,6 @@ vulkan_check(const struct vulkan_job *job, VkResult result, const char *call)
    if (result < 0)
       error_raise(job->arena->exit, ERROR_INTERNAL, ERROR_NO_PLACE,
                   "%.*s returned %d", (int)strcspn(call, "("), call, result);
-}
-
-static bool
-find_device(struct vulkan *vulkan, bool is_lavapipe)
-{
-   VkApplicationInfo application = {TYPE(APPLICATION_INFO),
-                                    .apiVersion = VK_API_VERSION_1_3};
-   VkInstanceCreateInfo info = {TYPE(INSTANCE_CREATE_INFO),
-                                .pApplicationInfo = &application};
-   VkPhysicalDevice gpus[MAX_DEVICES];
-   uint32_t count = MAX_DEVICES;
-   if (vkCreateInstance(&info, NULL, &vulkan->instance) < 0 ||
-       vkEnumeratePhysicalDevices(vulkan->instance, &count, gpus) < 0)
-      return false;
-
-   for (uint32_t i = 0; i < count; i++) {
-      VkPhysicalDeviceVulkan11Properties properties = {
-         TYPE(PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES)};
-      VkPhysicalDeviceDriverProperties driver = {
-         TYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES), .pNext = &properties};
-      VkPhysicalDeviceProperties2 all = {TYPE(PHYSICAL_DEVICE_PROPERTIES_2),
-                                         .pNext = &driver};
-      vkGetPhysicalDeviceProperties2(gpus[i], &all);
-      if (is_lavapipe == (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)) {
-         vulkan->gpu = gpus[i];
-         vulkan->subgroup_size = properties.subgroupSize;
-         return true;
-      }
-   }
-   return false;
-}
-
-static VkResult
-create_device(struct vulkan *vulkan)
-{
-   static const char *const feedback_name =
-      VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME;
-   VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback = {
-      TYPE(PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT)};
-   VkPhysicalDeviceVulkan13Features v13 = {
-      TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES), .pNext = &feedback};
-   VkPhysicalDeviceVulkan12Features v12 = {
-      TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), .pNext = &v13};
-   VkPhysicalDeviceVulkan11Features v11 = {
-      TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), .pNext = &v12};
-   VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2),
-                                         .pNext = &v11};
-   vkGetPhysicalDeviceFeatures2(vulkan->gpu, &features);
-
-   VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO),
-                                    .queueCount = 1,
-                                    .pQueuePriorities = &(float){1}};
-   VkDeviceCreateInfo info = {TYPE(DEVICE_CREATE_INFO),
-                              .pNext = &features,
-                              .queueCreateInfoCount = 1,
-                              .pQueueCreateInfos = &queue,
-                              .enabledExtensionCount =
-                                 feedback.transformFeedback,
-                              .ppEnabledExtensionNames = &feedback_name};
-   return vkCreateDevice(vulkan->gpu, &info, NULL, &vulkan->device);
-}
-
-struct vulkan *
-vulkan_open(bool is_lavapipe, struct error *error)
-{
-   struct vulkan *vulkan = calloc(1, sizeof(*vulkan));
-   if (!vulkan) {
-      error_set(error, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
-      return NULL;
-   }
-
-   if (!find_device(vulkan, is_lavapipe))
-      error_set(error, is_lavapipe ? ERROR_UNSUPPORTED : ERROR_INVALID,
-                ERROR_NO_PLACE, "%s",
-                is_lavapipe
-                   ? "lavapipe was not found; install mesa-vulkan-drivers"
-                   : "there is no GPU; use tarn run");
-   else if (create_device(vulkan) < 0)
-      error_set(error, ERROR_INTERNAL, ERROR_NO_PLACE, "vkCreateDevice failed");
-   else
-      return vulkan;
-   vulkan_close(vulkan);
-   return NULL;
-}
-
-void
-vulkan_close(struct vulkan *vulkan)
-{
-   vkDestroyDevice(vulkan->device, NULL);
-   vkDestroyInstance(vulkan->instance, NULL);
-   free(vulkan);
-}
-
-uint32_t
-vulkan_subgroup_size(const struct vulkan *vulkan)
-{
-   return vulkan->subgroup_size;
 }
 
 static void
@@ -288,6 +186,7 @@ run_on_vulkan(struct vulkan *vulkan, const struct scene *scene, arena *a,
       .device = vulkan->device, .scene = scene, .arena = a};
    struct error_exit exit = {.error = error}, *outer = a->exit;
    a->exit = &exit;
+   vulkan->complaint.kind = ERROR_NONE;
    bool ran = run(&job, contents);
    a->exit = outer;
 
@@ -295,5 +194,7 @@ run_on_vulkan(struct vulkan *vulkan, const struct scene *scene, arena *a,
    vkDestroyQueryPool(job.device, job.queries, NULL);
    vulkan_destroy_pipeline(&job);
    vulkan_destroy_resources(&job);
-   return ran;
+   if (vulkan->complaint.kind != ERROR_NONE)
+      *error = vulkan->complaint;
+   return ran && vulkan->complaint.kind == ERROR_NONE;
 }

@@ -15,6 +15,8 @@ struct vulkan {
    VkPhysicalDevice gpu;
    VkDevice device;
    uint32_t subgroup_size;
+   VkDebugUtilsMessengerEXT messenger;
+   struct error complaint; /* The run's first, from the layer or the driver. */
 };
 
 /* Each resource has a mapped buffer. An image is copied from it and back. */

@@ -3,7 +3,11 @@
 
 #include "default_vert.h"
 
-#define MAX_ATTACHMENTS (SHADER_MAX_COLOR_TARGETS + 1)
+enum {
+   DEPTH_ATTACHMENT = SHADER_MAX_COLOR_TARGETS,
+   INPUT_ATTACHMENT,
+   MAX_ATTACHMENTS,
+};
 
 static VkPipelineShaderStageCreateInfo
 create_stage(struct vulkan_job *job, enum shader_stage stage,
@@ -23,6 +27,21 @@ create_stage(struct vulkan_job *job, enum shader_stage stage,
       .module = job->modules[stage], .pName = "main"};
 }
 
+static const struct resource *
+find_attachment(const struct scene *scene, uint32_t use)
+{
+   if (use < DEPTH_ATTACHMENT)
+      return scene_find(scene, RESOURCE_COLOUR, use);
+   if (use == DEPTH_ATTACHMENT)
+      return scene_find(scene, RESOURCE_DEPTH, 0);
+
+   vec_foreach(&scene->resources, r) {
+      if (r->is_subpass_input)
+         return r;
+   }
+   return NULL;
+}
+
 /* Returns the number of colour locations, unused ones included. */
 static uint32_t
 create_render_pass(struct vulkan_job *job)
@@ -34,14 +53,14 @@ create_render_pass(struct vulkan_job *job)
    VkImageView views[MAX_ATTACHMENTS];
    VkSubpassDescription subpass = {
       .pColorAttachments = uses,
-      .pDepthStencilAttachment = &uses[SHADER_MAX_COLOR_TARGETS],
+      .pDepthStencilAttachment = &uses[DEPTH_ATTACHMENT],
+      .inputAttachmentCount = 1,
+      .pInputAttachments = &uses[INPUT_ATTACHMENT],
    };
    uint32_t count = 0;
 
    for (uint32_t i = 0; i < MAX_ATTACHMENTS; i++) {
-      const struct resource *r = i < SHADER_MAX_COLOR_TARGETS
-                                    ? scene_find(scene, RESOURCE_COLOUR, i)
-                                    : scene_find(scene, RESOURCE_DEPTH, 0);
+      const struct resource *r = find_attachment(scene, i);
       uses[i] =
          (VkAttachmentReference){r ? count : VK_ATTACHMENT_UNUSED, general};
       if (!r)
@@ -131,6 +150,11 @@ create_graphics_pipeline(struct vulkan_job *job)
    VkPipelineColorBlendAttachmentState blends[SHADER_MAX_COLOR_TARGETS];
    for (unsigned i = 0; i < ARRAY_SIZE(blends); i++)
       blends[i] = (VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xf};
+   blends[0].blendEnable = scene->blends;
+   if (scene->blends) {
+      blends[0].srcColorBlendFactor = VK_BLEND_FACTOR_ONE_MINUS_SRC1_COLOR;
+      blends[0].srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE_MINUS_SRC1_ALPHA;
+   }
 
    VkPipelineShaderStageCreateInfo stages[SCENE_STAGES];
    VkPipelineTessellationStateCreateInfo tessellation = {

@@ -20,6 +20,24 @@ static const struct {
    [RESOURCE_DEPTH] = {.image = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT},
 };
 
+static VkDescriptorType
+descriptor_type(const struct resource *r)
+{
+   return r->is_subpass_input ? VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT
+                              : kinds[r->kind].descriptor;
+}
+
+static VkImageViewType
+view_type(const struct resource *r)
+{
+   if (r->is_cube)
+      return r->shape.depth > 6 ? VK_IMAGE_VIEW_TYPE_CUBE_ARRAY
+                                : VK_IMAGE_VIEW_TYPE_CUBE;
+   return r->shape.type - SIM_SURFACE_1D +
+          (r->shape.array ? VK_IMAGE_VIEW_TYPE_1D_ARRAY
+                          : VK_IMAGE_VIEW_TYPE_1D);
+}
+
 static bool
 compares_depth(const struct resource *r)
 {
@@ -133,6 +151,7 @@ create_image(struct vulkan_job *job, const struct resource *r,
    describe_levels(job, r, v);
    VkImageCreateInfo info = {
       TYPE(IMAGE_CREATE_INFO),
+      .flags = r->is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
       .imageType = VK_IMAGE_TYPE_1D + dimension,
       .format = vulkan_format(r),
       .extent = v->regions[0].imageExtent,
@@ -140,7 +159,8 @@ create_image(struct vulkan_job *job, const struct resource *r,
       .arrayLayers = v->range.layerCount,
       .samples = resource_has_descriptor(r) ? 1 : job->scene->samples,
       .usage = kinds[r->kind].image | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-               VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+               VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+               (r->is_subpass_input ? VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT : 0),
    };
    VkMemoryRequirements need;
    CHECK(job, vkCreateImage(job->device, &info, NULL, &v->image));
@@ -149,11 +169,8 @@ create_image(struct vulkan_job *job, const struct resource *r,
    CHECK(job, vkBindImageMemory(job->device, v->image, v->image_memory, 0));
 
    VkImageViewCreateInfo view = {
-      TYPE(IMAGE_VIEW_CREATE_INFO),
-      .image = v->image,
-      .viewType = dimension + (r->shape.array ? VK_IMAGE_VIEW_TYPE_1D_ARRAY
-                                              : VK_IMAGE_VIEW_TYPE_1D),
-      .format = info.format,
+      TYPE(IMAGE_VIEW_CREATE_INFO), .image = v->image,
+      .viewType = view_type(r),     .format = info.format,
       .subresourceRange = v->range,
    };
    CHECK(job, vkCreateImageView(job->device, &view, NULL, &v->image_view));
@@ -199,8 +216,10 @@ create_set_layout(struct vulkan_job *job, uint32_t set)
    vec_foreach(&scene->resources, r) {
       if (resource_has_descriptor(r) && r->set == set && !r->element)
          bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding){
-            r->binding, kinds[r->kind].descriptor, scene_binding_size(scene, r),
-            VK_SHADER_STAGE_ALL, NULL};
+            r->binding, descriptor_type(r), scene_binding_size(scene, r),
+            r->is_subpass_input ? VK_SHADER_STAGE_FRAGMENT_BIT
+                                : VK_SHADER_STAGE_ALL,
+            NULL};
    }
    CHECK(job, vkCreateDescriptorSetLayout(job->device, &info, NULL,
                                           &job->set_layouts[set]));
@@ -209,7 +228,8 @@ create_set_layout(struct vulkan_job *job, uint32_t set)
 static void
 create_sets(struct vulkan_job *job)
 {
-   VkDescriptorPoolSize sizes[RESOURCE_PUSH];
+   VkDescriptorPoolSize sizes[RESOURCE_PUSH + 1] = {
+      [RESOURCE_PUSH] = {VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, 1}};
    for (unsigned kind = 0; kind < RESOURCE_PUSH; kind++)
       sizes[kind] = (VkDescriptorPoolSize){kinds[kind].descriptor,
                                            job->scene->resources.count};
@@ -248,7 +268,7 @@ write_descriptor(struct vulkan_job *job, const struct resource *r,
       .dstBinding = r->binding,
       .dstArrayElement = r->element,
       .descriptorCount = 1,
-      .descriptorType = kinds[r->kind].descriptor,
+      .descriptorType = descriptor_type(r),
       .pImageInfo = &(VkDescriptorImageInfo){v->sampler, v->image_view,
                                              VK_IMAGE_LAYOUT_GENERAL},
       .pBufferInfo = &(VkDescriptorBufferInfo){v->buffer, 0, VK_WHOLE_SIZE},
