@@ -8,16 +8,15 @@ tvk_cmd_pipe_control(struct tvk_cmd *cmd, struct gen_pipe_control control)
 {
    unsigned ver = cmd->device->ver;
 
-   if (ver == 9 && control.invalidate_vertices) {
-      tvk_emit(cmd, pipe_control, 0);
-      if (!control.write) {
-         control.write = TVK_WRITE_VALUE;
-         control.address = cmd->device->sink.address;
-      }
+   if (ver == 9 && control.invalidate_vertices && !control.write) {
+      control.write = TVK_WRITE_VALUE;
+      control.address = cmd->device->sink.address;
    }
    if (ver == 9 && control.write &&
        cmd->hardware.pipeline == TVK_PIPELINE_COMPUTE)
       tvk_emit(cmd, pipe_control, .stall = true, .flush_data = true);
+   if (ver == 9 && control.invalidate_vertices)
+      tvk_emit(cmd, pipe_control, 0);
 
    control.stall_at_depth |= control.write == TVK_WRITE_DEPTH_COUNT ||
                              (ver == 12 && control.flush_depth);
