@@ -106,7 +106,20 @@ struct gen_vertex_info {
     */
    int8_t urb_slot[SLOT_COUNT];
    uint8_t num_urb_slots;
+   bool writes_point_size;
 };
+
+/* The word of a vertex's entry that a component lies in, or below 0. */
+static inline int
+gen_vertex_word(const struct gen_vertex_info *layout, unsigned slot,
+                unsigned component)
+{
+   return slot == SLOT_LAYER      ? 1
+          : slot == SLOT_VIEWPORT ? 2
+          : slot == SLOT_POINT_SIZE
+             ? 3
+             : 4 * layout->urb_slot[slot] + (int)component;
+}
 
 /* Of the stages before the rasteriser. Tessellation control has one patch to a
  * thread on Gen9 and eight on Gen12; evaluation has one, and geometry eight
@@ -122,6 +135,13 @@ struct gen_entry_info {
     */
    uint8_t control_grfs;
 };
+
+/* Whether a control thread has a patch in each lane, or else an invocation. */
+static inline bool
+gen_has_patch_per_lane(const struct gen_device *device)
+{
+   return device->ver >= 12;
+}
 
 /* Setup can move only so many attributes. Others keep the URB's order. */
 #define GEN_MOVABLE_ATTRIBUTES 16

@@ -162,6 +162,7 @@ lay_out_for_rasteriser(struct stage *stage)
 
    nir_add_entry_usage(&written, stage->runner->shader, nir_op_store_output);
    uint64_t slots = slots_in(written.components[0]);
+   stage->kernel->vertex.writes_point_size = slots & SLOT_BIT(SLOT_POINT_SIZE);
    lay_out_vertex(&stage->kernel->vertex,
                   (slots & ~culls) |
                      (slots & culls ? SLOT_BIT(SLOT_CLIP_CULL_0) : 0));

@@ -17,18 +17,6 @@ enum {
    GEN_FIRST_FREE_SLOT,
 };
 
-/* The word of a vertex's entry that a component lies in, or below 0. */
-static inline int
-gen_vertex_word(const struct gen_vertex_info *layout, unsigned slot,
-                unsigned component)
-{
-   return slot == SLOT_LAYER      ? 1
-          : slot == SLOT_VIEWPORT ? 2
-          : slot == SLOT_POINT_SIZE
-             ? 3
-             : 4 * layout->urb_slot[slot] + (int)component;
-}
-
 /* A patch's entry is the tessellation levels, its own slots, and then those of
  * each vertex.
  */
@@ -53,10 +41,3 @@ void gen_link_stages(const struct gen_compile_request *request,
 
 void gen_lower_entries(nir_builder *b, const struct gen_entry_layouts *layouts);
 void gen_lower_emits(nir_builder *b, struct gen_kernel *kernel);
-
-/* Whether a control thread has a patch in each lane, or else an invocation. */
-static inline bool
-gen_has_patch_per_lane(const struct gen_device *device)
-{
-   return device->ver >= 12;
-}

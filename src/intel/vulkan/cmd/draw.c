@@ -123,6 +123,9 @@ emit_draw(struct tvk_cmd *cmd, struct draw draw)
    foreach_bit(view, MAX2(cmd->rendering.formats.view_mask, 1u)) {
       emit_state(cmd, view);
       emit_parameters(cmd, &draw);
+      /* An erratum: Gen12 needs this packet again for each draw. */
+      if (cmd->device->ver == 12 && tvk_cmd_kernel(cmd, TVK_TESS_CONTROL))
+         tvk_emit_hull(cmd);
       gen_pack_primitive(cmd->device->ver,
                          tvk_cmd_dwords(cmd, GEN_PRIMITIVE_DWORDS),
                          &draw.primitive);

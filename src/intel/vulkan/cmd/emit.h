@@ -111,6 +111,7 @@ unsigned tvk_input_components(const struct gen_kernel *vertex);
 
 /* stage_packets.c */
 void tvk_emit_geometry_stages(struct tvk_cmd *cmd);
+void tvk_emit_hull(struct tvk_cmd *cmd);
 /* The size of a stage's URB entries, in slots of 16 bytes. */
 unsigned tvk_entry_slots(const struct tvk_cmd *cmd, enum tvk_stage stage);
 /* Of the primitives that reach the clipper: 1, 2 or 3. */

@@ -6,6 +6,8 @@
 #define ALL_COMPONENTS 0xf
 #define ACTIVE_XYZW 3
 #define OFFSET_OF_SAMPLE 3
+#define COVERAGE_BEFORE_TESTS 1
+#define COVERAGE_AFTER_TESTS 3
 #define FORCE_ON 2
 
 enum {
@@ -107,7 +109,10 @@ emit_threads(struct tvk_cmd *cmd, const struct tvk_shader *shader)
             .push_constants = kernel->num_push_ranges,
             .max_threads = tvk_max_threads(cmd->device, TVK_FRAGMENT));
    tvk_emit(cmd, ps_extra, .valid = true, .attributes = info->num_attributes,
-            .input_coverage = info->uses_input_coverage,
+            .input_coverage = !info->uses_input_coverage ? 0
+                              : kernel->info.post_depth_coverage
+                                 ? COVERAGE_AFTER_TESTS
+                                 : COVERAGE_BEFORE_TESTS,
             .side_effects = info->has_side_effects,
             .pulls_barycentrics = info->uses_pixel_interpolator,
             .per_sample = info->per_sample, .uses_w = info->uses_w,

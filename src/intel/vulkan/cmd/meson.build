@@ -9,6 +9,7 @@ tvk_sources += files(
   'draw.c',
   'dynamic_state.c',
   'event.c',
+  'feedback.c',
   'fragment.c',
   'graphics_state.c',
   'memory.c',

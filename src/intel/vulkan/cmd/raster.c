@@ -176,7 +176,9 @@ tvk_emit_raster(struct tvk_cmd *cmd)
 
    emit_clip(cmd);
    tvk_emit(cmd, sf, .transform = true, .statistics = !cmd->bound.internal,
-            .line_width = state->line_width,
+            .line_width = state->line_width, .point_width = 1,
+            .fixed_point_width =
+               !tvk_cmd_last_kernel(cmd)->vertex.writes_point_size,
             .release_singly = cmd->hardware.release_singly,
             .fan_provoking = provoking.fan, .line_provoking = provoking.line,
             .triangle_provoking = provoking.triangle);
