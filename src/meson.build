@@ -15,4 +15,5 @@ subdir('intel/tools')
 if with_tests
   subdir('intel/compiler/tests')
   subdir('intel/tests')
+  subdir('intel/vulkan/tests')
 endif

@@ -307,8 +307,9 @@ check_file(struct runner *r, arena *a)
       return FAILED;
    }
    struct test_case c = read_case(r->path, a);
-   return scene_needs_vulkan(&c.scene) && !r->vulkan ? SKIPPED
-                                                     : r->check(r, &c);
+   bool has_vulkan = r->vulkan || r->check == check_on_driver;
+   return scene_needs_vulkan(&c.scene) && !has_vulkan ? SKIPPED
+                                                      : r->check(r, &c);
 }
 
 static void

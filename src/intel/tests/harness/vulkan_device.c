@@ -9,9 +9,6 @@
 #define INSTANCE_FUNCTION(vulkan, name)                                        \
    ((PFN_##name)vkGetInstanceProcAddr((vulkan)->instance, #name))
 
-/* Debian's validation layer is older than OpExtInstWithForwardRefsKHR. */
-#define UNKNOWN_TO_THE_LAYER "Invalid opcode: 4433"
-
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 
 /* The extensions that cases use, and the structures of their features. */
@@ -36,6 +33,14 @@ static const struct {
     FEATURES(COMPUTE_SHADER_DERIVATIVES_FEATURES_NV)},
 };
 
+/* Debian's validation layer is older than OpExtInstWithForwardRefsKHR. */
+static bool
+is_layers_ignorance(const char *message)
+{
+   return strstr(message, "Invalid opcode: 4433") ||
+          strstr(message, "(SPV_KHR_relaxed_extended_instruction)");
+}
+
 static VkBool32
 note_complaint(UNUSED VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                UNUSED VkDebugUtilsMessageTypeFlagsEXT types,
@@ -44,7 +49,7 @@ note_complaint(UNUSED VkDebugUtilsMessageSeverityFlagBitsEXT severity,
    struct vulkan *vulkan = user;
 
    if (vulkan->complaint.kind == ERROR_NONE &&
-       !strstr(data->pMessage, UNKNOWN_TO_THE_LAYER))
+       !is_layers_ignorance(data->pMessage))
       error_set(&vulkan->complaint, ERROR_INTERNAL, ERROR_NO_PLACE, "%s",
                 data->pMessage);
    return false;

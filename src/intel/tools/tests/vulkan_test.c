@@ -1,5 +1,6 @@
 /* A Vulkan program for `tarn run`, which checks what the simulated GPU computes
- * and draws. Its argument is the platform that it should find.
+ * and draws. Its arguments are the platform that it should find, and a test to
+ * leave out.
  */
 #include <math.h>
 #include <stdio.h>
@@ -253,6 +254,8 @@ main(int argc, char **argv)
    };
 
    platform = argc > 1 ? argv[1] : "tgl";
+   if (argc > 2)
+      cmocka_set_skip_filter(argv[2]);
    cmocka_set_message_output(CM_OUTPUT_TAP);
    return cmocka_run_group_tests(tests, NULL, NULL);
 }
