@@ -9,8 +9,13 @@
 /* Entries that are shorter come in eights. */
 #define LONG_ENTRY_LINES 9
 
-static const uint8_t least_entries[URB_STAGES] = {
-   [STAGE_HULL] = 1, [STAGE_DOMAIN] = 34, [STAGE_GEOMETRY] = 2};
+static const struct {
+   uint16_t least_entries, most_lines;
+} limits[URB_STAGES] = {
+   [STAGE_HULL] = {1, 512},
+   [STAGE_DOMAIN] = {34, 32},
+   [STAGE_GEOMETRY] = {2, 512},
+};
 
 static bool
 overlap(const struct gen_urb_vs *a, const struct gen_urb_vs *b)
@@ -29,9 +34,13 @@ checked_entry_slots(struct streamer *s, enum stage stage)
    const struct gen_urb_vs *urb = &context->urb[stage];
    const char *name = raster_stage_name(stage);
 
-   if (urb->entries < least_entries[stage]) {
+   if (urb->entries < limits[stage].least_entries) {
       streamer_fault(s, "the %s stage has %u URB entries and needs %u", name,
-                     urb->entries, least_entries[stage]);
+                     urb->entries, limits[stage].least_entries);
+   }
+   if (urb->entry_lines > limits[stage].most_lines) {
+      streamer_fault(s, "a URB entry of the %s stage cannot have %u lines",
+                     name, urb->entry_lines);
    }
    if (urb->entry_lines < LONG_ENTRY_LINES && urb->entries % 8)
       streamer_fault(s, "the %s stage needs its URB entries in eights", name);

@@ -111,6 +111,20 @@ each_stream_fills_its_own_buffers(void **state)
    assert_int_equal(scene_register(&scene, REG_GS_PRIMITIVES), 2 * POINTS);
 }
 
+static void
+stream_output_chooses_what_is_drawn(void **state)
+{
+   struct scene scene = emit_geometry_draw(*state, two_streams, 2, "2:ud");
+
+   emit(scene.gpu, streamout, .enable = true, .render_stream = 3);
+   emit(scene.gpu, primitive, .vertices = 3, .instances = 1);
+   assert_int_equal(scene_register(&scene, REG_CLIP_INVOCATIONS), 3);
+
+   emit(scene.gpu, streamout, .render_stream = 3);
+   emit(scene.gpu, primitive, .vertices = 5, .instances = 1);
+   assert_int_equal(scene_register(&scene, REG_CLIP_INVOCATIONS), 3 + 2 * 5);
+}
+
 #define assert_geometry_refused(gpu, part, field, value)                       \
    do {                                                                        \
       struct gen_gs gs = two_streams;                                          \
@@ -216,6 +230,8 @@ tessellation_mistakes_fault(void **state)
    assert_patch_refused(gpu, "in eights", urb_hs, .entries = 4, .start = 1);
    assert_patch_refused(gpu, "has 32 URB entries and needs 34", urb_ds,
                         .entries = 32, .start = 2);
+   assert_patch_refused(gpu, "cannot have 33 lines", urb_ds, .entries = 40,
+                        .entry_lines = 33, .start = 2);
    assert_patch_refused(gpu, "hull instances hang", hs, .enable = true,
                         .instances = 2);
    assert_patch_refused(gpu, "hull dispatch mode 1", hs, .enable = true,
@@ -264,6 +280,7 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       GPU_TEST(each_stream_fills_its_own_buffers),
+      GPU_TEST(stream_output_chooses_what_is_drawn),
       GPU_TEST(geometry_mistakes_fault),
       GPU_TEST(hull_instances_meet_and_can_discard),
       GPU_TEST(tessellation_mistakes_fault),
