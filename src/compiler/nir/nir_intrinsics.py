@@ -115,6 +115,7 @@ system_value("frag_depth", "1x32", DIVERGENT)
 system_value("frag_w", "1x32", DIVERGENT)  # Clip w, not its reciprocal.
 system_value("front_face", "1x1")
 system_value("layer", "1x32")
+system_value("viewport", "1x32")
 system_value("sample_id", "1x32", DIVERGENT)
 system_value("sample_position", "2x32", DIVERGENT)
 system_value("sample_mask_in", "1x32", DIVERGENT)

@@ -331,16 +331,20 @@ select_sample_id(struct selector *sel, nir_ref ref)
            mir_imm(GEN_TYPE_UW, 0xf));
 }
 
-/* Bit 15 says back-facing, and bits 26:16 are the layer. */
+/* Bit 15 says back-facing, bits 26:16 are the layer and 30:27 the viewport. */
 static void
-select_primitive_field(struct selector *sel, nir_ref ref, bool is_layer)
+select_primitive_field(struct selector *sel, nir_ref ref, nir_op op)
 {
    mir_builder one = mir_unmasked(sel->s, 1);
    mir_reg word = sel->s->device->ver < 12 ? mir_element(sel->r0, 0)
                                            : mir_element(sel->r1, 1);
    mir_reg dst = select_dst(sel, ref, GEN_TYPE_D);
 
-   if (is_layer) {
+   if (op == nir_op_load_viewport) {
+      mir_reg top = mir_new_temp(one, GEN_TYPE_UD);
+      mir_op2(one, GEN_OP_SHR, top, mir_retype(word, GEN_TYPE_UD), mir_ud(27));
+      mir_op2(one, GEN_OP_AND, dst, top, mir_ud(0xf));
+   } else if (op == nir_op_load_layer) {
       mir_op2(one, GEN_OP_AND, dst, mir_piece(word, GEN_TYPE_UW, 1),
               mir_imm(GEN_TYPE_UW, 0x7ff));
    } else {
@@ -376,8 +380,11 @@ select_input(struct selector *sel, nir_ref ref)
    case nir_op_load_sample_mask_in: sel->values[ref] = sel->coverage; break;
    case nir_op_load_sample_position: select_sample_position(sel, ref); break;
    case nir_op_load_sample_id: select_sample_id(sel, ref); break;
-   case nir_op_load_front_face: select_primitive_field(sel, ref, false); break;
-   case nir_op_load_layer: select_primitive_field(sel, ref, true); break;
+   case nir_op_load_front_face:
+   case nir_op_load_layer:
+   case nir_op_load_viewport:
+      select_primitive_field(sel, ref, instr->op);
+      break;
    default: return select_demote(sel, ref);
    }
    return true;

@@ -94,6 +94,7 @@ is_scalar(const nir_shader *nir, const struct value_plan *plan, nir_ref ref)
    case nir_op_load_clock:
    case nir_op_load_front_face:
    case nir_op_load_layer:
+   case nir_op_load_viewport:
    case nir_op_load_workgroup_id:
    case nir_op_load_subgroup_id:
    case nir_op_load_simd_width: return true;
