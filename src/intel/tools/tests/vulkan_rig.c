@@ -32,6 +32,7 @@ create_device(struct vulkan_rig *rig)
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
       .pNext = &oldest,
       .bufferDeviceAddress = true,
+      .hostQueryReset = true,
    };
    VkDeviceQueueCreateInfo queue = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -43,11 +44,16 @@ create_device(struct vulkan_rig *rig)
       .pNext = &features,
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = 1,
+      .ppEnabledExtensionNames =
+         &(const char *){VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME},
       .pEnabledFeatures =
          &(VkPhysicalDeviceFeatures){.largePoints = true,
                                      .geometryShader = true,
                                      .tessellationShader = true,
+                                     .occlusionQueryPrecise = true,
                                      .pipelineStatisticsQuery = true,
+                                     .sampleRateShading = true,
                                      .shaderClipDistance = true},
    };
    assert_vk(vkCreateDevice(rig->gpu, &device, NULL, &rig->device));
@@ -169,6 +175,7 @@ begin_commands(struct vulkan_rig *rig)
 {
    VkCommandPoolCreateInfo pool = {
       .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+      .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
    };
    VkCommandBufferAllocateInfo buffer = {
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,

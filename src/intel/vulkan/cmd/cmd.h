@@ -44,7 +44,7 @@ struct tvk_bound {
    struct tvk_range xfb_buffers[TVK_MAX_XFB_BUFFERS];
    bool xfb_active;
    bool conditional; /* Draws and dispatches obey conditional rendering. */
-   bool internal;    /* The work is the driver's, which no query counts. */
+   bool internal; /* The work is the driver's, whose draws no query counts. */
 };
 
 struct tvk_resolve {
@@ -179,7 +179,7 @@ tvk_cmd_bind_point(struct tvk_cmd *cmd, VkPipelineBindPoint point)
 }
 
 /* The driver's own work goes between these two, and uses the vkCmd entry
- * points. It is not counted by queries, captured or conditional, unless it sets
+ * points. Its draws are not counted, captured or conditional, unless it sets
  * `bound.conditional` again.
  */
 void tvk_cmd_save(struct tvk_cmd *cmd, struct tvk_bound *saved);

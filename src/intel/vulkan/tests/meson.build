@@ -43,3 +43,5 @@ foreach platform : ['skl', 'tgl']
     )
   endforeach
 endforeach
+
+subdir('meta')

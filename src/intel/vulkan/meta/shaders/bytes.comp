@@ -68,7 +68,8 @@ uint load_word(uvec2 at)
 /* Others may be writing the rest of the word at the same time. */
 void merge(Words place, uint index, uint value, uint mask)
 {
-   atomicXor(place.words[index], (place.words[index] ^ value) & mask);
+   atomicAnd(place.words[index], ~mask);
+   atomicOr(place.words[index], value & mask);
 }
 
 void store_word(uvec2 at, uint value, uint mask)

@@ -1,0 +1,33 @@
+sample_shaders = []
+foreach file : ['samples.frag', 'samples.vert']
+  sample_shaders += custom_target(
+    input: 'shaders' / file,
+    output: file.underscorify() + '.h',
+    command: [
+      find_program('glslangValidator'),
+      ['--quiet', '--target-env', 'vulkan1.2', '--vn', file.underscorify()],
+      ['-o', '@OUTPUT@', '@INPUT@'],
+    ],
+  )
+endforeach
+
+# The rig leaves its objects to go with the device.
+foreach name : ['query', 'resolve', 'transfer']
+  program = executable(
+    name + '_test',
+    [name + '_test.c', 'model_image.c', sample_shaders],
+    dependencies: vulkan_rig,
+  )
+  foreach platform : ['skl', 'tgl']
+    test(
+      'driver-@0@-@1@'.format(name, platform),
+      prog_tarn,
+      args: ['run', '-p', platform, '--', program],
+      depends: libvulkan_tarn,
+      env: driver_env + {'ASAN_OPTIONS': 'detect_leaks=0'},
+      protocol: 'tap',
+      suite: 'driver',
+      timeout: 120,
+    )
+  endforeach
+endforeach
