@@ -28,6 +28,7 @@ NOT_PROMOTED = """
     EXT_image_view_min_lod
     EXT_index_type_uint8
     EXT_line_rasterization
+    EXT_load_store_op_none
     EXT_multi_draw
     EXT_mutable_descriptor_type
     EXT_non_seamless_cube_map
