@@ -4,9 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define FUNCTION(f, name)                                                      \
-   ((PFN_##name)vkGetInstanceProcAddr((f)->instance, #name))
-
 static void *
 count_alloc(void *data, size_t size, UNUSED size_t alignment,
             UNUSED VkSystemAllocationScope scope)
@@ -53,12 +50,15 @@ fixture_open_instance(struct fixture *f, uint32_t api_version)
       .blocks_allowed = LONG_MAX,
    };
 
+   static const char *const extensions[] = {
+      "VK_EXT_debug_utils", "VK_KHR_surface", "VK_KHR_xcb_surface",
+      "VK_EXT_headless_surface"};
    VkInstanceCreateInfo info = {
       TYPE(INSTANCE_CREATE_INFO),
       .pApplicationInfo = &(VkApplicationInfo){TYPE(APPLICATION_INFO),
                                                .apiVersion = api_version},
-      .enabledExtensionCount = 1,
-      .ppEnabledExtensionNames = &(const char *){"VK_EXT_debug_utils"},
+      .enabledExtensionCount = ARRAY_SIZE(extensions),
+      .ppEnabledExtensionNames = extensions,
    };
    VkDebugUtilsMessengerCreateInfoEXT messenger = {
       TYPE(DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT),
@@ -148,7 +148,9 @@ struct mapped_buffer
 fixture_create_buffer(const struct fixture *f, uint64_t size)
 {
    VkBufferCreateInfo info = {TYPE(BUFFER_CREATE_INFO), .size = size,
-                              .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+                              .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                                       VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                                       VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
    VkMemoryRequirements needs;
    struct mapped_buffer b;
 

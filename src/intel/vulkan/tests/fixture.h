@@ -8,6 +8,8 @@
 
 #define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
 #define assert_vk(call) assert_int_equal(call, VK_SUCCESS)
+#define FUNCTION(f, name)                                                      \
+   ((PFN_##name)vkGetInstanceProcAddr((f)->instance, #name))
 
 struct fixture {
    VkInstance instance;

@@ -45,3 +45,5 @@ foreach platform : ['skl', 'tgl']
 endforeach
 
 subdir('meta')
+
+subdir('pipelines')

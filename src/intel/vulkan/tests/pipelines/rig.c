@@ -1,0 +1,154 @@
+#include "intel/vulkan/tests/pipelines/rig.h"
+
+#include <stdlib.h>
+
+static void
+create_layouts(struct rig *rig)
+{
+   VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                           1, VK_SHADER_STAGE_COMPUTE_BIT,
+                                           NULL};
+   VkDescriptorSetLayoutCreateInfo set = {
+      TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .bindingCount = 1,
+      .pBindings = &binding};
+   VkPipelineLayoutCreateInfo pipeline = {
+      TYPE(PIPELINE_LAYOUT_CREATE_INFO),
+      .setLayoutCount = 1,
+      .pSetLayouts = &rig->set_layout,
+      .pushConstantRangeCount = 1,
+      .pPushConstantRanges = &(VkPushConstantRange){binding.stageFlags, 0, 4},
+   };
+
+   assert_vk(
+      vkCreateDescriptorSetLayout(rig->f.device, &set, NULL, &rig->set_layout));
+   assert_vk(
+      vkCreatePipelineLayout(rig->f.device, &pipeline, NULL, &rig->layout));
+}
+
+static void
+create_set(struct rig *rig)
+{
+   VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1};
+   VkDescriptorPoolCreateInfo pool = {TYPE(DESCRIPTOR_POOL_CREATE_INFO),
+                                      .maxSets = 1, .poolSizeCount = 1,
+                                      .pPoolSizes = &size};
+   assert_vk(vkCreateDescriptorPool(rig->f.device, &pool, NULL,
+                                    &rig->descriptor_pool));
+
+   VkDescriptorSetAllocateInfo set = {TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), NULL,
+                                      rig->descriptor_pool, 1,
+                                      &rig->set_layout};
+   assert_vk(vkAllocateDescriptorSets(rig->f.device, &set, &rig->set));
+
+   VkDescriptorBufferInfo buffer = {rig->buffer.buffer, 0, VK_WHOLE_SIZE};
+   VkWriteDescriptorSet write = {
+      TYPE(WRITE_DESCRIPTOR_SET), .dstSet = rig->set, .descriptorCount = 1,
+      .descriptorType = size.type, .pBufferInfo = &buffer};
+   vkUpdateDescriptorSets(rig->f.device, 1, &write, 0, NULL);
+}
+
+static void
+begin_commands(const struct rig *rig)
+{
+   VkCommandBufferBeginInfo begin = {TYPE(COMMAND_BUFFER_BEGIN_INFO)};
+
+   assert_vk(vkResetCommandPool(rig->f.device, rig->command_pool, 0));
+   assert_vk(vkBeginCommandBuffer(rig->commands, &begin));
+}
+
+static void
+create_commands(struct rig *rig)
+{
+   VkCommandPoolCreateInfo pool = {TYPE(COMMAND_POOL_CREATE_INFO)};
+   assert_vk(
+      vkCreateCommandPool(rig->f.device, &pool, NULL, &rig->command_pool));
+
+   VkCommandBufferAllocateInfo buffer = {TYPE(COMMAND_BUFFER_ALLOCATE_INFO),
+                                         .commandPool = rig->command_pool,
+                                         .commandBufferCount = 1};
+   assert_vk(vkAllocateCommandBuffers(rig->f.device, &buffer, &rig->commands));
+   begin_commands(rig);
+}
+
+static struct rig *
+open_with(const void *features, const char *extension)
+{
+   struct rig *rig = malloc(sizeof(*rig));
+
+   fixture_open_instance(&rig->f, VK_API_VERSION_1_3);
+   assert_vk(fixture_open_device(&rig->f, features, extension));
+   rig->buffer = fixture_create_buffer(&rig->f, RIG_BUFFER_BYTES);
+   create_layouts(rig);
+   create_set(rig);
+   create_commands(rig);
+   return rig;
+}
+
+struct rig *
+rig_open(void)
+{
+   VkPhysicalDeviceVulkan13Features v13 = {
+      TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES),
+      .pipelineCreationCacheControl = true,
+      .subgroupSizeControl = true,
+      .computeFullSubgroups = true,
+      .maintenance4 = true,
+   };
+   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
+      TYPE(PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR), &v13,
+      .pipelineExecutableInfo = true};
+
+   return open_with(&executables, "VK_KHR_pipeline_executable_properties");
+}
+
+struct rig *
+rig_open_with_extension(const char *extension)
+{
+   return open_with(NULL, extension);
+}
+
+void
+rig_close(struct rig *rig)
+{
+   vkDestroyCommandPool(rig->f.device, rig->command_pool, NULL);
+   vkDestroyDescriptorPool(rig->f.device, rig->descriptor_pool, NULL);
+   vkDestroyPipelineLayout(rig->f.device, rig->layout, NULL);
+   vkDestroyDescriptorSetLayout(rig->f.device, rig->set_layout, NULL);
+   fixture_destroy_buffer(&rig->f, rig->buffer);
+   fixture_close_device(&rig->f);
+   fixture_close_instance(&rig->f);
+   free(rig);
+}
+
+int
+rig_setup(void **state)
+{
+   *state = rig_open();
+   return 0;
+}
+
+int
+rig_teardown(void **state)
+{
+   rig_close(*state);
+   return 0;
+}
+
+void
+rig_run(const struct rig *rig)
+{
+   VkMemoryBarrier barrier = {
+      TYPE(MEMORY_BARRIER), .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+   VkSubmitInfo submit = {TYPE(SUBMIT_INFO), .commandBufferCount = 1,
+                          .pCommandBuffers = &rig->commands};
+
+   vkCmdPipelineBarrier(rig->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT |
+                           VK_PIPELINE_STAGE_HOST_BIT,
+                        0, 1, &barrier, 0, NULL, 0, NULL);
+   assert_vk(vkEndCommandBuffer(rig->commands));
+   assert_vk(vkQueueSubmit(rig->f.queue, 1, &submit, VK_NULL_HANDLE));
+   assert_vk(vkQueueWaitIdle(rig->f.queue));
+   begin_commands(rig);
+}
