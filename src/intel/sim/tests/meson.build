@@ -36,7 +36,7 @@ foreach name : ['alu', 'graphics', 'message', 'pool', 'state', 'strict', 'surfac
 endforeach
 
 libbatch_rig = static_library('batch_rig', 'batch_rig.c', dependencies: [idep_sim, dep_cmocka])
-foreach name : ['flushes', 'i915', 'streamer', 'walker']
+foreach name : ['damage', 'flushes', 'i915', 'streamer', 'walker']
   program = executable(
     name + '_test',
     name + '_test.c',
