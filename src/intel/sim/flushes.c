@@ -16,10 +16,16 @@ static void
 find_waiting_readers(struct flush_watch *watch)
 {
    watch->waiting = 0;
-   for (unsigned cache = 0; cache < CACHE_COUNT; cache++) {
-      const struct flush_progress *p = &watch->caches[cache];
-      for (unsigned reader = 0; reader < READER_COUNT; reader++)
-         watch->waiting |= (p->visible[reader] < p->written) << reader;
+   for (unsigned reader = 0; reader < READER_COUNT; reader++) {
+      uint16_t seen = watch->packets;
+
+      for (unsigned cache = 0; cache < CACHE_COUNT; cache++) {
+         const struct flush_progress *p = &watch->caches[cache];
+         if (p->visible[reader] < p->written)
+            seen = MIN2(seen, p->visible[reader]);
+      }
+      watch->waiting |= (seen < watch->packets) << reader;
+      watch->first_hidden[reader] = (seen + 1) * CACHE_COUNT;
    }
 }
 
@@ -100,12 +106,12 @@ flush_missing(const struct flush_watch *watch, enum flush_reader reader,
 {
    uint16_t harmless = 0;
 
-   if (!flush_is_waiting(watch, reader))
+   if (!flush_may_miss(watch, reader, host, size))
       return NULL;
 
    for (uintptr_t address = (uintptr_t)host; size;) {
       size_t run = shadow_run(address, size);
-      const shadow_mark *page = shadow_page(&watch->marks, address);
+      const struct shadow_page *page = shadow_page(&watch->marks, address);
 
       for (size_t i = 0; page && i < run; i++) {
          uint16_t mark = shadow_read(page, address + i);

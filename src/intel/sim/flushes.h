@@ -43,6 +43,8 @@ struct flush_watch {
    struct shadow marks;
    uint16_t packets; /* Those before the current one that wrote. */
    uint8_t waiting;  /* A bit for each reader that cannot see all of that. */
+   /* Then the lowest mark that it might not see. */
+   uint16_t first_hidden[READER_COUNT];
    atomic_bool wrote[CACHE_COUNT]; /* In the current packet. */
    struct flush_progress caches[CACHE_COUNT];
 };
@@ -73,9 +75,15 @@ const char *flush_missing(const struct flush_watch *watch,
                           enum flush_reader reader, const void *host,
                           size_t size);
 
-/* If this is false, flush_missing() would find nothing anywhere. */
+/* The quick test. If it is false, flush_missing() would find nothing. */
 static inline bool
-flush_is_waiting(const struct flush_watch *watch, enum flush_reader reader)
+flush_may_miss(const struct flush_watch *watch, enum flush_reader reader,
+               const void *host, size_t size)
 {
-   return watch->waiting >> reader & 1;
+   if (!(watch->waiting >> reader & 1))
+      return false;
+
+   const struct shadow_page *page = shadow_page(&watch->marks, (uintptr_t)host);
+   return shadow_run((uintptr_t)host, size) < size ||
+          (page && page->highest >= watch->first_hidden[reader]);
 }

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 static void *
-follow(struct shadow *shadow, shadow_link *link, size_t slot_size)
+follow(struct shadow *shadow, shadow_link *link, size_t size)
 {
    void *node = *link;
    if (node || shadow->nodes >= SHADOW_MAX_BYTES / SHADOW_SLOTS)
       return node;
 
-   void *fresh = calloc(SHADOW_SLOTS, slot_size);
+   void *fresh = calloc(1, size);
    if (!atomic_compare_exchange_strong(link, &node, fresh)) {
       free(fresh);
       return node;
@@ -19,18 +19,27 @@ follow(struct shadow *shadow, shadow_link *link, size_t slot_size)
    return fresh;
 }
 
-static shadow_mark *
+static struct shadow_page *
 add_page(struct shadow *shadow, uintptr_t address)
 {
    shadow_link *link = &shadow->root;
 
    for (unsigned level = SHADOW_LEVELS - 1; level; level--) {
-      shadow_link *node = follow(shadow, link, sizeof(shadow_link));
+      shadow_link *node = follow(shadow, link, SHADOW_SLOTS * sizeof(*node));
       if (!node)
          return NULL;
       link = &node[shadow_slot(address, level)];
    }
-   return follow(shadow, link, sizeof(shadow_mark));
+   return follow(shadow, link, sizeof(struct shadow_page));
+}
+
+static inline void
+set_in_page(struct shadow_page *page, size_t first, size_t count, uint16_t mark)
+{
+   if (mark > page->highest)
+      page->highest = mark;
+   for (size_t i = first; i < first + count; i++)
+      atomic_store_explicit(&page->marks[i], mark, memory_order_relaxed);
 }
 
 void
@@ -38,14 +47,10 @@ shadow_set(struct shadow *shadow, const void *host, size_t size, uint16_t mark)
 {
    for (uintptr_t address = (uintptr_t)host; size;) {
       size_t run = shadow_run(address, size);
-      shadow_mark *page = shadow_page(shadow, address);
+      struct shadow_page *page = shadow_page(shadow, address);
 
-      if (unlikely(!page))
-         page = add_page(shadow, address);
-      for (size_t i = 0; page && i < run; i++) {
-         atomic_store_explicit(&page[address % SHADOW_SLOTS + i], mark,
-                               memory_order_relaxed);
-      }
+      if (likely(page) || (page = add_page(shadow, address)))
+         set_in_page(page, address % SHADOW_SLOTS, run, mark);
       address += run;
       size -= run;
    }

@@ -16,7 +16,12 @@
 #define SHADOW_MAX_BYTES (256u << 20)
 
 typedef _Atomic(void *) shadow_link;
-typedef _Atomic uint16_t shadow_mark;
+
+struct shadow_page {
+   /* Of all that were set. If threads race to raise it, any of them may win. */
+   _Atomic uint16_t highest;
+   _Atomic uint16_t marks[SHADOW_SLOTS];
+};
 
 struct shadow {
    shadow_link root;
@@ -30,7 +35,7 @@ shadow_slot(uint64_t address, unsigned level)
 }
 
 /* The marks of the page around `address`, or NULL if it has none. */
-static inline shadow_mark *
+static inline struct shadow_page *
 shadow_page(const struct shadow *shadow, uintptr_t address)
 {
    void *node = shadow->root;
@@ -49,9 +54,9 @@ shadow_run(uintptr_t address, size_t size)
 }
 
 static inline uint16_t
-shadow_read(const shadow_mark *page, uintptr_t address)
+shadow_read(const struct shadow_page *page, uintptr_t address)
 {
-   return atomic_load_explicit(&page[address % SHADOW_SLOTS],
+   return atomic_load_explicit(&page->marks[address % SHADOW_SLOTS],
                                memory_order_relaxed);
 }
 

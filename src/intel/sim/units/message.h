@@ -95,7 +95,7 @@ message_memory(const struct message *m, enum flush_reader reader,
 
    if (unlikely(!host))
       host = message_move_window(m, address, size);
-   if (watch && flush_is_waiting(watch, reader))
+   if (watch && flush_may_miss(watch, reader, host, size))
       message_check_flushes(m, reader, address, host, size);
    return host;
 }
