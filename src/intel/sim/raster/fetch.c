@@ -317,7 +317,8 @@ check_flushes(const struct vertex_stage *stage, struct streamer *s,
    for (unsigned e = 0; e < stage->element_count; e++) {
       const struct fetch_element *element = &stage->elements[e];
       if (!element->data ||
-          !flush_may_miss(streamer_sim(s)->watch, READER_VERTEX_FETCH, element->data, element->size))
+          !flush_may_miss(streamer_sim(s)->watch, READER_VERTEX_FETCH,
+                          element->data, element->size))
          continue;
 
       for (uint32_t i = 0; i < count; i++) {

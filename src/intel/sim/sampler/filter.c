@@ -315,6 +315,18 @@ filter_clamp_lod(const struct texture *texture, float lod)
                        MIN2(texture->surface.min_lod, last), last);
 }
 
+bool
+filter_needs_footprint(const struct texture *texture)
+{
+   const struct sampler *sampler = &texture->sampler;
+
+   return sampler->min_filter != sampler->mag_filter ||
+          sampler->min_filter == FILTER_ANISOTROPIC ||
+          (sampler->mip_filter != MIP_NONE &&
+           filter_clamp_lod(texture, -INFINITY) !=
+              filter_clamp_lod(texture, INFINITY));
+}
+
 static union isl_color
 sample_point(struct texture *texture, const struct lookup *lookup, float lod)
 {

@@ -52,6 +52,9 @@ struct footprint filter_footprint(struct texture *texture, const float dx[3],
 /* `lod` limited by the sampler and to the levels that are in view. */
 float filter_clamp_lod(const struct texture *texture, float lod);
 
+/* Whether the footprint can change what filter_sample() gives. */
+bool filter_needs_footprint(const struct texture *texture);
+
 /* Neither applies the swizzle. */
 union isl_color filter_sample(struct texture *texture,
                               const struct lookup *lookup,

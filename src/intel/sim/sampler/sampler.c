@@ -1,6 +1,6 @@
 /* The sampler's messages. Poison in a parameter that matters poisons the
  * result. That includes the coordinates of a quad's other pixels, enabled or
- * not, when they give the level of detail.
+ * not, when they give a level of detail that picks a level or a filter.
  */
 #include <fp16.h>
 #include <math.h>
@@ -91,6 +91,7 @@ struct request {
    uint32_t given;   /* A bit for each parameter in the payload. */
    uint8_t registers[PARAMETER_COUNT];
    int32_t offsets[3];
+   bool needs_footprint;
    bool poisoned; /* Some parameter that the channel has read was. */
 
    /* The last quad whose footprint was found. */
@@ -316,7 +317,9 @@ static union isl_color
 sample(struct request *r, struct texture *texture, unsigned channel)
 {
    struct lookup lookup = find_lookup(r, texture, channel);
-   struct footprint footprint = find_footprint(r, texture, channel);
+   struct footprint footprint = r->needs_footprint
+                                   ? find_footprint(r, texture, channel)
+                                   : (struct footprint){.taps = 1};
    union isl_color color = filter_sample(texture, &lookup, &footprint);
 
    return texture->compares ? color : swizzle(&texture->surface, color);
@@ -382,8 +385,10 @@ open_texture(struct request *r, struct texture *texture)
       return;
    if (!can_read(&texture->surface, r->kind->action))
       eu_fault(m->thread, "the sampler cannot read this surface that way");
-   if (r->kind->action < FETCH)
+   if (r->kind->action < FETCH) {
       texture->sampler = sampler_state(m);
+      r->needs_footprint = filter_needs_footprint(texture);
+   }
    for (unsigned a = 0; a < texture->dimensions; a++)
       r->offsets[a] = sign_extend(r->options >> (8 - 4 * a), 4);
 }

@@ -32,6 +32,8 @@ bind_images(struct sim *sim)
                                       SIM_FILTER_LINEAR,
                                       {SIM_WRAP_CLAMP, SIM_WRAP_CLAMP},
                                       .max_lod = 9};
+   const struct sim_sampler level_0 = {0};
+   const struct sim_sampler two_filters = {.min_filter = SIM_FILTER_LINEAR};
    struct error error;
 
    assert_true(sim_map(sim, IMAGE_ADDRESS, texels, sizeof(texels), &error));
@@ -39,6 +41,8 @@ bind_images(struct sim *sim)
       assert_true(sim_bind_surface(sim, i, &surfaces[i], &error));
    assert_true(sim_bind_sampler(sim, SIM_SAMPLER_AT(0), &nearest, &error));
    assert_true(sim_bind_sampler(sim, SIM_SAMPLER_AT(1), &linear, &error));
+   assert_true(sim_bind_sampler(sim, SIM_SAMPLER_AT(4), &level_0, &error));
+   assert_true(sim_bind_sampler(sim, SIM_SAMPLER_AT(5), &two_filters, &error));
    assert_true(sim_bind_sampler(sim, SIM_SAMPLER_AT(16), &linear, &error));
 }
 
@@ -117,6 +121,12 @@ static const struct compute_case cases[] = {
         .result = {32, 34, 36, 38, 0, 2, 8, 10}),
    CASE("a neighbour's poison spoils the level",
         UV SEND("smpl", "r10 r5 null", "0x0 0x04120002"), .right_mask = 1,
+        .result = {SIM_POISON}),
+   CASE("but not if there is one level and one filter",
+        UV SAMPLE("r5 null", "0x0 0x04120402"), .a = {3}, .b = {3},
+        .right_mask = 1, .result = {10}),
+   CASE("but if there are two filters",
+        UV SEND("smpl", "r10 r5 null", "0x0 0x04120502"), .right_mask = 1,
         .result = {SIM_POISON}),
    CASE("a bias",
         UV SET("r4", "0x3f800000") SAMPLE("r4 null", "0x0 0x06121002"),

@@ -37,7 +37,8 @@ check_read(const struct eu_thread *t, enum eu_memory memory, uintptr_t address,
            unsigned size)
 {
    for (; size; size--, address++) {
-      const struct shadow_page *page = shadow_page(&t->sim->own.unfenced, address);
+      const struct shadow_page *page =
+         shadow_page(&t->sim->own.unfenced, address);
       unsigned mark = page ? shadow_read(page, address) : 0;
 
       if (mark && mark != t->number + 1u) {
