@@ -96,7 +96,8 @@ tools_env = {
   'PYTHONPATH': meson.project_source_root() / 'src/intel/isa/tests',
 }
 
-foreach name : ['benchmark', 'cases', 'command', 'corpus', 'deqp', 'languages', 'output', 'run', 'scripts']
+tools_tests = ['benchmark', 'cases', 'command', 'corpus', 'deqp', 'languages', 'output', 'run']
+foreach name : tools_tests + ['scenes', 'scripts']
   test(
     name,
     prog_python,

@@ -1,5 +1,6 @@
-"""Random draws through ANV on the simulator must give the pictures that lavapipe gives."""
+"""Random draws on the simulator, through either driver, must give the pictures that lavapipe gives."""
 
+import itertools
 import os
 import unittest
 from pathlib import Path
@@ -15,22 +16,24 @@ os.environ['MESA_SHADER_CACHE_DISABLE'] = 'true'
 
 
 class ScenesTest(ToolTest):
-    def simulate(self, platform, *arguments):
-        result = tarn('run', '-p', platform, '--driver', 'anv', '--', SCENES, *arguments, text=True)
+    def simulate(self, driver, platform, *arguments):
+        result = tarn('run', '-p', platform, '--driver', driver, '--', SCENES, *arguments,
+                      text=True)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         return result.stdout
 
     def test_both_platforms_agree_with_lavapipe(self):
         run([SCENES, 'record', 'pictures', '48', '1'], {'VK_DRIVER_FILES': LAVAPIPE}, check=True)
-        for platform in PLATFORMS:
-            self.assertEqual(self.simulate(platform, 'compare', 'pictures', '48', '1'),
+        for driver, platform in itertools.product(('anv', 'tarn'), PLATFORMS):
+            self.assertEqual(self.simulate(driver, platform, 'compare', 'pictures', '48', '1'),
                              '48 of 48 scenes agree\n')
 
-    def test_replicated_views_agree_with_instanced_views(self):
+    def test_all_ways_of_making_views_agree(self):
         """ANV makes views by instancing on Gen9. Lavapipe 22.3 draws a second view wrongly."""
-        self.simulate('skl', 'record', 'pictures', '16', '2')
-        self.assertEqual(self.simulate('tgl', 'compare', 'pictures', '16', '2'),
-                         '16 of 16 scenes agree\n')
+        self.simulate('anv', 'skl', 'record', 'pictures', '16', '2')
+        for driver, platform in ('anv', 'tgl'), ('tarn', 'skl'), ('tarn', 'tgl'):
+            self.assertEqual(self.simulate(driver, platform, 'compare', 'pictures', '16', '2'),
+                             '16 of 16 scenes agree\n')
 
 
 if __name__ == '__main__':

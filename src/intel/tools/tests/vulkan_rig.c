@@ -19,7 +19,13 @@ create_device(struct vulkan_rig *rig)
    assert_vk(vkEnumeratePhysicalDevices(rig->instance, &count, &rig->gpu));
    assert_int_equal(count, 1);
 
+   VkPhysicalDeviceConditionalRenderingFeaturesEXT conditional = {
+      .sType =
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT,
+      .conditionalRendering = true,
+   };
    VkPhysicalDeviceVulkan13Features newest = {
+      .pNext = &conditional,
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
       .dynamicRendering = true,
    };
@@ -27,12 +33,15 @@ create_device(struct vulkan_rig *rig)
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
       .pNext = &newest,
       .multiview = true,
+      .shaderDrawParameters = true,
    };
    VkPhysicalDeviceVulkan12Features features = {
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
       .pNext = &oldest,
       .bufferDeviceAddress = true,
       .hostQueryReset = true,
+      .drawIndirectCount = true,
+      .shaderOutputViewportIndex = true,
    };
    VkDeviceQueueCreateInfo queue = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -44,11 +53,16 @@ create_device(struct vulkan_rig *rig)
       .pNext = &features,
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
-      .enabledExtensionCount = 1,
+      .enabledExtensionCount = 2,
       .ppEnabledExtensionNames =
-         &(const char *){VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME},
+         (const char *[]){VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME,
+                          VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME},
       .pEnabledFeatures =
          &(VkPhysicalDeviceFeatures){.largePoints = true,
+                                     .multiViewport = true,
+                                     .multiDrawIndirect = true,
+                                     .drawIndirectFirstInstance = true,
+                                     .fragmentStoresAndAtomics = true,
                                      .geometryShader = true,
                                      .tessellationShader = true,
                                      .occlusionQueryPrecise = true,
@@ -102,6 +116,7 @@ create_buffer(struct vulkan_rig *rig)
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = RIG_BUFFER_BYTES,
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+               VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
                VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                VK_BUFFER_USAGE_TRANSFER_DST_BIT,
@@ -117,7 +132,7 @@ create_layouts(struct vulkan_rig *rig)
    VkDescriptorSetLayoutBinding binding = {
       .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
       .descriptorCount = 1,
-      .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
+      .stageFlags = RIG_STAGES,
    };
    VkDescriptorSetLayoutCreateInfo set = {
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
@@ -127,7 +142,7 @@ create_layouts(struct vulkan_rig *rig)
    VkDescriptorSetLayout layout;
    assert_vk(vkCreateDescriptorSetLayout(rig->device, &set, NULL, &layout));
 
-   VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, 4};
+   VkPushConstantRange push = {RIG_STAGES, 0, 4};
    VkPipelineLayoutCreateInfo pipeline = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
       .setLayoutCount = 1,
@@ -185,8 +200,8 @@ begin_commands(struct vulkan_rig *rig)
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
    };
 
-   assert_vk(
-      vkCreateCommandPool(rig->device, &pool, NULL, &buffer.commandPool));
+   assert_vk(vkCreateCommandPool(rig->device, &pool, NULL, &rig->pool));
+   buffer.commandPool = rig->pool;
    assert_vk(vkAllocateCommandBuffers(rig->device, &buffer, &rig->commands));
    assert_vk(vkBeginCommandBuffer(rig->commands, &begin));
 }

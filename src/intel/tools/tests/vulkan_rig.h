@@ -9,6 +9,7 @@
 
 #define RIG_BUFFER_BYTES 8192
 #define RIG_CORNER 32
+#define RIG_STAGES (VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
 
 #define assert_vk(call) assert_int_equal(call, VK_SUCCESS)
 
@@ -17,6 +18,7 @@ struct vulkan_rig {
    VkPhysicalDevice gpu;
    VkDevice device;
    VkQueue queue;
+   VkCommandPool pool;
    VkCommandBuffer commands;
    VkBuffer buffer;
    uint32_t *words;         /* The buffer's, which start as zeros. */

@@ -19,8 +19,7 @@ rig_bind_compute(const struct vulkan_rig *rig, const uint32_t *code,
    vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
    vkCmdBindDescriptorSets(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                            rig->layout, 0, 1, &rig->set, 0, NULL);
-   vkCmdPushConstants(rig->commands, rig->layout, VK_SHADER_STAGE_COMPUTE_BIT,
-                      0, 4, &constant);
+   vkCmdPushConstants(rig->commands, rig->layout, RIG_STAGES, 0, 4, &constant);
 }
 
 static VkPipeline

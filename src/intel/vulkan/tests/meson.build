@@ -44,6 +44,7 @@ foreach platform : ['skl', 'tgl']
   endforeach
 endforeach
 
+subdir('cmd')
 subdir('meta')
 
 subdir('pipelines')

@@ -1,0 +1,291 @@
+/* Draws and dispatches that the command streamer steers. Their shaders add up
+ * what they were told, in rows of the rig's buffer.
+ */
+#include "intel/tools/tests/vulkan_rig.h"
+
+#include "tally_comp.h"
+#include "tally_frag.h"
+#include "tally_vert.h"
+
+#define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
+#define ROW_WORDS 8
+#define VIEWPORTS 4
+
+/* Where in the buffer the commands' parameters go. */
+#define PARAMETERS 4096
+#define COUNT 6000
+
+#define assert_row(rig, row, ...)                                              \
+   assert_memory_equal((rig)->words + (size_t)(row)*ROW_WORDS,                 \
+                       ((uint32_t[ROW_WORDS]){__VA_ARGS__}),                   \
+                       sizeof(uint32_t[ROW_WORDS]))
+
+/* Viewport n is the pixel at x = 2n. */
+static VkPipeline
+create_pipeline(const struct vulkan_rig *rig, uint32_t view_mask)
+{
+   const VkPipelineShaderStageCreateInfo stages[] = {
+      rig_stage(rig, VK_SHADER_STAGE_VERTEX_BIT, tally_vert,
+                sizeof(tally_vert)),
+      rig_stage(rig, VK_SHADER_STAGE_FRAGMENT_BIT, tally_frag,
+                sizeof(tally_frag)),
+   };
+   VkViewport viewports[VIEWPORTS];
+   VkRect2D scissors[VIEWPORTS];
+   for (int i = 0; i < VIEWPORTS; i++) {
+      viewports[i] = (VkViewport){2.0f * (float)i, 0, 1, 1, 0, 1};
+      scissors[i] = (VkRect2D){{2 * i, 0}, {1, 1}};
+   }
+
+   const VkGraphicsPipelineCreateInfo info = {
+      TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
+      .pNext =
+         &(VkPipelineRenderingCreateInfo){TYPE(PIPELINE_RENDERING_CREATE_INFO),
+                                          .viewMask = view_mask},
+      .stageCount = 2,
+      .pStages = stages,
+      .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){TYPE(
+         PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO)},
+      .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){TYPE(
+         PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO)},
+      .pViewportState =
+         &(VkPipelineViewportStateCreateInfo){
+            TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO),
+            .viewportCount = VIEWPORTS, .pViewports = viewports,
+            .scissorCount = VIEWPORTS, .pScissors = scissors},
+      .pRasterizationState =
+         &(VkPipelineRasterizationStateCreateInfo){
+            TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .lineWidth = 1},
+      .pMultisampleState =
+         &(VkPipelineMultisampleStateCreateInfo){
+            TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
+            .rasterizationSamples = 1},
+      .layout = rig->layout,
+   };
+   VkPipeline pipeline;
+
+   assert_vk(vkCreateGraphicsPipelines(rig->device, VK_NULL_HANDLE, 1, &info,
+                                       NULL, &pipeline));
+   return pipeline;
+}
+
+static void
+set_row(const struct vulkan_rig *rig, VkCommandBuffer commands, uint32_t row)
+{
+   vkCmdPushConstants(commands, rig->layout, RIG_STAGES, 0, 4, &row);
+}
+
+static void
+bind(const struct vulkan_rig *rig, VkCommandBuffer commands, uint32_t view_mask)
+{
+   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                     create_pipeline(rig, view_mask));
+   vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                           rig->layout, 0, 1, &rig->set, 0, NULL);
+   set_row(rig, commands, 0);
+}
+
+static void
+begin_rendering(const struct vulkan_rig *rig, uint32_t view_mask,
+                VkRenderingFlags flags)
+{
+   const VkRenderingInfo info = {
+      TYPE(RENDERING_INFO),
+      .flags = flags,
+      .renderArea.extent = {2 * VIEWPORTS, 1},
+      .layerCount = 1,
+      .viewMask = view_mask,
+   };
+   vkCmdBeginRendering(rig->commands, &info);
+}
+
+static void
+finish_rendering(const struct vulkan_rig *rig)
+{
+   vkCmdEndRendering(rig->commands);
+   rig_submit(rig);
+   assert_vk(vkQueueWaitIdle(rig->queue));
+}
+
+static void
+set_condition(const struct vulkan_rig *rig, uint32_t offset, bool inverted)
+{
+   const VkConditionalRenderingBeginInfoEXT info = {
+      TYPE(CONDITIONAL_RENDERING_BEGIN_INFO_EXT),
+      .buffer = rig->buffer,
+      .offset = offset,
+      .flags = inverted ? VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT : 0,
+   };
+   ((PFN_vkCmdBeginConditionalRenderingEXT)vkGetDeviceProcAddr(
+      rig->device, "vkCmdBeginConditionalRenderingEXT"))(rig->commands, &info);
+}
+
+static void
+end_condition(const struct vulkan_rig *rig)
+{
+   ((PFN_vkCmdEndConditionalRenderingEXT)vkGetDeviceProcAddr(
+      rig->device, "vkCmdEndConditionalRenderingEXT"))(rig->commands);
+}
+
+static void
+repeats_a_draw_for_each_view(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+
+   begin_rendering(rig, 0x29, 0);
+   bind(rig, rig->commands, 0x29);
+   vkCmdDraw(rig->commands, 2, 1, 6, 9);
+   finish_rendering(rig);
+   assert_row(rig, 0, 6, 6 * 6, 6 * 9, 2 * (0 + 3 + 5), 3 * (2 + 3),
+              3 * (4 + 6));
+}
+
+static void
+reads_draws_and_their_count(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const VkDrawIndirectCommand draws[] = {
+      {1, 2, 3, 4}, {2, 1, 5, 7}, {1, 1, 1, 1}};
+
+   vkCmdUpdateBuffer(rig->commands, rig->buffer, PARAMETERS, sizeof(draws),
+                     draws);
+   vkCmdFillBuffer(rig->commands, rig->buffer, COUNT, 4, 2);
+   rig_barrier(rig);
+   begin_rendering(rig, 0, 0);
+   bind(rig, rig->commands, 0);
+   vkCmdDrawIndirectCount(rig->commands, rig->buffer, PARAMETERS, rig->buffer,
+                          COUNT, 3, sizeof(draws[0]));
+   finish_rendering(rig);
+   assert_row(rig, 0, 2, 6, 8, 0, 6, 12);
+   assert_row(rig, 1, 2, 10, 14, 0, 3, 6);
+   assert_row(rig, 2, 0);
+}
+
+static void
+obeys_conditions(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+
+   rig->words[COUNT / 4 + 1] = 1u << 31;
+   begin_rendering(rig, 0, 0);
+   bind(rig, rig->commands, 0);
+   for (uint32_t i = 0; i < 4; i++) {
+      set_condition(rig, COUNT + 4 * (i % 2), i / 2);
+      set_row(rig, rig->commands, i);
+      vkCmdDraw(rig->commands, 1, 1, 0, 0);
+      end_condition(rig);
+   }
+   finish_rendering(rig);
+   for (uint32_t i = 0; i < 4; i++)
+      assert_row(rig, i, i == 1 || i == 2);
+}
+
+/* That many need several blocks of binding tables, and of the batch. */
+static void
+record_many_draws(const struct vulkan_rig *rig, VkCommandBuffer commands)
+{
+   bind(rig, commands, 0);
+   for (uint32_t i = 0; i < 2400; i++) {
+      set_row(rig, commands, i % 3);
+      vkCmdDraw(commands, 1, 1, 0, i % 3);
+   }
+}
+
+static VkCommandBuffer
+begin_secondary(const struct vulkan_rig *rig)
+{
+   const VkCommandBufferAllocateInfo allocation = {
+      TYPE(COMMAND_BUFFER_ALLOCATE_INFO),
+      .commandPool = rig->pool,
+      .level = VK_COMMAND_BUFFER_LEVEL_SECONDARY,
+      .commandBufferCount = 1,
+   };
+   const VkCommandBufferBeginInfo begin = {
+      TYPE(COMMAND_BUFFER_BEGIN_INFO),
+      .flags = VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT |
+               VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+      .pInheritanceInfo =
+         &(VkCommandBufferInheritanceInfo){
+            TYPE(COMMAND_BUFFER_INHERITANCE_INFO),
+            .pNext =
+               &(VkCommandBufferInheritanceRenderingInfo){
+                  TYPE(COMMAND_BUFFER_INHERITANCE_RENDERING_INFO),
+                  .rasterizationSamples = 1}},
+   };
+   VkCommandBuffer commands;
+
+   assert_vk(vkAllocateCommandBuffers(rig->device, &allocation, &commands));
+   assert_vk(vkBeginCommandBuffer(commands, &begin));
+   return commands;
+}
+
+static void
+runs_long_batches_at_both_levels(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   VkCommandBuffer secondary = begin_secondary(rig);
+
+   record_many_draws(rig, secondary);
+   assert_vk(vkEndCommandBuffer(secondary));
+   begin_rendering(rig, 0, VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
+   vkCmdExecuteCommands(rig->commands, 2,
+                        (VkCommandBuffer[]){secondary, secondary});
+   vkCmdEndRendering(rig->commands);
+   begin_rendering(rig, 0, 0);
+   record_many_draws(rig, rig->commands);
+   finish_rendering(rig);
+   for (uint32_t i = 0; i < 3; i++)
+      assert_row(rig, i, 2400, 0, 2400 * i);
+}
+
+static void
+waits_for_the_host_to_write_a_dispatch(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const VkMemoryBarrier barrier = {
+      TYPE(MEMORY_BARRIER),
+      .srcAccessMask = VK_ACCESS_HOST_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_INDIRECT_COMMAND_READ_BIT,
+   };
+   const VkSubmitInfo submit = {TYPE(SUBMIT_INFO), .commandBufferCount = 1,
+                                .pCommandBuffers = &rig->commands};
+   VkEvent written, done;
+
+   assert_vk(vkCreateEvent(rig->device,
+                           &(VkEventCreateInfo){TYPE(EVENT_CREATE_INFO)}, NULL,
+                           &written));
+   assert_vk(vkCreateEvent(
+      rig->device, &(VkEventCreateInfo){TYPE(EVENT_CREATE_INFO)}, NULL, &done));
+   vkCmdWaitEvents(rig->commands, 1, &written, VK_PIPELINE_STAGE_HOST_BIT,
+                   VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, 1, &barrier, 0, NULL, 0,
+                   NULL);
+   rig_bind_compute(rig, tally_comp, sizeof(tally_comp), 0);
+   vkCmdDispatchIndirect(rig->commands, rig->buffer, PARAMETERS);
+   vkCmdSetEvent(rig->commands, done, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
+   assert_vk(vkEndCommandBuffer(rig->commands));
+   assert_vk(vkQueueSubmit(rig->queue, 1, &submit, VK_NULL_HANDLE));
+
+   assert_int_equal(vkGetEventStatus(rig->device, done), VK_EVENT_RESET);
+   memcpy(rig->words + PARAMETERS / 4, (uint32_t[]){2, 3, 5}, 12);
+   assert_vk(vkSetEvent(rig->device, written));
+   assert_vk(vkQueueWaitIdle(rig->queue));
+   assert_int_equal(vkGetEventStatus(rig->device, done), VK_EVENT_SET);
+   assert_row(rig, 0, 30, 2, 3, 5);
+}
+
+#define TEST(test)                                                             \
+   cmocka_unit_test_setup_teardown(test, vulkan_rig_create, vulkan_rig_destroy)
+
+int
+main(void)
+{
+   const struct CMUnitTest tests[] = {
+      TEST(repeats_a_draw_for_each_view),
+      TEST(reads_draws_and_their_count),
+      TEST(obeys_conditions),
+      TEST(runs_long_batches_at_both_levels),
+      TEST(waits_for_the_host_to_write_a_dispatch),
+   };
+   cmocka_set_message_output(CM_OUTPUT_TAP);
+   return cmocka_run_group_tests(tests, NULL, NULL);
+}
