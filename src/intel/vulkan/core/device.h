@@ -110,7 +110,7 @@ struct tvk_device {
    struct tvk_meta *meta;
 };
 
-/* Tells the application's debug messengers, or else standard error if
+/* Tells the application's debug messengers, and standard error if
  * TARN_DEBUG asks for it, and returns `result`.
  */
 VkResult tvk_error(struct tvk_device *device, VkResult result,

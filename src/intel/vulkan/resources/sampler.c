@@ -190,3 +190,22 @@ tvk_DestroySampler(VkDevice device, VkSampler handle,
       tvk_state_free(tvk_device(device), TVK_ZONE_SAMPLERS, &sampler->memory);
    tvk_object_destroy(tvk_device(device), callbacks, sampler);
 }
+
+/* These must exist in Vulkan 1.1, though their feature is not supported. */
+
+VkResult
+tvk_CreateSamplerYcbcrConversion(
+   VkDevice device, UNUSED const VkSamplerYcbcrConversionCreateInfo *info,
+   UNUSED const VkAllocationCallbacks *callbacks,
+   UNUSED VkSamplerYcbcrConversion *conversion)
+{
+   return tvk_error(tvk_device(device), VK_ERROR_FEATURE_NOT_PRESENT,
+                    "samplerYcbcrConversion is not supported");
+}
+
+void
+tvk_DestroySamplerYcbcrConversion(UNUSED VkDevice device,
+                                  UNUSED VkSamplerYcbcrConversion conversion,
+                                  UNUSED const VkAllocationCallbacks *callbacks)
+{
+}
