@@ -26,7 +26,8 @@ libvulkan_tarn = build_target(
   tvk_sources,
   target_type: tvk_incomplete ? 'shared_module' : 'shared_library',
   dependencies: tvk_deps,
-  link_args: '-Wl,--build-id=sha1',
+  link_args: ['-Wl,--build-id=sha1', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  link_depends: 'exports.map',
   install: true,
   install_dir: tvk_folder,
 )

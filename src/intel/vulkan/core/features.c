@@ -204,20 +204,27 @@ choose_memory_features(const struct tvk_physical_device *physical,
       HAS(WorkgroupMemoryExplicitLayout16BitAccessKHR);
 }
 
-/* A capability does not say in which memory an atomic works. */
+/* A capability does not say in which memory an atomic works. Only messages
+ * that take an address have 64-bit data.
+ */
 static void
 choose_atomic_features(const struct tvk_physical_device *physical,
                        struct tvk_features *f)
 {
    f->shaderBufferInt64Atomics = HAS(Int64Atomics);
 
-   bool add = HAS(AtomicFloat32AddEXT), min_max = HAS(AtomicFloat32MinMaxEXT);
-   f->shaderBufferFloat32Atomics = f->shaderSharedFloat32Atomics =
-      add || min_max;
-   f->shaderImageFloat32Atomics = add || min_max;
-   f->shaderBufferFloat32AtomicAdd = f->shaderSharedFloat32AtomicAdd = add;
-   f->shaderBufferFloat32AtomicMinMax = min_max;
-   f->shaderSharedFloat32AtomicMinMax = min_max;
+#define ATOMICS(memory, type)                                                  \
+   f->shader##memory##type##AtomicAdd = HAS(Atomic##type##AddEXT);             \
+   f->shader##memory##type##AtomicMinMax = HAS(Atomic##type##MinMaxEXT);       \
+   f->shader##memory##type##Atomics =                                          \
+      HAS(Atomic##type##AddEXT) || HAS(Atomic##type##MinMaxEXT)
+   ATOMICS(Buffer, Float16);
+   ATOMICS(Buffer, Float32);
+   ATOMICS(Buffer, Float64);
+   ATOMICS(Shared, Float16);
+   ATOMICS(Shared, Float32);
+   ATOMICS(Image, Float32);
+#undef ATOMICS
 }
 
 static void
@@ -233,6 +240,7 @@ choose_invocation_features(const struct tvk_physical_device *physical,
    f->shaderDrawParameters = HAS(DrawParameters);
    f->shaderOutputLayer = HAS(ShaderLayer);
    f->shaderOutputViewportIndex = HAS(ShaderViewportIndex);
+   f->shaderRelaxedExtendedInstruction = true;
    f->shaderSubgroupClock = HAS(ShaderClockKHR);
    f->shaderSubgroupExtendedTypes = true;
    f->shaderSubgroupUniformControlFlow = true;

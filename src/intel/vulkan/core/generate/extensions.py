@@ -53,6 +53,7 @@ NOT_PROMOTED = """
     KHR_pipeline_executable_properties
     KHR_push_descriptor
     KHR_shader_clock
+    KHR_shader_relaxed_extended_instruction
     KHR_shader_subgroup_uniform_control_flow
     KHR_surface
     KHR_swapchain
@@ -63,3 +64,9 @@ NOT_PROMOTED = """
     NV_compute_shader_derivatives
     VALVE_mutable_descriptor_type
 """.split()
+
+# Those of them that Debian 12's vk.xml lacks, and that add only one feature:
+# the type of its structure, and its name.
+LATER = {
+    "KHR_shader_relaxed_extended_instruction": (1000558000, "shaderRelaxedExtendedInstruction"),
+}

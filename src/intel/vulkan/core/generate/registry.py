@@ -9,11 +9,11 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree.ElementTree import Element, parse
+from xml.etree.ElementTree import Element, fromstring, parse
 
 from mako.template import Template
 
-from extensions import CORE_VERSIONS, NOT_PROMOTED, PROMOTED_BUT_LACKING
+from extensions import CORE_VERSIONS, LATER, NOT_PROMOTED, PROMOTED_BUT_LACKING
 
 LEVELS = {"VkInstance": "INSTANCE", "VkPhysicalDevice": "PHYSICAL_DEVICE", "VkDevice": "DEVICE",
           "VkQueue": "DEVICE", "VkCommandBuffer": "DEVICE"}
@@ -75,9 +75,30 @@ def flat_name(struct: str, member: str) -> str:
     return member
 
 
+def add_later_extensions(root: Element) -> list[str]:
+    """Describes them as vk.xml would, and returns the structures that the headers lack."""
+    structs = []
+    for name, (structure_type, feature) in LATER.items():
+        if root.find(f"extensions/extension[@name='VK_{name}']") is not None:
+            continue
+        struct = f"tvk_{name}_features"
+        structs.append(struct)
+        root.findall("types")[0].append(fromstring(f"""
+            <type name="{struct}" structextends="VkPhysicalDeviceFeatures2">
+              <member values="{structure_type}"><name>sType</name></member>
+              <member><type>VkBool32</type> <name>{feature}</name></member>
+            </type>"""))
+        root.findall("extensions")[0].append(fromstring(f"""
+            <extension name="VK_{name}" type="device">
+              <require><enum name="_SPEC_VERSION" value="1"/><type name="{struct}"/></require>
+            </extension>"""))
+    return structs
+
+
 class Registry:
     def __init__(self, path: str) -> None:
         root = parse(path).getroot()
+        self.later_structs = add_later_extensions(root)
         self.versions = [each for each in root.findall("feature")
                          if each.get("name") in CORE_VERSIONS]
         self.extensions = sorted(filter(is_implemented, root.findall("extensions/extension")),
@@ -153,8 +174,8 @@ def flatten(structs: list[Struct]) -> list[Member]:
 
 
 def spec_version(extension: Element) -> str:
-    return next(each.attrib["name"] for each in extension.findall("require/enum")
-                if each.attrib["name"].endswith("_SPEC_VERSION"))
+    return next(each.attrib["value"] for each in extension.findall("require/enum")
+                if each.attrib["name"].endswith("_SPEC_VERSION") and "value" in each.attrib)
 
 
 def main(xml: str, template: str, output: str, *options: str) -> None:

@@ -6,6 +6,13 @@
 % endfor
 % endif
 
+% for name in registry.later_structs:
+typedef struct {
+   VkBaseOutStructure head;
+   ${registry.struct(name).members[0].declaration};
+} ${name};
+% endfor
+
 const struct tvk_extension_info tvk_extensions[] = {
 % for extension in registry.extensions:
    [TVK_${short_name(extension)}] = {"${extension.get("name")}", ${spec_version(extension)}, ${int(extension.get("type") == "instance")}},
