@@ -161,6 +161,7 @@ choose_drawing_features(const struct tvk_physical_device *physical,
    f->transformFeedbackPreservesProvokingVertex = f->transformFeedback;
    /* Its extension depends on that of transform feedback. */
    f->primitivesGeneratedQuery = f->transformFeedback;
+   f->primitivesGeneratedQueryWithRasterizerDiscard = f->transformFeedback;
 }
 
 static void
