@@ -49,6 +49,35 @@ struct scatter {
    bool write;
 };
 
+/* Consecutive dwords that lie in the mapping last used are looked up once. */
+static bool
+move_vector(const struct port_space *space, const struct scatter *s,
+            uint64_t address, unsigned reg, unsigned channel)
+{
+   const struct message *m = space->message;
+   unsigned bytes = 4 * last_bit(s->elements);
+   bool inside =
+      space->kind == PORT_STATELESS_64 ||
+      (space->kind == PORT_SURFACE && address + bytes <= space->size);
+
+   address += space->base;
+   if (!inside || !sim_mapping_find(&m->thread->window, address, bytes))
+      return false;
+
+   uint8_t *host = port_memory(m, address, bytes, s->write);
+   for (unsigned i = 0; i < bytes; i += 4, reg += s->width / EU_GRF_DWORDS) {
+      struct message_dword data = {0};
+      if (s->write) {
+         data = message_data(m, reg, channel);
+         memcpy(host + i, &data.value, 4);
+      } else {
+         memcpy(&data.value, host + i, 4);
+         message_reply(m, reg, channel, data);
+      }
+   }
+   return true;
+}
+
 static void
 scatter(const struct port_space *space, struct scatter s)
 {
@@ -57,6 +86,8 @@ scatter(const struct port_space *space, struct scatter s)
    unsigned element_registers = dwords * s.width / EU_GRF_DWORDS;
    unsigned data_registers = bit_count(s.elements) * element_registers;
    unsigned data = m->has_header + port_address_registers(space, s.width);
+   bool is_vector =
+      s.size == 4 && s.elements > 1 && is_power_of_two(s.elements + 1);
 
    message_check_width(m, s.width);
    message_check_lengths(m, data + (s.write ? data_registers : 0),
@@ -68,6 +99,8 @@ scatter(const struct port_space *space, struct scatter s)
 
       address *= s.dword_addresses ? 4 : 1;
       port_check_alignment(m, address, s.alignment);
+      if (is_vector && move_vector(space, &s, address, reg, channel))
+         continue;
       foreach_bit(element, s.elements) {
          uint64_t start = address + element * s.size;
 
