@@ -6,23 +6,23 @@
  */
 #include "intel/vulkan/meta/bytes.h"
 
-#define GROUP_WIDTH 8
-#define GROUP_HEIGHT 4
 #define WIDE_BYTES 16
-#define RANGE_ROW_BYTES (GROUP_WIDTH * WIDE_BYTES)
+#define RANGE_ROW_BYTES (META_GROUP_UNITS * WIDE_BYTES)
 
-/* The shader's offsets have 32 bits, and interleaving spreads rows fourfold. */
-#define MAX_SPAN ((uint64_t)1 << 29)
+/* The shader sees memory through the largest raw surface. Interleaving may
+ * spread a box's rows fourfold, and its corner is not at the start.
+ */
+#define WINDOW_BYTES (1u << 30)
+#define MAX_SPAN (WINDOW_BYTES / 8)
 
 /* The push constants of bytes.comp. */
 struct constants {
    struct side {
-      uint64_t address;
       uint32_t x, y, pitch, slice_rows;
       uint32_t parity[2];
    } from, to;
    union isl_color pattern;
-   uint32_t invocations[2], spread[2];
+   uint32_t units[2], spread[2];
    uint32_t width, sample_bytes;
 };
 
@@ -128,7 +128,7 @@ has_aligned_rows(const struct meta_place *place, VkExtent3D box)
 }
 
 static uint32_t
-invocations_across(const struct move *move)
+units_across(const struct move *move)
 {
    uint32_t width = move->box.width;
 
@@ -145,7 +145,6 @@ invocations_across(const struct move *move)
 static void
 set_side(struct side *side, struct meta_place place)
 {
-   side->address = place.address;
    side->x = place.x;
    side->y = place.y;
    side->pitch = place.pitch;
@@ -166,13 +165,14 @@ dispatch(struct tvk_cmd *cmd, const struct move *move)
    set_side(&constants.from, move->from);
    set_side(&constants.to, move->to);
    constants.pattern = move->from.pattern;
-   constants.invocations[0] = invocations_across(move);
-   constants.invocations[1] = move->box.height;
+   constants.units[0] = units_across(move);
+   constants.units[1] = move->box.height;
    constants.width = move->box.width;
+   meta_bind_memory(cmd, move->from.address, move->to.address, WINDOW_BYTES);
    meta_push(cmd, &constants, sizeof(constants));
    tvk_CmdDispatch(
-      tvk_cmd_handle(cmd), DIV_ROUND_UP(constants.invocations[0], GROUP_WIDTH),
-      DIV_ROUND_UP(move->box.height, GROUP_HEIGHT), move->box.depth);
+      tvk_cmd_handle(cmd), DIV_ROUND_UP(constants.units[0], META_GROUP_UNITS),
+      DIV_ROUND_UP(move->box.height, META_GROUP_HEIGHT), move->box.depth);
 }
 
 static bool

@@ -71,6 +71,18 @@ tvk_meta_finish(struct tvk_device *device)
    tvk_free(device, NULL, meta);
 }
 
+#define BINDING(name, type)                                                    \
+   {                                                                           \
+      META_BINDING_##name, VK_DESCRIPTOR_TYPE_##type, 1, VK_SHADER_STAGE_ALL,  \
+         NULL                                                                  \
+   }
+#define WRITE(name, type, ...)                                                 \
+   {                                                                           \
+      .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,                         \
+      .dstBinding = META_BINDING_##name, .descriptorCount = 1,                 \
+      .descriptorType = VK_DESCRIPTOR_TYPE_##type, __VA_ARGS__                 \
+   }
+
 static VkResult
 make_layout(VkDevice device, struct tvk_meta *meta)
 {
@@ -83,8 +95,10 @@ make_layout(VkDevice device, struct tvk_meta *meta)
       .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
    };
    const VkDescriptorSetLayoutBinding bindings[] = {
-      {0, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, 1, VK_SHADER_STAGE_ALL, NULL},
-      {1, VK_DESCRIPTOR_TYPE_SAMPLER, 1, VK_SHADER_STAGE_ALL, NULL},
+      BINDING(TEXTURE, SAMPLED_IMAGE),
+      BINDING(SAMPLER, SAMPLER),
+      BINDING(FROM, STORAGE_BUFFER),
+      BINDING(TO, STORAGE_BUFFER),
    };
    const VkDescriptorSetLayoutCreateInfo set = {
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
@@ -328,19 +342,33 @@ meta_bind_texture(struct tvk_cmd *cmd, const struct tvk_image_view *view)
    const struct tvk_meta *meta = cmd->device->meta;
    const VkDescriptorImageInfo image = {
       meta->sampler, tvk_image_view_handle(view), VK_IMAGE_LAYOUT_GENERAL};
-   const VkWriteDescriptorSet write = {
-      .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-      .descriptorCount = 1,
-      .descriptorType = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
-      .pImageInfo = &image,
+   const VkWriteDescriptorSet writes[] = {
+      WRITE(TEXTURE, SAMPLED_IMAGE, .pImageInfo = &image),
+      WRITE(SAMPLER, SAMPLER, .pImageInfo = &image),
    };
-   VkWriteDescriptorSet writes[] = {write, write};
 
-   writes[1].dstBinding = 1;
-   writes[1].descriptorType = VK_DESCRIPTOR_TYPE_SAMPLER;
    tvk_CmdPushDescriptorSetKHR(tvk_cmd_handle(cmd),
                                VK_PIPELINE_BIND_POINT_GRAPHICS, meta->layout, 0,
                                ARRAY_SIZE(writes), writes);
+}
+
+void
+meta_bind_memory(struct tvk_cmd *cmd, uint64_t from, uint64_t to, uint32_t size)
+{
+   const struct tvk_buffer buffers[] = {{.address = from, .size = size},
+                                        {.address = to, .size = size}};
+   const VkDescriptorBufferInfo ranges[] = {
+      {tvk_buffer_handle(&buffers[0]), 0, size},
+      {tvk_buffer_handle(&buffers[1]), 0, size},
+   };
+   const VkWriteDescriptorSet writes[] = {
+      WRITE(FROM, STORAGE_BUFFER, .pBufferInfo = &ranges[0]),
+      WRITE(TO, STORAGE_BUFFER, .pBufferInfo = &ranges[1]),
+   };
+
+   tvk_CmdPushDescriptorSetKHR(
+      tvk_cmd_handle(cmd), VK_PIPELINE_BIND_POINT_COMPUTE,
+      cmd->device->meta->layout, 0, ARRAY_SIZE(writes), writes);
 }
 
 void

@@ -25,9 +25,11 @@ struct meta_key {
 /* False if there is no such pipeline, and then the recording has failed. */
 bool meta_bind(struct tvk_cmd *cmd, struct meta_key key);
 
-/* These three need a bound pipeline. */
+/* These need a bound pipeline. */
 void meta_push(struct tvk_cmd *cmd, const void *constants, uint32_t size);
 void meta_bind_texture(struct tvk_cmd *cmd, const struct tvk_image_view *view);
+void meta_bind_memory(struct tvk_cmd *cmd, uint64_t from, uint64_t to,
+                      uint32_t size);
 void meta_draw(struct tvk_cmd *cmd, const VkClearRect *rect, float depth);
 
 /* Runs the statement for each region, in either form of a command. */

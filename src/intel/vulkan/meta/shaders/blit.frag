@@ -6,8 +6,8 @@
 layout(constant_id = 1) const bool LINEAR = false;
 
 /* The surface state says what the coordinates mean, so this is an array too. */
-layout(binding = 0) uniform utexture3D source;
-layout(binding = 1) uniform sampler linear;
+layout(binding = META_BINDING_TEXTURE) uniform utexture3D source;
+layout(binding = META_BINDING_SAMPLER) uniform sampler linear;
 
 void main()
 {

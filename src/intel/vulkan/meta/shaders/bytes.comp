@@ -1,24 +1,19 @@
 /* Copies or fills a box of bytes. See bytes.c. */
 #version 460
-#extension GL_EXT_buffer_reference : require
-#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_GOOGLE_include_directive : require
 
 #include "constants.h"
 
-/* Four rows of 16 bytes are a cache line of a Y tile. */
-layout(local_size_x = 8, local_size_y = 4) in;
+layout(local_size_x = META_GROUP_WIDTH, local_size_y = META_GROUP_HEIGHT) in;
 
 layout(constant_id = 0) const uint UNIT = META_UNIT_WIDE;
 layout(constant_id = 1) const uint FROM = META_LINEAR;
 layout(constant_id = 2) const uint TO = META_LINEAR;
 
-layout(buffer_reference, buffer_reference_align = 4) buffer Words {
-   uint words[4];
-};
+layout(binding = META_BINDING_FROM) readonly buffer From { uint source[]; };
+layout(binding = META_BINDING_TO) buffer To { uint target[]; };
 
 struct Side {
-   uint64_t address;
    uvec2 origin; /* In bytes and rows. */
    uint pitch, slice_rows;
    uvec2 parity;
@@ -27,140 +22,148 @@ struct Side {
 layout(push_constant) uniform Box {
    Side from, to;
    uvec4 pattern;
-   uvec2 invocations;
+   uvec2 units;
    uvec2 spread;
    uint width, sample_bytes;
 };
 
-/* Linear memory counts as one long row. */
-uvec2 locate(Side side, uint tiling, uvec2 at)
+/* Linear memory counts as one long row. A word of a W tile holds two bytes from
+ * each of two rows, and `shift` picks this row's.
+ */
+struct Row {
+   uint tiling, start, x, shift;
+};
+
+/* Each square of 2 by 2 pixels has one such square for each sample. */
+uint interleave(uint pixel, uint log2_samples)
 {
-   at += side.origin + uvec2(0, gl_WorkGroupID.z * side.slice_rows);
-   return tiling == META_LINEAR ? uvec2(at.x + at.y * side.pitch, 0) : at;
+   return (pixel & ~1u) << log2_samples | pixel & 1;
 }
 
-/* at.x is a multiple of 4. A word of a W tile holds two bytes of two rows. */
-Words find(Side side, uint tiling, uvec2 at)
+Row find_row(Side side, uint tiling, uint y)
 {
-   uint offset = at.x;
+   if (UNIT == META_UNIT_SAMPLE)
+      y = interleave(y + side.parity.y, spread.y);
+   y += side.origin.y + gl_WorkGroupID.z * side.slice_rows;
 
-   if (tiling == META_TILES_Y) {
-      offset = UNIT == META_UNIT_WIDE ? at.x << 5
-                                      : (at.x & ~15u) << 5 | at.x & 15;
-      offset += (at.y >> 5) * side.pitch + ((at.y & 31) << 4);
-   } else if (tiling == META_TILES_W) {
-      offset = (at.y >> 6) * side.pitch + ((at.x & ~7u) << 6) +
-               ((at.y & 60) << 3) + ((at.x & 4 | at.y & 2) << 2);
-   }
-   return Words(side.address + offset);
+   Row row = Row(tiling, 0, side.origin.x, (y & 1) << 4);
+   if (tiling == META_TILES_Y)
+      row.start = (y >> 5) * side.pitch + ((y & 31) << 4);
+   else if (tiling == META_TILES_W)
+      row.start = (y >> 6) * side.pitch + ((y & 60) << 3 | (y & 2) << 2);
+   else
+      row.x += y * side.pitch;
+   return row;
 }
 
-uint load_word(uvec2 at)
+/* The index of the word that holds byte x. */
+uint find_word(Row row, uint x)
 {
-   Words place = find(from, FROM, at);
+   if (row.tiling == META_TILES_Y)
+      x = UNIT == META_UNIT_WIDE ? x << 5 : (x & ~15u) << 5 | x & 15;
+   else if (row.tiling == META_TILES_W)
+      x = (x & ~7u) << 6 | (x & 4) << 2;
+   return row.start + x >> 2;
+}
+
+uint load_word(Row row, uint x)
+{
+   uint i = find_word(row, x);
    if (FROM != META_TILES_W)
-      return place.words[0];
-
-   uint shift = (at.y & 1) << 4;
-   return place.words[0] >> shift & 0xffff | place.words[1] >> shift << 16;
+      return source[i];
+   return source[i] >> row.shift & 0xffff | source[i + 1] >> row.shift << 16;
 }
 
 /* Others may be writing the rest of the word at the same time. */
-void merge(Words place, uint index, uint value, uint mask)
+void merge(uint i, uint value, uint mask)
 {
-   atomicAnd(place.words[index], ~mask);
-   atomicOr(place.words[index], value & mask);
+   atomicAnd(target[i], ~mask);
+   atomicOr(target[i], value & mask);
 }
 
-void store_word(uvec2 at, uint value, uint mask)
+void store_word(Row row, uint x, uint value, uint mask)
 {
-   Words place = find(to, TO, at);
+   uint i = find_word(row, x);
 
    if (TO == META_TILES_W) {
-      uint shift = (at.y & 1) << 4;
-      merge(place, 0, value << shift, (mask & 0xffff) << shift);
-      merge(place, 1, value >> 16 << shift, mask >> 16 << shift);
+      merge(i, value << row.shift, (mask & 0xffff) << row.shift);
+      merge(i + 1, value >> 16 << row.shift, mask >> 16 << row.shift);
    } else if (mask == ~0u) {
-      place.words[0] = value;
+      target[i] = value;
    } else {
-      merge(place, 0, value, mask);
+      merge(i, value, mask);
    }
 }
 
-void move_wide(uvec2 at)
+void move_wide(Row a, Row b, uint x)
 {
+   uint i = find_word(a, a.x + x), o = find_word(b, b.x + x);
    uvec4 value = pattern;
 
-   if (FROM != META_PATTERN) {
-      Words source = find(from, FROM, locate(from, FROM, at));
-      value = uvec4(source.words[0], source.words[1], source.words[2],
-                    source.words[3]);
-   }
-   Words target = find(to, TO, locate(to, TO, at));
-   target.words = uint[4](value.x, value.y, value.z, value.w);
+   if (FROM != META_PATTERN)
+      value = uvec4(source[i], source[i + 1], source[i + 2], source[i + 3]);
+   target[o] = value.x;
+   target[o + 1] = value.y;
+   target[o + 2] = value.z;
+   target[o + 3] = value.w;
 }
 
 /* Patterns longer than 8 bytes are always moved wide. */
-void move_word(uvec2 at)
+void move_word(Row a, Row b, uint x)
 {
-   uint value = FROM != META_PATTERN ? load_word(locate(from, FROM, at))
-                : (at.x & 4) == 0    ? pattern.x
+   uint value = FROM != META_PATTERN ? load_word(a, a.x + x)
+                : (x & 4) == 0       ? pattern.x
                                      : pattern.y;
-   store_word(locate(to, TO, at), value, ~0u);
+   store_word(b, b.x + x, value, ~0u);
 }
 
 /* It reads no word that has none of the box's bytes. */
-void move_ragged(uvec2 at)
+void move_ragged(Row a, Row b, uint x)
 {
-   uvec2 target = locate(to, TO, at);
-   int lead = int(target.x & 3), first = int(at.x) - lead;
+   int first = int(x - (b.x & 3));
    int low = max(-first, 0), high = min(int(width) - first, 4) - 1;
-   uint value = pattern.x;
+   uint value = pattern.x, at = a.x + first, shift = (at & 3) << 3;
 
    if (high < low)
       return;
    if (FROM != META_PATTERN) {
-      uvec2 source = locate(from, FROM, at) - uvec2(lead, 0);
-      uint shift = (source.x & 3) << 3;
-      value = load_word(uvec2(source.x + low & ~3u, source.y)) >> shift |
-              load_word(uvec2(source.x + high & ~3u, source.y)) << 8
-                 << 24 - shift;
+      value = load_word(a, at + low) >> shift |
+              load_word(a, at + high) << 8 << 24 - shift;
    }
-   store_word(uvec2(target.x & ~3u, target.y), value,
-              ~0u << 8 * low & ~0u >> 24 - 8 * high);
+   store_word(b, b.x + x, value, ~0u << 8 * low & ~0u >> 24 - 8 * high);
 }
 
-/* Each square of 2 by 2 pixels has one such square for each sample. */
-uvec2 locate_sample(Side side, uint tiling, uvec2 pixel)
+void move_sample(Row a, Row b, uint pixel)
 {
-   pixel += side.parity;
-   pixel = (pixel & ~1u) << spread | pixel & 1;
-   return locate(side, tiling, uvec2(pixel.x * sample_bytes, pixel.y));
-}
+   a.x += interleave(pixel + from.parity.x, spread.x) * sample_bytes;
+   b.x += interleave(pixel + to.parity.x, spread.x) * sample_bytes;
 
-void move_sample(uvec2 pixel)
-{
-   uvec2 source = locate_sample(from, FROM, pixel);
-   uvec2 target = locate_sample(to, TO, pixel);
-   uint value = load_word(uvec2(source.x & ~3u, source.y)) >> 8 * (source.x & 3);
-   uint shift = 8 * (target.x & 3);
-
-   store_word(uvec2(target.x & ~3u, target.y), value << shift,
-              ~0u >> 32 - 8 * sample_bytes << shift);
+   uint value = load_word(a, a.x) >> 8 * (a.x & 3), shift = 8 * (b.x & 3);
+   store_word(b, b.x, value << shift, ~0u >> 32 - 8 * sample_bytes << shift);
 }
 
 void main()
 {
-   uvec2 id = gl_GlobalInvocationID.xy;
+   const uint STEP = UNIT == META_UNIT_WIDE     ? 16
+                     : UNIT == META_UNIT_SAMPLE ? 1
+                                                : 4;
+   uint y = gl_GlobalInvocationID.y, first = gl_WorkGroupID.x * META_GROUP_UNITS;
+   uint x = (first + gl_LocalInvocationID.x) * STEP;
+   uint end = min(first + META_GROUP_UNITS, units.x) * STEP;
 
-   if (!all(lessThan(id, invocations)))
+   if (x >= end || y >= units.y)
       return;
-   if (UNIT == META_UNIT_WIDE)
-      move_wide(id << uvec2(4, 0));
-   else if (UNIT == META_UNIT_WORD)
-      move_word(id << uvec2(2, 0));
-   else if (UNIT == META_UNIT_RAGGED)
-      move_ragged(id << uvec2(2, 0));
-   else
-      move_sample(id);
+
+   Row a = find_row(from, FROM, y), b = find_row(to, TO, y);
+   do {
+      if (UNIT == META_UNIT_WIDE)
+         move_wide(a, b, x);
+      else if (UNIT == META_UNIT_WORD)
+         move_word(a, b, x);
+      else if (UNIT == META_UNIT_RAGGED)
+         move_ragged(a, b, x);
+      else
+         move_sample(a, b, x);
+      x += META_GROUP_WIDTH * STEP;
+   } while (x < end);
 }

@@ -1,11 +1,24 @@
-/* Values of specialisation constants, for both C and GLSL. */
+/* What the C and the GLSL must agree on. */
 #ifndef META_CONSTANTS_H
 #define META_CONSTANTS_H
 
-/* What one invocation of bytes.comp moves. */
-#define META_UNIT_WIDE 0   /* 16 bytes. */
-#define META_UNIT_WORD 1   /* 4 bytes. */
-#define META_UNIT_RAGGED 2 /* The bytes of the box in one word of the target.  \
+#define META_BINDING_TEXTURE 0
+#define META_BINDING_SAMPLER 1
+#define META_BINDING_FROM 2
+#define META_BINDING_TO 3
+
+/* A workgroup of bytes.comp steps along its rows for so many units. Four rows
+ * of 16 bytes are a cache line of a Y tile.
+ */
+#define META_GROUP_WIDTH 4
+#define META_GROUP_HEIGHT 4
+#define META_GROUP_UNITS 64
+
+/* What one invocation moves in a step. */
+#define META_UNIT_WIDE 0 /* 16 bytes. */
+#define META_UNIT_WORD 1 /* 4 bytes. */
+#define META_UNIT_RAGGED                                                       \
+   2                       /* The bytes of the box in one word of the target.  \
                             */
 #define META_UNIT_SAMPLE 3 /* One interleaved sample. */
 

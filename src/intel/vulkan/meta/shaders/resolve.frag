@@ -7,7 +7,7 @@
 layout(constant_id = 1) const uint MODE = META_SAMPLE_ZERO;
 layout(constant_id = 2) const int SAMPLES = 1;
 
-layout(binding = 0) uniform utexture2DMSArray source;
+layout(binding = META_BINDING_TEXTURE) uniform utexture2DMSArray source;
 
 uvec4 combine(uvec4 a, uvec4 b)
 {

@@ -7,7 +7,7 @@
 #define COLOR VK_IMAGE_ASPECT_COLOR_BIT
 #define DEPTH VK_IMAGE_ASPECT_DEPTH_BIT
 #define STENCIL VK_IMAGE_ASPECT_STENCIL_BIT
-#define BUFFER_BYTES 2000
+#define BUFFER_BYTES 5000
 
 static void
 writes_buffers(void **state)
@@ -198,6 +198,44 @@ copies_compressed_blocks(void **state)
       copy_between(*state, formats[i / 4][i % 2], formats[i / 4][i / 2 % 2],
                    VK_IMAGE_TYPE_2D);
    }
+}
+
+/* Only a few pages of the buffer are touched. Both its rows and its slices lie
+ * further apart than one dispatch reaches.
+ */
+static void
+copies_distant_rows(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const size_t pitch = 70000001;
+   const VkBufferCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = 15 * pitch,
+      .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+   };
+   VkBuffer buffer;
+   const uint8_t *bytes = rig_create_buffer(rig, &info, &buffer);
+   struct model_image image;
+
+   model_create(rig, &image, renderable[0].format,
+                (VkImageCreateInfo){.imageType = VK_IMAGE_TYPE_3D,
+                                    .extent = {7, 5, 3},
+                                    .mipLevels = 1,
+                                    .arrayLayers = 1,
+                                    .samples = VK_SAMPLE_COUNT_1_BIT});
+   struct model_box box = model_whole(&image, 0);
+   VkBufferImageCopy region = {.bufferRowLength = pitch,
+                               .imageSubresource = model_layers(&image, box),
+                               .imageExtent = image.info.extent};
+
+   model_upload(rig, &image, box);
+   vkCmdCopyImageToBuffer(rig->commands, image.handle, GENERAL, buffer, 1,
+                          &region);
+   model_flush(rig);
+   for (uint32_t row = 0; row < 15; row++)
+      assert_memory_equal(bytes + row * pitch,
+                          model_block(&image, box, 7 * row), 7);
+   model_destroy(rig, &image);
 }
 
 static void
@@ -427,6 +465,7 @@ main(void)
       cmocka_unit_test(writes_buffers),
       cmocka_unit_test(copies_images),
       cmocka_unit_test(copies_compressed_blocks),
+      cmocka_unit_test(copies_distant_rows),
       cmocka_unit_test(clears_images),
       cmocka_unit_test(clears_attachments),
       cmocka_unit_test(blits_nearest),
