@@ -90,7 +90,7 @@ test('random', random_programs, args: ['--seeds', '0..200'], suite: 'execution',
 # Lavapipe and LLVM keep memory until the process ends.
 lavapipe_env = {'ASAN_OPTIONS': 'detect_leaks=0', 'MESA_SHADER_CACHE_DISABLE': 'true'}
 lavapipe_cases = []
-foreach folder : stage_folders
+foreach folder : stage_folders + ['stages']
   lavapipe_cases += cases / folder
 endforeach
 

@@ -5,6 +5,7 @@ nir_text_tests = [
   '../opt/tests/divergence',
   '../opt/tests/flatten',
   '../opt/tests/load_store',
+  '../opt/tests/robust_load_store',
   '../opt/tests/lower_alu',
   '../opt/tests/lower_int64',
   '../opt/tests/lower_system_values',

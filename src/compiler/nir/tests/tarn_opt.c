@@ -71,6 +71,7 @@ static const struct pass {
    {"divergence", .build = show_divergence},
    {"flatten", .step = nir_opt_flatten},
    {"load_store", .build = nir_opt_load_store},
+   {"robust_load_store", .build = nir_opt_robust_load_store},
    {"lower_alu", .build = lower_alu},
    {"lower_int64", .build = nir_lower_int64},
    {"lower_system_values", .build = lower_system_values},

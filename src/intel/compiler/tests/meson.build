@@ -6,7 +6,7 @@ test(
   suite: 'back-end',
 )
 
-shaders = ['demote.frag', 'descriptors.frag', 'limits.comp', 'selection.comp']
+shaders = ['demote.frag', 'descriptors.frag', 'emits.geom', 'limits.comp', 'selection.comp']
 
 foreach name : shaders
   test(

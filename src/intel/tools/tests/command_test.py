@@ -138,6 +138,19 @@ class Compile(ToolTest):
         self.refuse('both.spv: .*pipeline', 'compile', '--link', 'both.spv', 'both.spv')
         self.refuse('both.spv: ', 'compile', '--link', '--entry', 'fs', 'both.spv', 'both.spv')
 
+    def test_link_with_tessellation(self):
+        self.write('a.tesc', '#version 450\nlayout(vertices = 3) out;\n'
+                             'layout(location = 0) out vec4 v[];\n'
+                             'void main() { v[gl_InvocationID] = sin(gl_in[0].gl_Position); }\n')
+        self.write('a.tese', '#version 450\nlayout(quads) in;\nvoid main() {}\n')
+        self.write('a.frag', '#version 450\nvoid main() {}\n')
+        [alone] = self.shaders('a.tesc')
+        linked = self.shaders('--link', 'a.frag', 'a.tesc', 'a.tese')
+        self.assertEqual([shader['stage'] for shader in linked], ['frag', 'tesc', 'tese'])
+        self.assertLess(linked[1]['sends'], alone['sends'])
+        self.refuse('needs both a control and an evaluation', 'compile', '--link', 'a.tesc',
+                    'a.frag')
+
     def test_a_pipeline_fails_as_a_whole(self):
         result = self.refuse('gone: cannot read', 'compile', '--json', '--link', '--entry', 'vs',
                              self.assemble(), 'gone')

@@ -19,7 +19,13 @@ create_device(struct vulkan_rig *rig)
    assert_vk(vkEnumeratePhysicalDevices(rig->instance, &count, &rig->gpu));
    assert_int_equal(count, 1);
 
+   VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback = {
+      .sType =
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT,
+      .transformFeedback = true,
+   };
    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditional = {
+      .pNext = &feedback,
       .sType =
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT,
       .conditionalRendering = true,
@@ -53,10 +59,11 @@ create_device(struct vulkan_rig *rig)
       .pNext = &features,
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
-      .enabledExtensionCount = 2,
+      .enabledExtensionCount = 3,
       .ppEnabledExtensionNames =
          (const char *[]){VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME,
-                          VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME},
+                          VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME,
+                          VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME},
       .pEnabledFeatures =
          &(VkPhysicalDeviceFeatures){.largePoints = true,
                                      .multiViewport = true,
@@ -117,6 +124,8 @@ create_buffer(struct vulkan_rig *rig)
       .size = RIG_BUFFER_BYTES,
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
+               VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
+               VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT |
                VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                VK_BUFFER_USAGE_TRANSFER_DST_BIT,

@@ -3,6 +3,7 @@
  */
 #include "intel/tools/tests/vulkan_rig.h"
 
+#include "groups_comp.h"
 #include "tally_comp.h"
 #include "tally_frag.h"
 #include "tally_vert.h"
@@ -273,6 +274,30 @@ waits_for_the_host_to_write_a_dispatch(void **state)
    assert_row(rig, 0, 30, 2, 3, 5);
 }
 
+static void
+numbers_workgroups_from_their_base(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const VkComputePipelineCreateInfo info = {
+      TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+      .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
+      .stage = rig_stage(rig, VK_SHADER_STAGE_COMPUTE_BIT, groups_comp,
+                         sizeof(groups_comp)),
+      .layout = rig->layout,
+   };
+   VkPipeline pipeline;
+
+   assert_vk(vkCreateComputePipelines(rig->device, VK_NULL_HANDLE, 1, &info,
+                                      NULL, &pipeline));
+   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+   vkCmdBindDescriptorSets(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                           rig->layout, 0, 1, &rig->set, 0, NULL);
+   vkCmdDispatchBase(rig->commands, 10, 20, 30, 1, 2, 3);
+   rig_submit(rig);
+   assert_vk(vkQueueWaitIdle(rig->queue));
+   assert_row(rig, 0, 10, 21, 32, 21, 65, 32);
+}
+
 #define TEST(test)                                                             \
    cmocka_unit_test_setup_teardown(test, vulkan_rig_create, vulkan_rig_destroy)
 
@@ -283,6 +308,7 @@ main(void)
       TEST(repeats_a_draw_for_each_view),
       TEST(reads_draws_and_their_count),
       TEST(obeys_conditions),
+      TEST(numbers_workgroups_from_their_base),
       TEST(runs_long_batches_at_both_levels),
       TEST(waits_for_the_host_to_write_a_dispatch),
    };

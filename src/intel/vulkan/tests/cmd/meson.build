@@ -1,6 +1,6 @@
-tally_shaders = []
-foreach file : ['tally.comp', 'tally.frag', 'tally.vert']
-  tally_shaders += custom_target(
+command_shaders = []
+foreach file : ['groups.comp', 'numbers.vert', 'tally.comp', 'tally.frag', 'tally.vert']
+  command_shaders += custom_target(
     input: 'shaders' / file,
     output: file.underscorify() + '.h',
     command: [
@@ -11,18 +11,19 @@ foreach file : ['tally.comp', 'tally.frag', 'tally.vert']
   )
 endforeach
 
-commands_test = executable('commands_test', ['commands_test.c', tally_shaders], dependencies: vulkan_rig)
-
 # The rig leaves its objects to go with the device.
-foreach platform : ['skl', 'tgl']
-  test(
-    'driver-commands-' + platform,
-    prog_tarn,
-    args: ['run', '-p', platform, '--', commands_test],
-    depends: libvulkan_tarn,
-    env: driver_env + {'ASAN_OPTIONS': 'detect_leaks=0'},
-    protocol: 'tap',
-    suite: 'driver',
-    timeout: 120,
-  )
+foreach name : ['commands', 'feedback']
+  program = executable(name + '_test', [name + '_test.c', command_shaders], dependencies: vulkan_rig)
+  foreach platform : ['skl', 'tgl']
+    test(
+      'driver-@0@-@1@'.format(name, platform),
+      prog_tarn,
+      args: ['run', '-p', platform, '--', program],
+      depends: libvulkan_tarn,
+      env: driver_env + {'ASAN_OPTIONS': 'detect_leaks=0'},
+      protocol: 'tap',
+      suite: 'driver',
+      timeout: 120,
+    )
+  endforeach
 endforeach
