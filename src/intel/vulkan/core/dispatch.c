@@ -55,24 +55,19 @@ find(const char *name, const struct asker *asker)
    return NULL;
 }
 
-static PFN_vkVoidFunction
-find_for_instance(const struct tvk_instance *instance, const char *name,
-                  unsigned levels)
-{
-   return find(name, &(struct asker){levels, instance->api_version,
-                                     instance->extensions,
-                                     instance->physical.extensions});
-}
-
 PFN_vkVoidFunction
 tvk_GetInstanceProcAddr(VkInstance handle, const char *name)
 {
+   const struct tvk_instance *instance = tvk_instance(handle);
+
    if (!strcmp(name, "vkGetInstanceProcAddr"))
       return (PFN_vkVoidFunction)tvk_GetInstanceProcAddr;
-   if (handle)
-      return find_for_instance(tvk_instance(handle), name, ~LEVEL(GLOBAL));
-   return find(name, &(struct asker){.levels = LEVEL(GLOBAL),
-                                     .version = TVK_API_VERSION});
+   if (!instance)
+      return find(name, &(struct asker){.levels = LEVEL(GLOBAL),
+                                        .version = TVK_API_VERSION});
+   return find(name, &(struct asker){~LEVEL(GLOBAL), instance->api_version,
+                                     instance->extensions,
+                                     instance->physical.extensions});
 }
 
 PFN_vkVoidFunction
@@ -96,11 +91,4 @@ EXPORT PFN_vkVoidFunction
 vk_icdGetInstanceProcAddr(VkInstance instance, const char *pName)
 {
    return tvk_GetInstanceProcAddr(instance, pName);
-}
-
-EXPORT PFN_vkVoidFunction
-vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const char *pName)
-{
-   return find_for_instance(tvk_instance(instance), pName,
-                            LEVEL(PHYSICAL_DEVICE));
 }

@@ -103,9 +103,8 @@ tvk_sync_is_promised(struct tvk_device *device, uint32_t handle, uint64_t point)
 
 /* Takes either fences, or timeline semaphores and their values. */
 static VkResult
-wait_for_many(struct tvk_device *device, uint32_t count, const VkFence *fences,
-              const VkSemaphore *semaphores, const uint64_t *values, bool all,
-              uint64_t timeout)
+wait_for_many(struct tvk_device *device, uint32_t count, const void *handles,
+              const uint64_t *values, bool all, uint64_t timeout)
 {
    struct wait wait = {
       .points =
@@ -121,7 +120,8 @@ wait_for_many(struct tvk_device *device, uint32_t count, const VkFence *fences,
    wait.handles = (uint32_t *)(wait.points + count);
    for (uint32_t i = 0; i < count; i++) {
       const struct tvk_sync *sync =
-         values ? (void *)semaphores[i] : (void *)fences[i];
+         values ? (void *)((const VkSemaphore *)handles)[i]
+                : (void *)((const VkFence *)handles)[i];
       wait.handles[wait.count] = sync->handle;
       wait.points[wait.count] = values ? values[i] : 0;
       wait.count += !values || values[i];
@@ -210,8 +210,7 @@ VkResult
 tvk_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences,
                   VkBool32 all, uint64_t timeout)
 {
-   return wait_for_many(tvk_device(device), count, fences, NULL, NULL, all,
-                        timeout);
+   return wait_for_many(tvk_device(device), count, fences, NULL, all, timeout);
 }
 
 VkResult
@@ -252,7 +251,7 @@ VkResult
 tvk_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info,
                    uint64_t timeout)
 {
-   return wait_for_many(tvk_device(device), info->semaphoreCount, NULL,
+   return wait_for_many(tvk_device(device), info->semaphoreCount,
                         info->pSemaphores, info->pValues,
                         !(info->flags & VK_SEMAPHORE_WAIT_ANY_BIT), timeout);
 }

@@ -50,11 +50,11 @@ class Struct:
     members: list[Member]
 
 
-def text(element: Element | None) -> str:
+def text(element: Element | None, without: str = "comment") -> str:
     assert element is not None
     parts = [element.text or ""]
     for child in element:
-        parts += [text(child) if child.tag != "comment" else "", child.tail or ""]
+        parts += [text(child) if child.tag != without else "", child.tail or ""]
     return " ".join(" ".join(parts).split())
 
 
@@ -127,7 +127,7 @@ class Registry:
         if "alias" in command.attrib:
             return self.function(command.attrib["alias"])
         return Function("tvk_" + name.removeprefix("vk"), text(command.find("proto/type")),
-                        [text(each) for each in command.findall("param")],
+                        [text(each, without="name") for each in command.findall("param")],
                         LEVELS.get(text(command.find("param/type")), "GLOBAL"))
 
     def entries(self) -> list[Entry]:
