@@ -114,11 +114,22 @@ struct shader_feedback {
    const struct shader_capture *captures; /* By buffer, then by offset. */
 };
 
+/* Without these, floats round to nearest even, and only 32-bit denormals are
+ * flushed to zero.
+ */
+enum shader_float_mode {
+   FLOAT_ROUND_TO_ZERO = 1 << 0, /* At every size. */
+   FLOAT_FLUSH_16 = 1 << 1,
+   FLOAT_KEEP_DENORMALS_32 = 1 << 2,
+   FLOAT_FLUSH_64 = 1 << 3,
+};
+
 /* What the module declares. What the code does is read off the code. */
 struct shader_info {
    enum shader_stage stage;
    const char *entry;
    uint32_t spirv_version; /* As in the module's header. */
+   uint8_t float_mode;     /* enum shader_float_mode */
 
    uint32_t workgroup_size[3];
    uint32_t shared_bytes;

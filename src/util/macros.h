@@ -74,3 +74,19 @@ bits_to_float(uint32_t bits)
    memcpy(&value, &bits, sizeof(value));
    return value;
 }
+
+static inline uint64_t
+double_to_bits(double value)
+{
+   uint64_t bits;
+   memcpy(&bits, &value, sizeof(bits));
+   return bits;
+}
+
+static inline double
+bits_to_double(uint64_t bits)
+{
+   double value;
+   memcpy(&value, &bits, sizeof(value));
+   return value;
+}

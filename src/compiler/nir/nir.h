@@ -197,6 +197,14 @@ nir_loop_num_breaks(const nir_shader *s, nir_ref loop)
    return (uint32_t)(s->instrs.data[loop].value >> 32);
 }
 
+/* The bits of the float of a size that is nearest to `value`. */
+uint64_t nir_float_bits(double value, unsigned bit_size);
+
+nir_op nir_reduction_op(enum nir_reduction reduction);
+
+/* The source that leaves the other source of a reduction's opcode as it is. */
+uint64_t nir_identity(nir_op op, unsigned bit_size);
+
 /* Whether the result depends on which lanes are live. */
 static inline bool
 nir_is_convergent(const nir_instr *instr)

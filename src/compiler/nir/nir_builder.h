@@ -72,6 +72,19 @@ nir_bit_size(const nir_builder *b, nir_ref ref)
    return nir_instr_at(b->shader, ref)->bit_size;
 }
 
+/* Constants of the size of `like`. */
+static inline nir_ref
+nir_imm_like(nir_builder *b, nir_ref like, uint64_t bits)
+{
+   return nir_imm(b, nir_bit_size(b, like), bits);
+}
+
+static inline nir_ref
+nir_imm_float_like(nir_builder *b, nir_ref like, double value)
+{
+   return nir_imm_like(b, like, nir_float_bits(value, nir_bit_size(b, like)));
+}
+
 /* Control flow is emitted just as asked, even for a constant condition. Make
  * a phi's sources, constants too, before the marker that the phi follows. A
  * phi that chooses nothing gives back the one value instead.

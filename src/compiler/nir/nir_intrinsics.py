@@ -2,8 +2,8 @@
 
 A result is "COMPONENTSxBITS", where "n" leaves either to the builder's caller
 and "s" takes the size of the first source. A last source that ends in "[]" is
-a list. Offsets are in bytes; memory is accessed in 32- or 64-bit components at
-multiples of 4. A source named "condition" has 1 bit, and the others have 32
+a list. Offsets are in bytes, and are multiples of the size of a component, or of
+4 if that is larger. A source named "condition" has 1 bit, and the others have 32
 unless they are a list or give the result its size.
 """
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from dataclasses import dataclass
 class Index:
     bits: int
     values: tuple[str, ...] = ()  # Makes `enum nir_NAME` of NIR_NAME_VALUE.
+    rare: bool = False  # The builder's functions leave it 0, and 0 is not printed.
 
 
 def choice(values: str) -> Index:
@@ -33,7 +34,11 @@ INDICES = {
     "stride": Index(20),
     "cluster": Index(7),  # 0 is the whole subgroup.
     "reduction": choice("iadd imul imin imax umin umax iand ior ixor fadd fmul fmin fmax"),
-    "atomic": choice("iadd imin imax umin umax iand ior ixor exchange compare_exchange"),
+    "atomic": choice("iadd imin imax umin umax iand ior ixor exchange compare_exchange fmin fmax"),
+    # If not 0, the access moves one word's low bytes, at any address. A load
+    # zero-extends them.
+    "bytes": Index(3, rare=True),
+    "double_op": choice("fadd fmul ffma fmin fmax flt fge feq fneu f2f f2i f2u i2f u2f"),
     "interp": choice("perspective linear"),
     "at": choice("pixel centroid sample"),
     "dim": choice("1d 2d 3d cube buffer ms"),
@@ -189,11 +194,21 @@ intrinsic("load_pushed", "1x32", "", "base", *PURE)
 
 # An atomic's `compare` is NIR_NONE except for compare_exchange.
 for space, address in (("ssbo", "buffer offset"), ("shared", "offset"), ("global", "low high")):
-    intrinsic(f"load_{space}", "nxn", address, "", ELIMINATE, ACCESS)
-    intrinsic(f"store_{space}", "", f"{address} values[]", "", WRITES, ACCESS)
+    intrinsic(f"load_{space}", "nxn", address, "bytes", ELIMINATE, ACCESS)
+    intrinsic(f"store_{space}", "", f"{address} values[]", "bytes", WRITES, ACCESS)
     intrinsic(f"{space}_atomic", "1x32", f"{address} value compare", "atomic",
               WRITES, DIVERGENT, ACCESS)
+    # On 64 bits, as halves. Only compare_exchange looks at `compare`.
+    if space != "shared":
+        intrinsic(f"{space}_wide_atomic", "2x32",
+                  f"{address} value_low value_high compare_low compare_high", "atomic",
+                  WRITES, DIVERGENT, ACCESS)
 intrinsic("ssbo_size", "1x32", "buffer", "", *PURE, ACCESS)
+
+# What nir_lower_doubles leaves to hardware that has doubles. A 64-bit source is
+# two of these, its low half first.
+for name, result in (("alu", "2x32"), ("to_word", "1x32"), ("compare", "1x1")):
+    intrinsic(f"double_{name}", result, "words[]", "double_op", *PURE)
 
 intrinsic("barrier", "", "", "memory workgroup interlock", CONVERGENT)
 intrinsic("load_clock", "2x32", "", "")

@@ -4,7 +4,9 @@ Types are "float", "int", "uint" or "bool", with a size where it is fixed.
 Unsized types of one opcode share their size, except that the result of a
 conversion has its own. `value` is a C expression of the sources a, b, c and d,
 and of `bits`, the size of the unsized sources. Integers arrive extended to 64
-bits as their type says, and the result is cut to size.
+bits as their type says, and the result is cut to size. Floats arrive as double
+if any of the operation's has 64 bits, and otherwise as float, so a 16-bit result
+is the 32-bit one rounded again.
 
 The values are the hardware's wherever SPIR-V leaves them open, so that folding
 never changes a result.
@@ -22,7 +24,7 @@ class Opcode:
     associative: bool = False
     conversion: bool = False
     lowered: bool = False  # nir_lower_alu rewrites it; back ends never see it.
-    keeps_bits: bool = False  # Passes denormals and NaNs through as they are.
+    keeps_bits: bool = False  # Its floats arrive as bits, and it gives bits.
 
 
 OPCODES: list[Opcode] = []
@@ -36,26 +38,27 @@ def op(name: str, result: str, srcs: str, value: str, *properties: str) -> None:
 C = "commutative"
 A = "associative"
 
-op("fneg", "float", "float", "-a", "keeps_bits")
-op("fabs", "float", "float", "fabsf(a)", "keeps_bits")
-op("fsat", "float", "float", "a > 0 ? fminf(a, 1) : 0")
+op("fneg", "float", "float", "a ^ 1ull << (bits - 1)", "keeps_bits")
+op("fabs", "float", "float", "a & bit_mask(bits - 1)", "keeps_bits")
+op("fsat", "float", "float", "a > 0 ? MIN2(a, 1) : 0")
 op("fsign", "float", "float", "a > 0 ? 1 : a < 0 ? -1 : 0", "lowered")
-op("ffloor", "float", "float", "floorf(a)")
-op("fceil", "float", "float", "ceilf(a)", "lowered")
-op("ftrunc", "float", "float", "truncf(a)")
-op("fround_even", "float", "float", "nearbyintf(a)")
-op("ffract", "float", "float", "a - floorf(a)")
+op("ffloor", "float", "float", "floor(a)")
+op("fceil", "float", "float", "ceil(a)", "lowered")
+op("ftrunc", "float", "float", "trunc(a)")
+op("fround_even", "float", "float", "roundeven(a)")
+op("ffract", "float", "float", "a - floor(a)")
 op("frcp", "float", "float", "1 / a")
-op("frsq", "float", "float", "1 / sqrtf(a)")
-op("fsqrt", "float", "float", "sqrtf(a)")
-op("fexp2", "float", "float", "exp2f(a)")
-op("flog2", "float", "float", "log2f(a)")
-op("fsin", "float", "float", "sinf(a)")
-op("fcos", "float", "float", "cosf(a)")
-op("fpow", "float", "float float", "exp2f(log2f(a) * b)")
+op("frsq", "float", "float", "1 / sqrt(a)")
+op("fsqrt", "float", "float", "sqrt(a)")
+op("fexp2", "float", "float", "exp2(a)")
+op("flog2", "float", "float", "log2(a)")
+op("fsin", "float", "float", "sin(a)")
+op("fcos", "float", "float", "cos(a)")
+op("fpow", "float", "float float", "exp2(log2(a) * b)")
 op("fadd", "float", "float float", "a + b", C, A)
 op("fmul", "float", "float float", "a * b", C, A)
-op("ffma", "float", "float float float", "fmaf(a, b, c)", C)
+op("fdiv", "float64", "float64 float64", "a / b")  # Narrower floats multiply by frcp.
+op("ffma", "float", "float float float", "fma(a, b, c)", C)
 op("fmin", "float", "float float", "min_number(a, b)", C, A)
 op("fmax", "float", "float float", "max_number(a, b)", C, A)
 
@@ -115,18 +118,27 @@ op("ibitfield_extract", "int32", "int32 uint32 uint32",
 op("bitfield_insert", "uint32", "uint32 uint32 uint32 uint32",
    "d > 31 ? b : (a & ~(bit_mask(d) << (c & 31))) | (b & bit_mask(d)) << (c & 31)", "lowered")
 
+# c plus the dot product of four bytes. In sudot_4x8 only a's are signed.
+for name, signs in (("sdot", "true, true"), ("udot", "false, false"), ("sudot", "true, false")):
+    op(f"{name}_4x8", "uint32", "uint32 uint32 uint32", f"c + dot_bytes(a, b, {signs})")
+
 op("b2f", "float", "bool", "a", "conversion")
 op("b2i", "uint", "bool", "a", "conversion")
-op("i2f", "float", "int", "(float)a", "conversion")
-op("u2f", "float", "uint", "(float)a", "conversion")
-op("f2i", "int", "float", "saturate_to_int(a, result_bits)", "conversion")
-op("f2u", "uint", "float", "saturate_to_uint(a, result_bits)", "conversion")
+op("i2f", "float", "int", "a", "conversion")
+op("u2f", "float", "uint", "a", "conversion")
+op("f2i", "int", "float", "saturate_to_int(a, MAX2(result_bits, 32))", "conversion")
+op("f2u", "uint", "float", "saturate_to_uint(a, MAX2(result_bits, 32))", "conversion")
+op("f2f", "float", "float", "a", "conversion")
+# These round as they say, whatever the shader's mode.
+op("f2half_rte", "float16", "float", "nir_from_half(nir_to_half(a, 0))")
+op("f2half_rtz", "float16", "float", "nir_from_half(nir_to_half(a, FLOAT_ROUND_TO_ZERO))")
 op("i2i", "int", "int", "a", "conversion")
 op("u2u", "uint", "uint", "a", "conversion")
 
-op("pack_half", "uint32", "float32 float32", "to_half(a) | (uint32_t)to_half(b) << 16")
-op("unpack_half_low", "float32", "uint32", "from_half(a & 0xffff)")
-op("unpack_half_high", "float32", "uint32", "from_half(a >> 16)")
+op("pack_half", "uint32", "float32 float32",
+   "nir_to_half(a, mode) | (uint32_t)nir_to_half(b, mode) << 16")
+op("unpack_half_low", "float32", "uint32", "nir_from_half(a & 0xffff)")
+op("unpack_half_high", "float32", "uint32", "nir_from_half(a >> 16)")
 op("pack_64", "uint64", "uint32 uint32", "a | b << 32")
 op("unpack_64_low", "uint32", "uint64", "a")
 op("unpack_64_high", "uint32", "uint64", "a >> 32")

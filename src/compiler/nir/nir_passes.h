@@ -107,9 +107,24 @@ nir_ref nir_lower_system_values(nir_builder *b, const nir_instr *instr,
 nir_ref nir_lower_alu(nir_builder *b, const nir_instr *instr,
                       const nir_ref *srcs, void *unused);
 
-/* Leaves only 1- and 32-bit values: splits 64-bit integers, with their phis,
- * loads, stores and subgroup operations, into halves. It builds nothing that
- * nir_lower_system_values() would have to lower, and runs before nir_lower().
+/* Rewrites a dot product of bytes, for hardware that has none. */
+nir_ref nir_lower_dot_4x8(nir_builder *b, nir_op op, const nir_ref *srcs);
+
+/* Leaves only 1- and 32-bit values, through those of the three passes below
+ * that have something to do. It builds nothing that nir_lower_system_values()
+ * would have to lower, and runs before nir_lower().
+ */
+void nir_lower_sizes(struct nir_pass_runner *r, bool has_native_doubles);
+
+/* Puts 8- and 16-bit values in the low bits of words. */
+void nir_lower_narrow(nir_builder *b);
+
+/* Turns 64-bit floats into integers, or into the double_* intrinsics where
+ * there is one for the operation.
+ */
+void nir_lower_doubles(nir_builder *b, bool has_native_doubles);
+
+/* Splits 64-bit integers, with their phis, loads, stores and subgroup
+ * operations, into halves.
  */
 void nir_lower_int64(nir_builder *b);
-bool nir_has_int64(const nir_shader *s);

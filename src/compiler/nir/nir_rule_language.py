@@ -95,7 +95,7 @@ class Sizes:
             if not node.op:
                 continue
             for value, kind in ((node, node.op.result), *zip(node.srcs, node.op.srcs)):
-                if size := 32 if base_type(kind) == "float" else fixed_size(kind):
+                if size := fixed_size(kind):
                     self.unify(value, size)
                 elif value is not node or not node.op.conversion:
                     self.unify(value, f"unsized in {id(node)}")

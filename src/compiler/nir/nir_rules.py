@@ -3,7 +3,8 @@
 They aim at Gen, where negating a source, taking its absolute value or inverting
 its bits is free, as are saturating a result and comparing it with zero, and
 where multiplying two 32-bit integers takes several instructions. 64-bit values
-get few rules, because they come back as halves.
+get few rules, because they come back as halves, and so do 8- and 16-bit ones,
+which come back as words.
 """
 from nir_rule_language import LATE_RULES, RULES, inexact, rule
 
@@ -11,7 +12,8 @@ __all__ = ["LATE_RULES", "RULES"]
 
 LOGIC = (1, 32)
 INTEGER = (32, 64)
-EVERY = (1, 32, 64)
+FLOAT = (16, 32, 64)
+EVERY = (1, 8, 16, 32, 64)
 
 FLOAT_COMPARISONS = ("flt", "fge", "feq", "fneu")
 INTEGER_COMPARISONS = ("ilt", "ige", "ult", "uge", "ieq", "ine")
@@ -176,8 +178,8 @@ for op in FLOAT_COMPARISONS + INTEGER_COMPARISONS:
             rule(f"{op}(M, {choice})", f"bcsel(c, {op}(M, {yes}), {op}(M, {no}))")
 
 # Signs.
-rule("fneg(fneg(a))", "a")
-rule("fabs(fneg(a))", "fabs(a)")
+rule("fneg(fneg(a))", "a", sizes=FLOAT)
+rule("fabs(fneg(a))", "fabs(a)", sizes=FLOAT)
 NEVER_NEGATIVE = ("fabs(a)", "fmul(a, a)", "fexp2(a)", "ffract(a)")
 for value in (*NEVER_NEGATIVE, "fsat(a)", "b2f(a)", "u2f(a)"):
     rule(f"fabs({value})", value)
@@ -272,6 +274,7 @@ for op in ("i2i", "u2u"):
     rule(f"unpack_64_low({op}(a))", "a")
     rule(f"u2u[32]({op}[64](a))", "a")
     rule(f"i2i[32]({op}[64](a))", "a")
+rule("u2u(u2u[32](a))", "a", sizes=(8, 16))
 rule("unpack_64_high(u2u(a))", "0")
 rule("unpack_64_low(pack_64(a, b))", "a")
 rule("unpack_64_high(pack_64(a, b))", "b")
@@ -299,6 +302,8 @@ for op in ("fadd", "fmul", "iadd", "imul", "ishl"):
 for op in ("i2f", "u2f", "f2i", "f2u"):
     rule(f"{op}(once(bcsel(c, K, L)))", f"bcsel(c, {op}(K), {op}(L))")
 rule("iadd(once(ishl(a, K)), once(ishl(b, K)))", "ishl(iadd(a, b), K)")
+for op in ("sdot_4x8", "udot_4x8", "sudot_4x8"):
+    rule(f"iadd(once({op}(a, b, 0)), c)", f"{op}(a, b, c)")
 rule("iadd(once(imul(a, x)), once(imul(a, y)))", "imul(a, iadd(x, y))")
 rule("iand(once(ieq(a, 0)), once(ieq(b, 0)))", "ieq(ior(a, b), 0)")
 rule("ior(once(ine(a, 0)), once(ine(b, 0)))", "ine(ior(a, b), 0)")

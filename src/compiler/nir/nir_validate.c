@@ -164,11 +164,10 @@ required_src_size(const nir_shader *s, const nir_instr *instr, unsigned i)
    const nir_ref *srcs = nir_srcs(s, instr);
 
    if (info->flags & NIR_OP_ALU) {
-      if (info->src_types[i] == NIR_TYPE_FLOAT)
-         return 32;
-      return info->src_bits[i]
-                ? info->src_bits[i]
-                : nir_instr_at(s, srcs[info->sized_src])->bit_size;
+      if (info->src_bits[i])
+         return info->src_bits[i];
+      unsigned size = nir_instr_at(s, srcs[info->sized_src])->bit_size;
+      return info->src_types[i] == NIR_TYPE_FLOAT ? MAX2(size, 16) : size;
    }
    if (i >= info->num_srcs)
       return nir_instr_at(s, srcs[info->num_srcs])->bit_size;
@@ -241,7 +240,7 @@ check_result(const nir_shader *s, const nir_instr *instr,
       return "has the wrong number of components";
 
    unsigned expected = info->bit_size;
-   if (info->result_type == NIR_TYPE_FLOAT)
+   if (info->result_type == NIR_TYPE_FLOAT && bits < 16)
       expected = 32;
    else if (expected == NIR_SIZE_OF_SRC)
       expected = nir_instr_at(s, nir_srcs(s, instr)[info->sized_src])->bit_size;

@@ -326,6 +326,7 @@ has_operand_that_we_read(uint32_t kind)
 {
    switch (kind) {
    case SpvDecorationSpecId:
+   case SpvDecorationFPRoundingMode:
    case SpvDecorationArrayStride:
    case SpvDecorationMatrixStride:
    case SpvDecorationBuiltIn:

@@ -143,6 +143,7 @@ translate(struct vtn_builder *b, const struct spirv_entry_point *entry)
       arena_copy(b->nb.arena, entry->name, strlen(entry->name) + 1);
    b->info->spirv_version = b->module->version;
 
+   vtn_apply_float_controls(b, w[2]);
    read_globals(b, &globals);
    vtn_seek(b, w);
    vtn_apply_execution_modes(b);

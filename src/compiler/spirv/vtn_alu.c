@@ -1,4 +1,4 @@
-/* Arithmetic, comparisons, conversions, bit operations and derivatives. */
+/* Arithmetic, comparisons, conversions, logic and derivatives. */
 #include <math.h>
 
 #include "compiler/spirv/vtn_private.h"
@@ -10,6 +10,8 @@ enum rule_flags {
    NAN_MATTERS = 1 << 3,
    CONVERTS = 1 << 4, /* The result's size is its own. */
    DERIVATIVE = 1 << 5,
+   WIDENS_HALVES = 1 << 6,
+   ONLY_32 = 1 << 7,
 };
 
 /* An instruction that works on each component alike, through one opcode or
@@ -51,14 +53,17 @@ static nir_ref
 is_infinite(nir_builder *nb, nir_ref x, UNUSED nir_ref y)
 {
    nir_ref magnitude = nir_fabs(nb, x);
-   return nir_feq(nb, magnitude, nir_imm_float(nb, INFINITY));
+   return nir_feq(nb, magnitude, nir_imm_float_like(nb, x, INFINITY));
 }
 
 /* What would be a denormal half becomes a zero of its sign. */
 static nir_ref
 quantize_to_half(nir_builder *nb, nir_ref x, UNUSED nir_ref y)
 {
-   nir_ref rounded = nir_unpack_half_low(nb, nir_pack_half(nb, x, x));
+   /* What is too large must become infinite in any mode. */
+   nir_ref rounded = nb->shader->info.float_mode & FLOAT_ROUND_TO_ZERO
+                        ? nir_f2f(nb, 32, nir_f2half_rte(nb, x))
+                        : nir_unpack_half_low(nb, nir_pack_half(nb, x, x));
    nir_ref zero = nir_iand(nb, x, nir_imm_float(nb, -0.0f));
    nir_ref magnitude = nir_fabs(nb, x);
    nir_ref is_tiny = nir_flt(nb, magnitude, nir_imm_float(nb, 0x1p-14f));
@@ -97,9 +102,9 @@ static const struct rule rules[] = {
    [SpvOpFAdd] = {F, F, 2, .op = nir_op_fadd},
    [SpvOpFSub] = {F, F, 2, .build = vtn_fsub},
    [SpvOpFMul] = {F, F, 2, .op = nir_op_fmul},
-   [SpvOpFDiv] = {F, F, 2, .build = vtn_fdiv},
-   [SpvOpFRem] = {F, F, 2, .build = float_remainder},
-   [SpvOpFMod] = {F, F, 2, .build = float_modulo},
+   [SpvOpFDiv] = {F, F, 2, WIDENS_HALVES, .build = vtn_fdiv},
+   [SpvOpFRem] = {F, F, 2, WIDENS_HALVES, .build = float_remainder},
+   [SpvOpFMod] = {F, F, 2, WIDENS_HALVES, .build = float_modulo},
 
    [SpvOpNot] = {I, I, 1, .op = nir_op_inot},
    [SpvOpBitwiseAnd] = {I, I, 2, .op = nir_op_iand},
@@ -148,7 +153,8 @@ static const struct rule rules[] = {
    [SpvOpConvertSToF] = {F, I, 1, CONVERTS, .op = nir_op_i2f},
    [SpvOpUConvert] = {I, I, 1, CONVERTS, .op = nir_op_u2u},
    [SpvOpSConvert] = {I, I, 1, CONVERTS, .op = nir_op_i2i},
-   [SpvOpQuantizeToF16] = {F, F, 1, NAN_MATTERS, .build = quantize_to_half},
+   [SpvOpQuantizeToF16] = {F, F, 1, NAN_MATTERS | ONLY_32,
+                           .build = quantize_to_half},
 
    [SpvOpDPdx] = {F, F, 1, DERIVATIVE, .op = nir_op_ddx_coarse},
    [SpvOpDPdy] = {F, F, 1, DERIVATIVE, .op = nir_op_ddy_coarse},
@@ -164,6 +170,33 @@ static const struct rule rules[] = {
 #undef B
 #undef I
 #undef F
+
+static nir_ref
+apply_to_component(struct vtn_builder *b, const struct rule *rule, nir_ref x,
+                   nir_ref y)
+{
+   nir_builder *nb = &b->nb;
+   unsigned bit_size = b->in.type->bit_size;
+   bool widens =
+      unlikely(bit_size == 16) && rule->flags & (WIDENS_HALVES | DERIVATIVE);
+
+   if (rule->flags & SHIFT)
+      y = vtn_resize(nb, y, 32, false);
+   if (widens) {
+      x = vtn_widen_half(nb, x);
+      y = vtn_widen_half(nb, y);
+   }
+
+   nir_ref result = rule->build
+                       ? rule->build(nb, x, y)
+                       : nir_build(nb, rule->op, 1, widens ? 32 : bit_size,
+                                   (nir_ref[]){x, y}, rule->num_srcs, 0);
+   if (widens)
+      return nir_f2f(nb, bit_size, result);
+   if (rule->op == nir_op_fneg)
+      return vtn_flush_if_asked(b, result);
+   return rule->flags & INVERT ? nir_inot(nb, result) : result;
+}
 
 static void
 apply_rule(struct vtn_builder *b, const struct rule *rule)
@@ -183,22 +216,16 @@ apply_rule(struct vtn_builder *b, const struct rule *rule)
    }
    if (rule->flags & DERIVATIVE)
       vtn_require_derivatives(b);
+   if (unlikely(bit_size != 32))
+      vtn_require_result(
+         b, !(rule->flags & (bit_size == 64 ? ONLY_32 | DERIVATIVE : ONLY_32)));
    if (rule->flags & NAN_MATTERS)
       nb->flags |= NIR_EXACT;
 
    const nir_ref *first = rule->flags & SWAP ? y.refs : x.refs;
    const nir_ref *second = rule->flags & SWAP ? x.refs : y.refs;
-   for (unsigned i = 0; i < length; i++) {
-      nir_ref srcs[] = {first[i], second[i]};
-      if (rule->flags & SHIFT)
-         srcs[1] = vtn_resize(nb, srcs[1], 32, false);
-
-      result[i] = rule->build ? rule->build(nb, srcs[0], srcs[1])
-                              : nir_build(nb, rule->op, 1, bit_size, srcs,
-                                          rule->num_srcs, 0);
-      if (rule->flags & INVERT)
-         result[i] = nir_inot(nb, result[i]);
-   }
+   for (unsigned i = 0; i < length; i++)
+      result[i] = apply_to_component(b, rule, first[i], second[i]);
 }
 
 static void
@@ -229,69 +256,6 @@ any_or_all(struct vtn_builder *b)
                                     : nir_iand(&b->nb, joined, x.refs[i]);
    }
    *vtn_vector_result(b, VTN_BOOL, 1, 1) = joined;
-}
-
-static bool
-is_address(const struct vtn_type *type)
-{
-   return type->kind == VTN_POINTER &&
-          type->storage == SpvStorageClassPhysicalStorageBuffer;
-}
-
-static bool
-has_bits(const struct vtn_type *type)
-{
-   return type->base == VTN_INT || type->base == VTN_FLOAT || is_address(type);
-}
-
-static void
-bitcast(struct vtn_builder *b)
-{
-   nir_builder *nb = &b->nb;
-   const struct vtn_type *type = b->in.type;
-   struct vtn_ssa x = vtn_operand(b, 3);
-
-   vtn_require_result(b, has_bits(type) && has_bits(x.type) &&
-                            type->words == x.type->words);
-   if (type->scalars == x.type->scalars) {
-      b->in.result = x.refs;
-      return;
-   }
-
-   nir_ref *result = vtn_result(b);
-   for (size_t i = 0; i < type->scalars; i++) {
-      if (type->bit_size == 64)
-         result[i] = nir_pack_64(nb, x.refs[2 * i], x.refs[2 * i + 1]);
-      else if (i % 2)
-         result[i] = nir_unpack_64_high(nb, x.refs[i / 2]);
-      else
-         result[i] = nir_unpack_64_low(nb, x.refs[i / 2]);
-   }
-}
-
-static void
-address_to_integer(struct vtn_builder *b)
-{
-   struct vtn_ssa x = vtn_operand(b, 3);
-   nir_ref *result = vtn_vector_result(b, VTN_INT, 0, 1);
-
-   vtn_require(b, is_address(x.type), "it needs a physical pointer");
-   *result = b->in.type->bit_size == 64
-                ? nir_pack_64(&b->nb, x.refs[0], x.refs[1])
-                : x.refs[0];
-}
-
-static void
-integer_to_address(struct vtn_builder *b)
-{
-   nir_builder *nb = &b->nb;
-   nir_ref x = vtn_vector_operand(b, 3, VTN_INT, 0, 1).refs[0];
-
-   vtn_require_result(b, is_address(b->in.type));
-   nir_ref *result = vtn_result(b);
-   bool is_wide = nir_bit_size(nb, x) == 64;
-   result[0] = is_wide ? nir_unpack_64_low(nb, x) : x;
-   result[1] = is_wide ? nir_unpack_64_high(nb, x) : nir_imm_int(nb, 0);
 }
 
 /* The operations that give a struct of a low and a high part. */
@@ -326,24 +290,6 @@ extended_arithmetic(struct vtn_builder *b)
    }
 }
 
-/* Vulkan has these for 32 bits only. Any offset and count follow the vectors.
- */
-static void
-bit_operation(struct vtn_builder *b, nir_op op, unsigned num_vectors)
-{
-   nir_ref *result = vtn_vector_result(b, VTN_INT, 32, 0);
-   unsigned num_srcs = nir_op_infos[op].num_srcs;
-
-   for (uint32_t i = 0; i < b->in.type->length; i++) {
-      nir_ref srcs[NIR_MAX_ALU_SRCS];
-      for (unsigned s = 0; s < num_srcs; s++) {
-         srcs[s] = s < num_vectors ? vtn_typed_operand(b, 3 + s, b->in.type)[i]
-                                   : vtn_index_operand(b, 3 + s);
-      }
-      result[i] = nir_build(&b->nb, op, 1, 32, srcs, num_srcs, 0);
-   }
-}
-
 void
 vtn_handle_alu(struct vtn_builder *b)
 {
@@ -363,22 +309,25 @@ vtn_handle_alu(struct vtn_builder *b)
    case SpvOpSelect: select_value(b); break;
    case SpvOpAny:
    case SpvOpAll: any_or_all(b); break;
-   case SpvOpBitcast: bitcast(b); break;
-   case SpvOpConvertPtrToU: address_to_integer(b); break;
-   case SpvOpConvertUToPtr: integer_to_address(b); break;
+   case SpvOpFConvert: vtn_convert_float(b); break;
+   case SpvOpBitcast: vtn_bitcast(b); break;
+   case SpvOpConvertPtrToU: vtn_address_to_integer(b); break;
+   case SpvOpConvertUToPtr: vtn_integer_to_address(b); break;
    case SpvOpIAddCarry:
    case SpvOpISubBorrow:
    case SpvOpUMulExtended:
    case SpvOpSMulExtended: extended_arithmetic(b); break;
-   case SpvOpBitCount: bit_operation(b, nir_op_bit_count, 1); break;
-   case SpvOpBitReverse: bit_operation(b, nir_op_bit_reverse, 1); break;
-   case SpvOpBitFieldInsert: bit_operation(b, nir_op_bitfield_insert, 2); break;
+   case SpvOpBitCount:
+   case SpvOpBitReverse:
+   case SpvOpBitFieldInsert:
    case SpvOpBitFieldSExtract:
-      bit_operation(b, nir_op_ibitfield_extract, 1);
-      break;
-   case SpvOpBitFieldUExtract:
-      bit_operation(b, nir_op_ubitfield_extract, 1);
-      break;
+   case SpvOpBitFieldUExtract: vtn_handle_bit_field(b); break;
+   case SpvOpSDot:
+   case SpvOpUDot:
+   case SpvOpSUDot:
+   case SpvOpSDotAccSat:
+   case SpvOpUDotAccSat:
+   case SpvOpSUDotAccSat: vtn_handle_integer_dot(b); break;
    default: vtn_unknown_instruction(b);
    }
 }

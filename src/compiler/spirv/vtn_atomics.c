@@ -66,6 +66,9 @@ atomic_kind(const struct vtn_builder *b)
    case SpvOpAtomicAnd: return NIR_ATOMIC_IAND;
    case SpvOpAtomicOr: return NIR_ATOMIC_IOR;
    case SpvOpAtomicXor: return NIR_ATOMIC_IXOR;
+   case SpvOpAtomicFMinEXT: return NIR_ATOMIC_FMIN;
+   case SpvOpAtomicFMaxEXT: return NIR_ATOMIC_FMAX;
+   case SpvOpAtomicFAddEXT: return NIR_ATOMIC_COMPARE_EXCHANGE; /* In a loop. */
    default: vtn_unknown_instruction(b);
    }
 }
@@ -76,9 +79,9 @@ atomic_value(struct vtn_builder *b, const struct vtn_type *type)
    nir_builder *nb = &b->nb;
 
    switch (b->in.op) {
-   case SpvOpAtomicLoad: return nir_imm_int(nb, 0);
-   case SpvOpAtomicIIncrement: return nir_imm_int(nb, 1);
-   case SpvOpAtomicIDecrement: return nir_imm_int(nb, UINT32_MAX);
+   case SpvOpAtomicLoad: return nir_imm(nb, type->bit_size, 0);
+   case SpvOpAtomicIIncrement: return nir_imm(nb, type->bit_size, 1);
+   case SpvOpAtomicIDecrement: return nir_imm(nb, type->bit_size, UINT64_MAX);
    case SpvOpAtomicStore: return *vtn_typed_operand(b, 4, type);
    case SpvOpAtomicCompareExchange: return *vtn_typed_operand(b, 7, type);
    case SpvOpAtomicISub: return nir_ineg(nb, *vtn_typed_operand(b, 6, type));
@@ -86,41 +89,170 @@ atomic_value(struct vtn_builder *b, const struct vtn_type *type)
    }
 }
 
+/* An atomic's opcode, and its sources up to the data. */
+struct site {
+   nir_op op;
+   nir_ref srcs[VTN_POINTER_REFS + 4];
+   unsigned num_srcs;
+   uint64_t indices;
+   uint16_t flags;
+};
+
 static nir_op
-atomic_op(const struct vtn_builder *b, enum vtn_mode mode)
+atomic_op(const struct vtn_builder *b, const struct vtn_pointer *at)
 {
-   switch (mode) {
-   case VTN_MODE_SSBO: return nir_op_ssbo_atomic;
-   case VTN_MODE_SHARED: return nir_op_shared_atomic;
-   case VTN_MODE_GLOBAL: return nir_op_global_atomic;
+   bool is_wide = at->type->bit_size == 64;
+
+   switch (at->mode) {
+   case VTN_MODE_SSBO:
+      return is_wide ? nir_op_ssbo_wide_atomic : nir_op_ssbo_atomic;
+   case VTN_MODE_GLOBAL:
+      return is_wide ? nir_op_global_wide_atomic : nir_op_global_atomic;
+   case VTN_MODE_SHARED:
+      if (is_wide)
+         vtn_unsupported(
+            b, "64-bit atomics on workgroup memory are not supported");
+      return nir_op_shared_atomic;
    case VTN_MODE_TEXEL: return nir_op_image_atomic;
    default: vtn_fail(b, "its pointer is to memory that has no atomics");
    }
 }
 
+static struct site
+locate(struct vtn_builder *b, const struct vtn_pointer *at)
+{
+   struct site site = {.op = atomic_op(b, at), .num_srcs = VTN_POINTER_REFS};
+
+   site.flags = vtn_pointer_access_flags(b, at) & ~NIR_READ_ONLY;
+   if (at->mode == VTN_MODE_TEXEL) {
+      vtn_require(b, at->type->bit_size == 32, "a texel has 32 bits");
+      memcpy(site.srcs, at->refs, sizeof(at->refs));
+      site.indices = vtn_image_indices(at->outer, 0);
+   } else {
+      site.num_srcs = vtn_address(b, at, site.srcs);
+   }
+   return site;
+}
+
+static nir_ref
+build_atomic(nir_builder *nb, struct site site, enum nir_atomic kind,
+             nir_ref value, nir_ref compare)
+{
+   unsigned words = nir_bit_size(nb, value) / 32;
+   const nir_ref data[] = {value,
+                           compare || words == 1 ? compare : nir_undef(nb, 64)};
+
+   for (unsigned i = 0; i < 2; i++) {
+      site.srcs[site.num_srcs++] =
+         words == 1 ? data[i] : nir_unpack_64_low(nb, data[i]);
+      if (words == 2)
+         site.srcs[site.num_srcs++] = nir_unpack_64_high(nb, data[i]);
+   }
+
+   nb->flags = site.flags;
+   nir_ref old = nir_build(nb, site.op, words, 32, site.srcs, site.num_srcs,
+                           site.indices | nir_pack_atomic(kind));
+   nir_ref low = nir_extract(nb, old, 0);
+   return words == 1 ? old : nir_pack_64(nb, low, nir_extract(nb, old, 1));
+}
+
+static nir_ref
+combine_floats(struct vtn_builder *b, nir_ref old, nir_ref value)
+{
+   b->nb.flags = NIR_EXACT;
+   switch (b->in.op) {
+   case SpvOpAtomicFAddEXT: return nir_fadd(&b->nb, old, value);
+   case SpvOpAtomicFMinEXT: return nir_fmin(&b->nb, old, value);
+   case SpvOpAtomicFMaxEXT: return nir_fmax(&b->nb, old, value);
+   default: return value;
+   }
+}
+
+/* Moves a site to the word that holds its half, and returns the half's shift.
+ */
+static nir_ref
+widen_site(nir_builder *nb, struct site *site)
+{
+   nir_ref *offset =
+      &site->srcs[site->op == nir_op_global_atomic ? 0 : site->num_srcs - 1];
+   nir_ref inside = nir_iand(nb, *offset, nir_imm_int(nb, 2));
+
+   *offset = nir_iand(nb, *offset, nir_imm_int(nb, ~3u));
+   return nir_ishl(nb, inside, nir_imm_int(nb, 3));
+}
+
+static nir_ref
+half_at(nir_builder *nb, nir_ref word, nir_ref shift)
+{
+   return nir_u2u(nb, 16, nir_ushr(nb, word, shift));
+}
+
+static nir_ref
+combine_half(struct vtn_builder *b, nir_ref word, nir_ref shift, nir_ref value)
+{
+   nir_builder *nb = &b->nb;
+   nir_ref old = half_at(nb, word, shift);
+   nir_ref change = nir_ixor(nb, old, combine_floats(b, old, value));
+   return nir_ixor(nb, word, nir_ishl(nb, nir_u2u(nb, 32, change), shift));
+}
+
+/* Compares and exchanges until nothing has come in between. The first guess is
+ * zero, which costs no more than a load would.
+ */
+static nir_ref
+update_in_loop(struct vtn_builder *b, struct site site, nir_ref value)
+{
+   nir_builder *nb = &b->nb;
+   bool is_half = nir_bit_size(nb, value) == 16;
+   nir_ref shift = is_half ? widen_site(nb, &site) : NIR_NONE;
+   nir_ref zero = is_half ? nir_imm_int(nb, 0) : nir_imm_like(nb, value, 0);
+
+   /* A helper invocation's atomics do nothing, so it would never finish. */
+   nir_ref is_helper = b->info->stage == SHADER_FRAGMENT
+                          ? nir_is_helper_invocation(nb)
+                          : nir_imm_bool(nb, false);
+   nb->flags = 0;
+   nir_push_loop(nb);
+   nir_ref guess = nir_loop_phi(nb, zero);
+   nir_break_if(nb, is_helper);
+   nir_ref wanted = is_half ? combine_half(b, guess, shift, value)
+                            : combine_floats(b, guess, value);
+   nir_ref found =
+      build_atomic(nb, site, NIR_ATOMIC_COMPARE_EXCHANGE, wanted, guess);
+   nir_break_if(nb, nir_ieq(nb, found, guess));
+   nir_set_back_edge(nb, guess, found);
+   nir_pop_loop(nb);
+
+   nir_ref old = nir_exit_phi(nb, (nir_ref[]){guess, guess}, 2);
+   return is_half ? half_at(nb, old, shift) : old;
+}
+
+static bool
+computes_with_floats(SpvOp op)
+{
+   return op == SpvOpAtomicFAddEXT || op == SpvOpAtomicFMinEXT ||
+          op == SpvOpAtomicFMaxEXT;
+}
+
+/* The IR's only atomics on floats are the minimum and maximum of a word that is
+ * no texel, and it has none on halves.
+ */
 static nir_ref
 read_modify_write(struct vtn_builder *b, const struct vtn_pointer *at,
                   enum nir_atomic kind, nir_ref value)
 {
-   nir_builder *nb = &b->nb;
-   nir_op op = atomic_op(b, at->mode);
-   uint64_t indices = nir_pack_atomic(kind);
-   nir_ref srcs[VTN_POINTER_REFS + 2];
-   unsigned count = VTN_POINTER_REFS;
+   struct site site = locate(b, at);
+   unsigned bit_size = at->type->bit_size;
 
-   if (at->mode == VTN_MODE_TEXEL) {
-      memcpy(srcs, at->refs, sizeof(at->refs));
-      indices |= vtn_image_indices(at->outer, 0);
-   } else {
-      count = vtn_address(b, at, srcs);
-   }
-   srcs[count++] = value;
-   srcs[count++] = kind == NIR_ATOMIC_COMPARE_EXCHANGE
-                      ? *vtn_typed_operand(b, 8, at->type)
-                      : NIR_NONE;
+   if (bit_size == 16 || b->in.op == SpvOpAtomicFAddEXT ||
+       (computes_with_floats(b->in.op) &&
+        (bit_size == 64 || at->mode == VTN_MODE_TEXEL)))
+      return update_in_loop(b, site, value);
 
-   nb->flags = vtn_pointer_access_flags(b, at) & ~NIR_READ_ONLY;
-   return nir_build(nb, op, 1, 32, srcs, count, indices);
+   nir_ref compare = kind == NIR_ATOMIC_COMPARE_EXCHANGE
+                        ? *vtn_typed_operand(b, 8, at->type)
+                        : NIR_NONE;
+   return build_atomic(&b->nb, site, kind, value, compare);
 }
 
 /* A helper invocation's load works, so an atomic load must be a real one. */
@@ -143,12 +275,13 @@ check_atomic_type(const struct vtn_builder *b, const struct vtn_type *type,
                   enum nir_atomic kind)
 {
    bool only_moves = kind == NIR_ATOMIC_EXCHANGE || b->in.op == SpvOpAtomicLoad;
+   bool needs_float = computes_with_floats(b->in.op);
 
-   vtn_require(
-      b,
-      type->bit_size == 32 &&
-         (type->kind == VTN_INT || (type->kind == VTN_FLOAT && only_moves)),
-      "its pointer must be to a 32-bit integer");
+   if (type->kind == VTN_FLOAT && (needs_float || only_moves))
+      return;
+   vtn_require(b, !needs_float, "its pointer must be to a float");
+   vtn_require(b, type->kind == VTN_INT && type->bit_size >= 32,
+               "its pointer must be to a 32- or 64-bit integer");
 }
 
 void
@@ -166,9 +299,11 @@ vtn_handle_atomic(struct vtn_builder *b)
    if (memory && semantics & RELEASES)
       nir_barrier(&b->nb, memory, false, false);
 
-   if (b->in.op == SpvOpAtomicLoad)
+   /* An ordinary access to 64 bits is two. */
+   bool is_whole = at->type->bit_size < 64;
+   if (b->in.op == SpvOpAtomicLoad && is_whole)
       result = load_atomically(b, at);
-   else if (is_store && at->mode != VTN_MODE_TEXEL)
+   else if (is_store && is_whole && at->mode != VTN_MODE_TEXEL)
       vtn_store(b, at, VTN_VOLATILE, &value);
    else
       result = read_modify_write(b, at, kind, value);
@@ -176,5 +311,5 @@ vtn_handle_atomic(struct vtn_builder *b)
    if (memory && semantics & ACQUIRES)
       nir_barrier(&b->nb, memory, false, false);
    if (!is_store)
-      *vtn_vector_result(b, at->type->base, 32, 1) = result;
+      *vtn_vector_result(b, at->type->base, at->type->bit_size, 1) = result;
 }

@@ -17,7 +17,7 @@ vtn_block_operand(const struct vtn_builder *b,
 
 /* The selector is not translated yet, but its definition names its type. */
 static uint32_t
-literal_words(const struct vtn_builder *b)
+literal_bits(const struct vtn_builder *b)
 {
    const struct spirv_def *def = spirv_def(b->module, b->in.w[1]);
 
@@ -25,7 +25,7 @@ literal_words(const struct vtn_builder *b)
       const struct vtn_value *type =
          vtn_value(b, b->module->words[def->offset + 1]);
       if (type->kind == VTN_VALUE_TYPE && type->type->kind == VTN_INT)
-         return type->type->words;
+         return type->type->bit_size;
    }
    vtn_fail(b, "the selector %%%u is no integer", b->in.w[1]);
 }
@@ -34,7 +34,7 @@ static struct vtn_successors
 switch_successors(struct vtn_builder *b, const struct vtn_function *function)
 {
    const uint32_t *w = b->in.w;
-   uint32_t words = literal_words(b);
+   uint32_t bits = literal_bits(b), words = DIV_ROUND_UP(bits, 32);
    uint64_t selector;
    bool is_constant = vtn_constant_bits(b, w[1], &selector);
 
@@ -47,6 +47,7 @@ switch_successors(struct vtn_builder *b, const struct vtn_function *function)
       struct vtn_block *target = vtn_block_operand(b, function, i + words);
       uint64_t literal = w[i] | (words > 1 ? (uint64_t)w[i + 1] << 32 : 0);
 
+      literal &= bit_mask(bits);
       if (is_constant && literal == selector)
          return (struct vtn_successors){.otherwise = target};
       if (!is_constant && target != next.otherwise)

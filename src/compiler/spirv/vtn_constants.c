@@ -16,7 +16,7 @@ parse_bool(const char *text, uint64_t *bits)
 }
 
 static bool
-parse_float(const char *text, uint64_t *bits)
+parse_float(const char *text, unsigned bit_size, uint64_t *bits)
 {
    /* The host program's locale may have a decimal comma. */
    locale_t locale = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
@@ -25,12 +25,15 @@ parse_float(const char *text, uint64_t *bits)
 
    char *end;
    errno = 0;
-   float value = strtof_l(text, &end, locale);
-   bool overflows = errno == ERANGE && isinf(value);
+   double value = bit_size == 32 ? strtof_l(text, &end, locale)
+                                 : strtod_l(text, &end, locale);
+   bool says_infinity = isinf(value) && errno != ERANGE;
    freelocale(locale);
 
-   *bits = float_to_bits(value);
-   return end != text && !*end && !overflows;
+   *bits = nir_float_bits(value, bit_size);
+   bool is_infinite =
+      (*bits & bit_mask(bit_size - 1)) == nir_float_bits(INFINITY, bit_size);
+   return end != text && !*end && is_infinite == says_infinity;
 }
 
 /* Hexadecimal gives the bits themselves, so it may set the sign. */
@@ -66,7 +69,8 @@ specialized_bits(const struct vtn_builder *b,
 
    if (type->kind == VTN_BOOL && !parse_bool(given->text, &bits))
       wanted = "true or false";
-   else if (type->kind == VTN_FLOAT && !parse_float(given->text, &bits))
+   else if (type->kind == VTN_FLOAT &&
+            !parse_float(given->text, type->bit_size, &bits))
       wanted = "a float";
    else if (type->kind == VTN_INT && !parse_integer(given->text, type, &bits))
       wanted = type->is_signed ? "a signed integer" : "an unsigned integer";
@@ -100,7 +104,8 @@ literal_bits(const struct vtn_builder *b)
    vtn_require_result(b, type->kind == VTN_INT || type->kind == VTN_FLOAT);
    vtn_require(b, b->in.length == 3 + type->words,
                "the literal has the wrong size");
-   return b->in.w[3] | (type->words > 1 ? (uint64_t)b->in.w[4] << 32 : 0);
+   uint64_t high = type->words > 1 ? b->in.w[4] : 0;
+   return (b->in.w[3] | high << 32) & bit_mask(type->bit_size);
 }
 
 static uint64_t

@@ -62,11 +62,15 @@ static void
 read_vector(struct vtn_builder *b, uint32_t word, enum vtn_kind base,
             unsigned count, nir_ref *to)
 {
-   struct vtn_ssa value = vtn_vector_operand(b, word, base, 32, 0);
+   struct vtn_ssa value = vtn_vector_operand(b, word, base, 0, 0);
 
    if (value.type->length < count)
       vtn_fail(b, "%%%u has too few components", b->in.w[word]);
-   memcpy(to, value.refs, count * sizeof(*to));
+   for (unsigned i = 0; i < count; i++) {
+      to[i] = base == VTN_FLOAT
+                 ? vtn_resize_float(&b->nb, value.refs[i], 32)
+                 : vtn_resize(&b->nb, value.refs[i], 32, value.type->is_signed);
+   }
 }
 
 static const nir_ref *

@@ -132,7 +132,8 @@ place_vector(struct placer *p, const struct vtn_type *type,
    uint32_t limit = is_color ? SHADER_MAX_COLOR_TARGETS : SHADER_MAX_LOCATIONS;
    uint32_t first =
       decorations->component == VTN_UNSET ? 0 : decorations->component;
-   uint32_t flags = decorations->flags | (type->base == VTN_INT ? VTN_FLAT : 0);
+   bool is_flat = type->base == VTN_INT || type->bit_size == 64;
+   uint32_t flags = decorations->flags | (is_flat ? VTN_FLAT : 0);
 
    vtn_require(b, type->base == VTN_INT || type->base == VTN_FLOAT,
                "an input or output must consist of numbers");
@@ -360,9 +361,10 @@ interpolate_word(struct vtn_builder *b, const struct vtn_io_word *io,
       barycentric = nir_load_barycentric_at_sample(
          nb, vtn_scalar_operand(b, 6, VTN_INT), interp_of(io));
    } else {
-      const nir_ref *offset = vtn_vector_operand(b, 6, VTN_FLOAT, 32, 2).refs;
-      barycentric = nir_load_barycentric_at_offset(nb, offset[0], offset[1],
-                                                   interp_of(io));
+      const nir_ref *offset = vtn_vector_operand(b, 6, VTN_FLOAT, 0, 2).refs;
+      nir_ref x = vtn_resize_float(nb, offset[0], 32);
+      nir_ref y = vtn_resize_float(nb, offset[1], 32);
+      barycentric = nir_load_barycentric_at_offset(nb, x, y, interp_of(io));
    }
    return load_word(b, io, barycentric);
 }
@@ -395,7 +397,8 @@ void
 vtn_interpolate(struct vtn_builder *b, uint32_t glsl_op)
 {
    const struct vtn_pointer *input = vtn_pointer_operand(b, 5);
-   nir_ref *result = vtn_vector_result(b, VTN_FLOAT, 32, 0);
+   nir_ref *result = vtn_vector_result(b, VTN_FLOAT, 0, 0);
+   unsigned bit_size = b->in.type->bit_size;
    nir_ref component = input->refs[VTN_COMPONENT];
    nir_ref vector[VTN_MAX_COMPONENTS];
 
@@ -406,8 +409,11 @@ vtn_interpolate(struct vtn_builder *b, uint32_t glsl_op)
                "it needs a pointer to an input of its result's type");
 
    uint32_t count = component ? input->outer->length : input->type->length;
-   for (uint32_t i = 0; i < count; i++)
-      vector[i] = interpolate_indexed(b, input, input->offset + i, glsl_op);
+   vtn_require_result(b, bit_size < 64);
+   for (uint32_t i = 0; i < count; i++) {
+      nir_ref word = interpolate_indexed(b, input, input->offset + i, glsl_op);
+      vector[i] = vtn_resize_float(&b->nb, word, bit_size);
+   }
    if (component)
       result[0] = vtn_select_component(b, vector, count, component);
    else

@@ -8,8 +8,6 @@
 #include <math.h>
 
 #define PI ((float)M_PI)
-#define MANTISSA_BITS 23
-#define EXPONENT_BIAS 127
 
 /* The coefficients start with the highest power's. */
 static nir_ref
@@ -31,7 +29,8 @@ subtract_from(nir_builder *nb, float minuend, nir_ref x)
 static nir_ref
 with_sign_of(nir_builder *nb, nir_ref magnitude, nir_ref x)
 {
-   return nir_ior(nb, magnitude, nir_iand(nb, x, nir_imm_float(nb, -0.0f)));
+   return nir_ior(nb, magnitude,
+                  nir_iand(nb, x, nir_imm_float_like(nb, x, -0.0)));
 }
 
 nir_ref
@@ -202,7 +201,8 @@ nir_ref
 vtn_fclamp(nir_builder *nb, const nir_ref *srcs)
 {
    if (nir_is_const_value(nb->shader, srcs[1], 0) &&
-       nir_is_const_value(nb->shader, srcs[2], float_to_bits(1)))
+       nir_is_const_value(nb->shader, srcs[2],
+                          nir_float_bits(1, nir_bit_size(nb, srcs[2]))))
       return nir_fsat(nb, srcs[0]);
    return nir_fmin(nb, nir_fmax(nb, srcs[0], srcs[1]), srcs[2]);
 }
@@ -236,7 +236,7 @@ vtn_mix(nir_builder *nb, const nir_ref *srcs)
    nir_ref x = srcs[0], y = srcs[1], a = srcs[2];
 
    if (nir_is_const(nb->shader, x) && nir_is_const(nb->shader, y) &&
-       !(nb->flags & NIR_EXACT)) {
+       nir_bit_size(nb, x) == 32 && !(nb->flags & NIR_EXACT)) {
       float from = bits_to_float(nir_const_value(nb->shader, x));
       float to = bits_to_float(nir_const_value(nb->shader, y));
       if (fabsf(from) <= 16 * fabsf(to) || to == 0)
@@ -252,7 +252,7 @@ vtn_mix(nir_builder *nb, const nir_ref *srcs)
 nir_ref
 vtn_edge_step(nir_builder *nb, const nir_ref *srcs)
 {
-   return nir_b2f(nb, 32, nir_fge(nb, srcs[1], srcs[0]));
+   return nir_b2f(nb, nir_bit_size(nb, srcs[0]), nir_fge(nb, srcs[1], srcs[0]));
 }
 
 nir_ref
@@ -265,25 +265,41 @@ vtn_smooth_step(nir_builder *nb, const nir_ref *srcs)
    return nir_fmul(nb, nir_fmul(nb, t, t), slope);
 }
 
-static nir_ref
-power_of_two(nir_builder *nb, nir_ref exponent)
+struct format {
+   unsigned bits, fraction_bits;
+   int bias;
+};
+
+static struct format
+format_of(const nir_builder *nb, nir_ref x)
 {
-   nir_ref biased = nir_iadd(nb, exponent, nir_imm_int(nb, EXPONENT_BIAS));
-   return nir_ishl(nb, biased, nir_imm_int(nb, MANTISSA_BITS));
+   return nir_bit_size(nb, x) == 64 ? (struct format){64, 52, 1023}
+                                    : (struct format){32, 23, 127};
+}
+
+static nir_ref
+power_of_two(nir_builder *nb, struct format f, nir_ref exponent)
+{
+   nir_ref biased = nir_iadd(nb, exponent, nir_imm_int(nb, f.bias));
+   biased = vtn_resize(nb, biased, f.bits, false);
+   return nir_ishl(nb, biased, nir_imm_int(nb, f.fraction_bits));
 }
 
 /* In two steps, as 2 to the whole exponent need not be a float. */
 nir_ref
 vtn_ldexp(nir_builder *nb, const nir_ref *srcs)
 {
-   const nir_ref bounded[] = {srcs[1], nir_imm_int(nb, -252),
-                              nir_imm_int(nb, 254)};
-   nir_ref exponent = vtn_sclamp(nb, bounded);
+   struct format f = format_of(nb, srcs[0]);
+   const nir_ref bounded[] = {srcs[1],
+                              nir_imm_like(nb, srcs[1], 2 - 2 * f.bias),
+                              nir_imm_like(nb, srcs[1], f.bias + f.bias)};
+   nir_ref exponent = vtn_resize(nb, vtn_sclamp(nb, bounded), 32, true);
    nir_ref half = nir_ishr(nb, exponent, nir_imm_int(nb, 1));
 
    nb->flags |= NIR_EXACT;
-   nir_ref scaled = nir_fmul(nb, srcs[0], power_of_two(nb, half));
-   return nir_fmul(nb, scaled, power_of_two(nb, vtn_isub(nb, exponent, half)));
+   nir_ref scaled = nir_fmul(nb, srcs[0], power_of_two(nb, f, half));
+   return nir_fmul(nb, scaled,
+                   power_of_two(nb, f, vtn_isub(nb, exponent, half)));
 }
 
 /* Both parts have the sign of x, and an infinity has no fraction. */
@@ -297,18 +313,37 @@ vtn_modf(nir_builder *nb, nir_ref x, nir_ref *whole)
    return with_sign_of(nb, nir_fsat(nb, nir_ffract(nb, magnitude)), x);
 }
 
-/* A denormal counts as zero, as it does in arithmetic. */
-nir_ref
-vtn_frexp(nir_builder *nb, nir_ref x, nir_ref *exponent)
+/* Denormals, where arithmetic keeps them, are first scaled up by 2^64. */
+static nir_ref
+make_normal(nir_builder *nb, nir_ref x, nir_ref *gained)
 {
-   nir_ref zero = nir_imm_int(nb, 0);
-   nir_ref field = nir_iand(nb, x, nir_imm_float(nb, INFINITY));
-   nir_ref is_zero = nir_ieq(nb, field, zero);
-   nir_ref biased = nir_ushr(nb, field, nir_imm_int(nb, MANTISSA_BITS));
-   nir_ref unbiased = nir_iadd(nb, biased, nir_imm_int(nb, 1 - EXPONENT_BIAS));
-   nir_ref mantissa = nir_iand(nb, x, nir_imm_int(nb, bit_mask(MANTISSA_BITS)));
-   nir_ref scaled = nir_ior(nb, mantissa, nir_imm_float(nb, 0.5f));
+   struct format f = format_of(nb, x);
+   nir_ref none = *gained = nir_imm_int(nb, 0);
+   if (f.bits == 32 && !(nb->shader->info.float_mode & FLOAT_KEEP_DENORMALS_32))
+      return x;
 
-   *exponent = nir_bcsel(nb, is_zero, zero, unbiased);
+   nir_ref field = nir_iand(nb, x, nir_imm_float_like(nb, x, INFINITY));
+   nir_ref is_tiny = nir_ieq(nb, field, nir_imm_like(nb, x, 0));
+   nb->flags |= NIR_EXACT;
+   *gained = nir_bcsel(nb, is_tiny, nir_imm_int(nb, 64), none);
+   return nir_bcsel(nb, is_tiny, vtn_fmul_imm(nb, x, 0x1p64), x);
+}
+
+nir_ref
+vtn_frexp(nir_builder *nb, nir_ref given, nir_ref *exponent)
+{
+   nir_ref gained, x = make_normal(nb, given, &gained);
+   struct format f = format_of(nb, x);
+   nir_ref zero = nir_imm_like(nb, x, 0);
+   nir_ref field = nir_iand(nb, x, nir_imm_float_like(nb, x, INFINITY));
+   nir_ref is_zero = nir_ieq(nb, field, zero);
+   nir_ref biased = nir_ushr(nb, field, nir_imm_int(nb, f.fraction_bits));
+   biased = vtn_isub(nb, vtn_resize(nb, biased, 32, false), gained);
+   nir_ref unbiased = nir_iadd(nb, biased, nir_imm_int(nb, 1 - f.bias));
+   nir_ref fraction =
+      nir_iand(nb, x, nir_imm_like(nb, x, bit_mask(f.fraction_bits)));
+   nir_ref scaled = nir_ior(nb, fraction, nir_imm_float_like(nb, x, 0.5));
+
+   *exponent = nir_bcsel(nb, is_zero, nir_imm_int(nb, 0), unbiased);
    return with_sign_of(nb, nir_bcsel(nb, is_zero, zero, scaled), x);
 }

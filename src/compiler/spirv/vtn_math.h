@@ -1,4 +1,6 @@
-/* The scalar functions of GLSL.std.450 that are no single opcode. */
+/* The scalar functions of GLSL.std.450 that are no single opcode. Their floats
+ * have 32 bits, or 64 where the set allows that.
+ */
 #pragma once
 
 #include "compiler/spirv/vtn_private.h"
@@ -15,19 +17,19 @@ nir_ref vtn_modf(nir_builder *nb, nir_ref x, nir_ref *whole);
 nir_ref vtn_frexp(nir_builder *nb, nir_ref x, nir_ref *exponent);
 
 static inline nir_ref
-vtn_fmul_imm(nir_builder *nb, nir_ref x, float factor)
+vtn_fmul_imm(nir_builder *nb, nir_ref x, double factor)
 {
-   return nir_fmul(nb, x, nir_imm_float(nb, factor));
+   return nir_fmul(nb, x, nir_imm_float_like(nb, x, factor));
 }
 
 static inline nir_ref
-vtn_fadd_imm(nir_builder *nb, nir_ref x, float term)
+vtn_fadd_imm(nir_builder *nb, nir_ref x, double term)
 {
-   return nir_fadd(nb, x, nir_imm_float(nb, term));
+   return nir_fadd(nb, x, nir_imm_float_like(nb, x, term));
 }
 
 static inline nir_ref
 vtn_is_negative(nir_builder *nb, nir_ref x)
 {
-   return nir_flt(nb, x, nir_imm_float(nb, 0));
+   return nir_flt(nb, x, nir_imm_float_like(nb, x, 0));
 }

@@ -9,6 +9,12 @@ struct matrix {
    size_t rows, columns;
 };
 
+static unsigned
+component_bits(const struct vtn_type *type)
+{
+   return type->kind == VTN_MATRIX ? type->element->bit_size : type->bit_size;
+}
+
 /* A vector is one column. */
 static struct matrix
 shape_of(const struct vtn_type *type, const nir_ref *refs)
@@ -24,7 +30,8 @@ matrix_operand(struct vtn_builder *b, uint32_t word, bool is_matrix)
    struct vtn_ssa value = vtn_operand(b, word);
    struct matrix m = shape_of(value.type, value.refs);
 
-   if (!m.rows || (m.columns > 1) != is_matrix)
+   if (!m.rows || (m.columns > 1) != is_matrix ||
+       component_bits(value.type) != component_bits(b->in.type))
       vtn_fail(b, "%%%u has the wrong type", b->in.w[word]);
    return m;
 }
@@ -90,7 +97,9 @@ multiply(struct vtn_builder *b, struct matrix x, struct matrix y)
 static void
 scale(struct vtn_builder *b, struct matrix x)
 {
-   nir_ref factor = vtn_scalar_operand(b, 4, VTN_FLOAT);
+   nir_ref factor =
+      vtn_vector_operand(b, 4, VTN_FLOAT, component_bits(b->in.type), 1)
+         .refs[0];
    nir_ref *result = matrix_result(b, x.rows, x.columns);
 
    for (size_t i = 0; i < x.rows * x.columns; i++)

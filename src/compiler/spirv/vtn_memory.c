@@ -59,8 +59,8 @@ transfer_vector(struct vtn_builder *b, const struct vtn_pointer *at,
       return;
    }
 
-   nir_ref loaded =
-      nir_build(nb, op, count, MAX2(bit_size, 32), srcs, num_srcs, 0);
+   nir_ref loaded = nir_build(nb, op, count, bit_size == 1 ? 32 : bit_size,
+                              srcs, num_srcs, 0);
    for (unsigned i = 0; i < count; i++) {
       nir_ref value = nir_extract(nb, loaded, i);
       refs[i * step] =
@@ -78,7 +78,8 @@ transfer_rows(struct vtn_builder *b, const struct vtn_pointer *at,
       struct vtn_pointer first = *at;
       vtn_step(b, &first, 0);
       vtn_step(b, &first, row);
-      transfer_vector(b, &first, at->type->length, 32, transfer, rows);
+      transfer_vector(b, &first, at->type->length, first.type->bit_size,
+                      transfer, rows);
    }
 }
 

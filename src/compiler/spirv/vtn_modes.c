@@ -139,9 +139,6 @@ apply_common_mode(struct vtn_builder *b, uint32_t mode)
    case SpvExecutionModeDepthUnchanged:
       info->depth_layout = DEPTH_LAYOUT_UNCHANGED;
       break;
-   case SpvExecutionModeSignedZeroInfNanPreserve:
-      b->alu_flags = NIR_EXACT;
-      break;
    case SpvExecutionModeXfb:
       b->has_feedback = info->stage == SHADER_VERTEX ||
                         info->stage == SHADER_TESS_EVALUATION ||
@@ -151,7 +148,6 @@ apply_common_mode(struct vtn_builder *b, uint32_t mode)
    case SpvExecutionModeOriginUpperLeft:
    case SpvExecutionModeDepthReplacing:
    case SpvExecutionModeStencilRefReplacingEXT:
-   case SpvExecutionModeRoundingModeRTE:
    case SpvExecutionModePixelInterlockOrderedEXT:
    case SpvExecutionModePixelInterlockUnorderedEXT:
    case SpvExecutionModeSampleInterlockOrderedEXT:
@@ -184,8 +180,8 @@ vtn_apply_execution_modes(struct vtn_builder *b)
    vec_foreach(&b->module->execution_modes, offset) {
       vtn_seek(b, &b->module->words[*offset]);
       uint32_t mode = b->in.w[2];
-      if (b->in.w[1] == entry[2] && !apply_stage_mode(b, mode) &&
-          !apply_common_mode(b, mode)) {
+      if (b->in.w[1] == entry[2] && !vtn_is_float_control(mode) &&
+          !apply_stage_mode(b, mode) && !apply_common_mode(b, mode)) {
          vtn_unsupported(
             b, "execution mode %s (%u) is not supported in a %s shader",
             spirv_execution_mode_name(mode), mode,

@@ -18,21 +18,16 @@ has_explicit_layout(const struct vtn_builder *b,
           (pointer->mode != VTN_MODE_SHARED || b->shared_is_laid_out);
 }
 
+/* A distance between values of a type. */
 static uint32_t
-checked_layout(const struct vtn_builder *b, uint32_t bytes, const char *name)
+checked_layout(const struct vtn_builder *b, const struct vtn_type *type,
+               uint32_t bytes, const char *name)
 {
    if (bytes == VTN_UNSET)
       vtn_fail(b, "a type in a buffer lacks its %s", name);
-   if (bytes % 4)
-      vtn_fail(b, "%s %u is no multiple of 4", name, bytes);
+   if (bytes % MAX2(type->alignment, 1))
+      vtn_fail(b, "%s %u is no multiple of %u", name, bytes, type->alignment);
    return bytes;
-}
-
-/* In the unit of the pointer's offsets. */
-static uint32_t
-from_words(const struct vtn_pointer *pointer, uint32_t words)
-{
-   return pointer->mode == VTN_MODE_VARIABLE ? words : words * 4;
 }
 
 /* The distance between the parts of an array, a matrix or a vector. */
@@ -43,12 +38,13 @@ part_stride(const struct vtn_builder *b, const struct vtn_pointer *pointer)
    bool is_row_major = pointer->flags & VTN_ROW_MAJOR;
 
    if (!has_explicit_layout(b, pointer))
-      return from_words(pointer, type->element->words);
+      return pointer->mode == VTN_MODE_VARIABLE ? type->element->words
+                                                : type->element->bytes;
    if (type->kind == VTN_ARRAY)
-      return checked_layout(b, type->stride, "ArrayStride");
+      return checked_layout(b, type, type->stride, "ArrayStride");
    if (type->kind == VTN_MATRIX ? !is_row_major : is_row_major)
-      return checked_layout(b, pointer->matrix_stride, "MatrixStride");
-   return type->kind == VTN_MATRIX ? 4 : type->bit_size / 8;
+      return checked_layout(b, type, pointer->matrix_stride, "MatrixStride");
+   return (type->kind == VTN_MATRIX ? type->element : type)->element->bytes;
 }
 
 static bool
@@ -67,13 +63,16 @@ step_to_member(struct vtn_builder *b, struct vtn_pointer *pointer,
    const struct vtn_decorations *decorations = &member->decorations;
 
    if (has_explicit_layout(b, pointer)) {
-      pointer->offset += checked_layout(b, decorations->offset, "Offset");
+      pointer->offset +=
+         checked_layout(b, member->type, decorations->offset, "Offset");
       pointer->matrix_stride = decorations->matrix_stride;
       pointer->flags |= decorations->flags & VTN_ACCESS_DECORATIONS;
       if (decorations->flags & VTN_ROW_MAJOR && holds_matrices(member->type))
          pointer->flags |= VTN_ROW_MAJOR;
    } else {
-      pointer->offset += from_words(pointer, member->first_word);
+      pointer->offset += pointer->mode == VTN_MODE_VARIABLE
+                            ? member->first_word
+                            : member->first_byte;
    }
    pointer->array_stride = 0;
    pointer->type = member->type;
@@ -107,6 +106,8 @@ advance_global(struct vtn_builder *b, struct vtn_pointer *pointer,
 {
    nir_builder *nb = &b->nb;
    nir_ref index = vtn_vector_operand(b, word, VTN_INT, 0, 1).refs[0];
+   if (nir_bit_size(nb, index) < 32)
+      index = vtn_index_operand(b, word);
    nir_ref bytes =
       nir_imul(nb, vtn_resize(nb, index, 64, true), nir_imm(nb, 64, stride));
 
@@ -216,8 +217,9 @@ pointer_stride(const struct vtn_builder *b, const struct vtn_pointer *pointer,
                uint32_t word)
 {
    if (pointer->mode == VTN_MODE_SHARED && !b->shared_is_laid_out)
-      return pointer->type->words * 4;
-   return checked_layout(b, vtn_value(b, b->in.w[word])->type->stride,
+      return pointer->type->bytes;
+   return checked_layout(b, pointer->type,
+                         vtn_value(b, b->in.w[word])->type->stride,
                          "ArrayStride");
 }
 
@@ -404,7 +406,8 @@ difference_stride(struct vtn_builder *b)
       return pointer_stride(b, x, 3);
    if (x->array_stride || y->array_stride)
       return x->array_stride ? x->array_stride : y->array_stride;
-   return checked_layout(b, only_array_stride(b, x->type), "ArrayStride");
+   return checked_layout(b, x->type, only_array_stride(b, x->type),
+                         "ArrayStride");
 }
 
 static nir_ref

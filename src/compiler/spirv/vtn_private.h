@@ -65,7 +65,7 @@ enum vtn_memory {
 /* Those of one id or one member. An absent number is VTN_UNSET. */
 struct vtn_decorations {
    uint32_t flags; /* enum vtn_decoration_flags */
-   uint32_t spec_id, built_in;
+   uint32_t spec_id, built_in, rounding;
    uint32_t location, component, index;
    uint32_t set, binding;
    uint32_t offset, array_stride, matrix_stride;
@@ -74,7 +74,7 @@ struct vtn_decorations {
 
 struct vtn_member {
    const struct vtn_type *type;
-   uint32_t first_scalar, first_word;
+   uint32_t first_scalar, first_word, first_byte;
    struct vtn_decorations decorations;
 };
 
@@ -85,13 +85,14 @@ struct vtn_type {
    bool is_signed;
    bool is_unsized; /* It holds a runtime array. */
    uint8_t depth;
+   uint8_t alignment; /* That of its largest scalar, but at most 4 bytes. */
 
    /* Components (1 for a scalar), columns, elements, members or parameters. */
    uint32_t length;
-   /* Its size as a value, and in memory that has no explicit layout. Both stop
-    * counting at INT32_MAX.
+   /* Its size as a value, in a variable, and in workgroup memory that has no
+    * explicit layout. All stop counting at INT32_MAX.
     */
-   uint32_t scalars, words;
+   uint32_t scalars, words, bytes;
 
    /* A component, column, element, pointee, texel, image or result. */
    const struct vtn_type *element;
@@ -228,6 +229,7 @@ struct vtn_builder {
    bool has_feedback;       /* The Xfb execution mode. */
    bool shared_is_laid_out; /* Workgroup variables are blocks, which overlap. */
    bool has_volatile;       /* Whether anything is decorated so. */
+   uint8_t flushed_sizes;   /* The set of those that are DenormFlushToZero. */
    VEC(uint32_t) resource_flags; /* Beside nir_shader.resources. */
    VEC(struct vtn_buffer_array) buffer_arrays;
    VEC(bool) non_uniform; /* By nir_ref; may be short. */
@@ -500,8 +502,25 @@ vtn_fsub(nir_builder *nb, nir_ref x, nir_ref y)
 }
 
 static inline nir_ref
+vtn_resize_float(nir_builder *nb, nir_ref x, unsigned bit_size)
+{
+   return nir_bit_size(nb, x) == bit_size ? x : nir_f2f(nb, bit_size, x);
+}
+
+/* What takes several operations is done on halves in 32 bits, where the steps
+ * on the way cannot overflow.
+ */
+static inline nir_ref
+vtn_widen_half(nir_builder *nb, nir_ref x)
+{
+   return vtn_resize_float(nb, x, MAX2(nir_bit_size(nb, x), 32));
+}
+
+static inline nir_ref
 vtn_fdiv(nir_builder *nb, nir_ref x, nir_ref y)
 {
+   if (nir_bit_size(nb, x) == 64)
+      return nir_fdiv(nb, x, y);
    return nir_fmul(nb, x, nir_frcp(nb, y));
 }
 
@@ -519,13 +538,30 @@ vtn_resize(nir_builder *nb, nir_ref x, unsigned bit_size, bool is_signed)
    return is_signed ? nir_i2i(nb, bit_size, x) : nir_u2u(nb, bit_size, x);
 }
 
+/* vtn_convert.c */
+
+void vtn_convert_float(struct vtn_builder *b);
+void vtn_bitcast(struct vtn_builder *b);
+void vtn_address_to_integer(struct vtn_builder *b);
+void vtn_integer_to_address(struct vtn_builder *b);
+
+/* vtn_float_controls.c */
+
+/* They come before the other modes, because constants are folded under them. */
+void vtn_apply_float_controls(struct vtn_builder *b, uint32_t function_id);
+bool vtn_is_float_control(uint32_t execution_mode);
+/* For the result of an operation that by itself keeps denormals. */
+nir_ref vtn_flush_if_asked(struct vtn_builder *b, nir_ref x);
+
 /* The other handlers, each in the file of its name. */
 
 void vtn_handle_atomic(struct vtn_builder *b);
 void vtn_handle_barrier(struct vtn_builder *b);
+void vtn_handle_bit_field(struct vtn_builder *b);
 void vtn_handle_composite(struct vtn_builder *b);
 void vtn_handle_glsl450(struct vtn_builder *b);
 void vtn_handle_image(struct vtn_builder *b);
+void vtn_handle_integer_dot(struct vtn_builder *b);
 void vtn_handle_subgroup(struct vtn_builder *b);
 void vtn_handle_remark(struct vtn_builder *b);
 void vtn_texel_pointer(struct vtn_builder *b);

@@ -125,7 +125,7 @@ vtn_explicit_size(struct vtn_builder *b, const struct vtn_pointer *pointer)
    uint64_t end = 0;
 
    if (!vtn_is_composite(type))
-      return pointer->offset + (uint64_t)type->words * sizeof(uint32_t);
+      return (uint64_t)pointer->offset + type->bytes;
 
    vtn_require(b, type->length || type->kind == VTN_STRUCT,
                "it cannot hold a runtime array");
@@ -150,7 +150,7 @@ vtn_bind_push_constants(struct vtn_builder *b, struct vtn_pointer *pointer)
       vtn_over_limit(b, "push constants take over %u bytes",
                      SHADER_MAX_PUSH_BYTES);
    }
-   b->info->push_bytes = MAX2(b->info->push_bytes, size);
+   b->info->push_bytes = MAX2(b->info->push_bytes, ALIGN_UP(size, 4));
 }
 
 void

@@ -21,7 +21,7 @@ for_each_component(struct vtn_builder *b, uint32_t word, nir_op op,
    for (uint32_t i = 0; i < type->length; i++) {
       const nir_ref srcs[] = {
          is_boolean ? nir_b2i(nb, 32, values[i]) : values[i], lane};
-      result[i] = nir_build(nb, op, 1, MAX2(type->bit_size, 32), srcs,
+      result[i] = nir_build(nb, op, 1, is_boolean ? 32 : type->bit_size, srcs,
                             lane ? 2 : 1, indices);
       if (is_boolean)
          result[i] = nir_ine(nb, result[i], nir_imm_int(nb, 0));

@@ -4,6 +4,7 @@
 static const struct vtn_decorations no_decorations = {
    .spec_id = VTN_UNSET,
    .built_in = VTN_UNSET,
+   .rounding = VTN_UNSET,
    .location = VTN_UNSET,
    .component = VTN_UNSET,
    .index = VTN_UNSET,
@@ -45,6 +46,7 @@ add_decoration(struct vtn_builder *b, struct vtn_decorations *to,
    switch (from->kind) {
    case SpvDecorationSpecId: to->spec_id = from->operand; break;
    case SpvDecorationBuiltIn: to->built_in = from->operand; break;
+   case SpvDecorationFPRoundingMode: to->rounding = from->operand; break;
    case SpvDecorationLocation: to->location = from->operand; break;
    case SpvDecorationComponent: to->component = from->operand; break;
    case SpvDecorationIndex: to->index = from->operand; break;
@@ -91,6 +93,13 @@ decorate_members(struct vtn_builder *b, struct vtn_type *type, uint32_t id)
    }
 }
 
+/* Where a part would start after the bytes that a composite has so far. */
+static uint64_t
+aligned_end(const struct vtn_type *type, const struct vtn_type *part)
+{
+   return ALIGN_UP((uint64_t)type->bytes, MAX2(part->alignment, 1));
+}
+
 /* Counts `count` parts of the type that an operand names into a composite. */
 static const struct vtn_type *
 add_parts(struct vtn_builder *b, struct vtn_type *type, uint32_t word,
@@ -105,8 +114,10 @@ add_parts(struct vtn_builder *b, struct vtn_type *type, uint32_t word,
 
    type->depth = MAX2(type->depth, part->depth + 1);
    type->is_unsized |= part->is_unsized;
+   type->alignment = MAX2(type->alignment, part->alignment);
    type->scalars = MIN2(type->scalars + count * part->scalars, INT32_MAX);
    type->words = MIN2(type->words + count * part->words, INT32_MAX);
+   type->bytes = MIN2(aligned_end(type, part) + count * part->bytes, INT32_MAX);
    return part;
 }
 
@@ -117,16 +128,50 @@ make_scalar(struct vtn_type *type, enum vtn_kind kind, unsigned bit_size)
    type->bit_size = bit_size;
    type->length = type->scalars = 1;
    type->words = DIV_ROUND_UP(bit_size, 32);
+   type->bytes = kind == VTN_BOOL ? 4 : bit_size / 8;
+   type->alignment = MIN2(type->bytes, 4);
+}
+
+static bool
+has_width(const struct vtn_builder *b, enum vtn_kind kind, uint32_t bits)
+{
+   /* One for storage alone stands for both kinds. */
+   static const struct {
+      uint16_t capability;
+      uint8_t bits, kind;
+   } allowed[] = {
+      {SpvCapabilityInt8, 8, VTN_INT},
+      {SpvCapabilityStorageBuffer8BitAccess, 8, VTN_INT},
+      {SpvCapabilityUniformAndStorageBuffer8BitAccess, 8, VTN_INT},
+      {SpvCapabilityStoragePushConstant8, 8, VTN_INT},
+      {SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR, 8, VTN_INT},
+      {SpvCapabilityInt16, 16, VTN_INT},
+      {SpvCapabilityFloat16, 16, VTN_FLOAT},
+      {SpvCapabilityStorageBuffer16BitAccess, 16, VTN_VOID},
+      {SpvCapabilityUniformAndStorageBuffer16BitAccess, 16, VTN_VOID},
+      {SpvCapabilityStoragePushConstant16, 16, VTN_VOID},
+      {SpvCapabilityStorageInputOutput16, 16, VTN_VOID},
+      {SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR, 16, VTN_VOID},
+      {SpvCapabilityInt64, 64, VTN_INT},
+      {SpvCapabilityInt64Atomics, 64, VTN_INT},
+      {SpvCapabilityFloat64, 64, VTN_FLOAT},
+   };
+
+   for (size_t i = 0; bits != 32 && i < ARRAY_SIZE(allowed); i++) {
+      if (allowed[i].bits == bits &&
+          (allowed[i].kind == kind || allowed[i].kind == VTN_VOID) &&
+          spirv_has_capability(&b->module->declared, allowed[i].capability))
+         return true;
+   }
+   return bits == 32;
 }
 
 static void
 make_number(struct vtn_builder *b, struct vtn_type *type, enum vtn_kind kind)
 {
    uint32_t bits = b->in.w[2];
-   bool has_int64 =
-      spirv_has_capability(&b->module->declared, SpvCapabilityInt64);
 
-   if (bits != 32 && !(bits == 64 && kind == VTN_INT && has_int64))
+   if (!has_width(b, kind, bits))
       vtn_fail(b, "no declared capability allows a width of %u", bits);
    make_scalar(type, kind, bits);
    type->is_signed = kind == VTN_INT && b->in.w[3];
@@ -182,9 +227,11 @@ make_struct(struct vtn_builder *b, struct vtn_type *type)
       struct vtn_member *member = &type->members[i];
       member->first_scalar = type->scalars;
       member->first_word = type->words;
+      member->first_byte = aligned_end(type, vtn_type_operand(b, 2 + i));
       member->decorations = no_decorations;
       member->type = add_parts(b, type, 2 + i, 1);
    }
+   type->bytes = MIN2(aligned_end(type, type), INT32_MAX);
    decorate_members(b, type, b->in.w[1]);
 }
 
@@ -204,6 +251,8 @@ make_opaque(struct vtn_type *type, enum vtn_kind kind, uint32_t scalars)
 {
    type->kind = kind;
    type->scalars = type->words = scalars;
+   type->bytes = 4 * scalars;
+   type->alignment = 4;
 }
 
 static enum nir_dim
@@ -379,10 +428,14 @@ const uint8_t *
 vtn_bit_sizes(struct vtn_builder *b, const struct vtn_type *type)
 {
    static const uint8_t vectors[][VTN_MAX_COMPONENTS] = {
-      {1, 1, 1, 1}, {32, 32, 32, 32}, {64, 64, 64, 64}};
+      [0] = {1, 1, 1, 1},
+      [1] = {8, 8, 8, 8},
+      [2] = {16, 16, 16, 16},
+      [4] = {32, 32, 32, 32},
+      [8] = {64, 64, 64, 64}};
 
    if (type->base)
-      return vectors[type->bit_size / 32];
+      return vectors[type->bit_size / 8];
 
    vtn_require_value_type(b, type);
    uint8_t *sizes = arena_alloc(b->scratch, uint8_t, type->scalars);

@@ -248,8 +248,15 @@ vtn_scalar_operand(struct vtn_builder *b, uint32_t word, enum vtn_kind base)
 nir_ref
 vtn_index_operand(struct vtn_builder *b, uint32_t word)
 {
-   nir_ref index = vtn_vector_operand(b, word, VTN_INT, 0, 1).refs[0];
-   nir_ref resized = vtn_resize(&b->nb, index, 32, false);
+   struct vtn_ssa value = vtn_vector_operand(b, word, VTN_INT, 0, 1);
+   nir_ref index = value.refs[0];
+   /* Compilers index with unsigned bytes, and mean them so. A pointer's element
+    * is the one place where a negative index is of use.
+    */
+   bool is_element = word == 4 && (b->in.op == SpvOpPtrAccessChain ||
+                                   b->in.op == SpvOpInBoundsPtrAccessChain);
+   nir_ref resized =
+      vtn_resize(&b->nb, index, 32, value.type->is_signed || is_element);
 
    if (unlikely(vtn_is_non_uniform(b, index)))
       vtn_mark_non_uniform(b, resized);

@@ -1,5 +1,6 @@
 /* Variables. Those of an invocation are cells, and so SSA, unless they are
- * indexed at run time. Either way they hold words, two to a 64-bit integer.
+ * indexed at run time. Either way they hold words: two for a 64-bit value, and
+ * one for any other. An input or output holds a half as a 32-bit float.
  */
 #include "compiler/spirv/vtn_flow.h"
 
@@ -13,12 +14,9 @@ vtn_word_sizes(struct vtn_builder *b, const struct vtn_type *type)
       return type->base == VTN_BOOL ? booleans : numbers;
 
    const uint8_t *scalars = vtn_bit_sizes(b, type);
-   if (type->words == type->scalars)
-      return scalars;
-
    uint8_t *sizes = arena_alloc(b->scratch, uint8_t, type->words);
    for (uint32_t i = 0, word = 0; i < type->scalars; i++) {
-      sizes[word++] = MIN2(scalars[i], 32);
+      sizes[word++] = scalars[i] == 1 ? 1 : 32;
       if (scalars[i] == 64)
          sizes[word++] = 32;
    }
@@ -123,6 +121,52 @@ store_word(struct vtn_builder *b, const struct vtn_pointer *to, uint32_t word,
       vtn_note_written(variable, word, to->refs[VTN_OFFSET] ? to->stride : 0);
 }
 
+static const struct vtn_type *
+scalar_type(const struct vtn_type *type, uint32_t scalar)
+{
+   while (!type->base) {
+      if (type->kind != VTN_STRUCT) {
+         type = type->element;
+         scalar %= type->scalars;
+         continue;
+      }
+
+      /* The last member that starts no later. */
+      const struct vtn_member *member = type->members;
+      for (uint32_t left = type->length; left > 1; left -= left / 2) {
+         if (member[left / 2].first_scalar <= scalar)
+            member += left / 2;
+      }
+      scalar -= member->first_scalar;
+      type = member->type;
+   }
+   return type;
+}
+
+/* Between a word and a scalar of 8 or 16 bits. Fixed function sees the words of
+ * an interface, so those have the scalar's value.
+ */
+static nir_ref
+resize_scalar(struct vtn_builder *b, const struct vtn_variable *variable,
+              const struct vtn_type *type, uint32_t scalar, nir_ref value,
+              unsigned bit_size)
+{
+   if (variable->storage != SpvStorageClassInput &&
+       variable->storage != SpvStorageClassOutput)
+      return nir_u2u(&b->nb, bit_size, value);
+
+   type = scalar_type(type, scalar);
+   return type->base == VTN_FLOAT
+             ? nir_f2f(&b->nb, bit_size, value)
+             : vtn_resize(&b->nb, value, bit_size, type->is_signed);
+}
+
+static bool
+is_narrow(unsigned bit_size)
+{
+   return bit_size == 8 || bit_size == 16;
+}
+
 static void
 load_whole(struct vtn_builder *b, const struct vtn_pointer *from,
            const struct vtn_type *type, nir_ref *refs)
@@ -131,9 +175,11 @@ load_whole(struct vtn_builder *b, const struct vtn_pointer *from,
 
    check_access(b, from, type);
    for (uint32_t i = 0, word = 0; i < type->scalars; i++) {
-      refs[i] = load_word(b, from, word++, MIN2(sizes[i], 32));
+      refs[i] = load_word(b, from, word++, sizes[i] == 1 ? 1 : 32);
       if (sizes[i] == 64)
          refs[i] = nir_pack_64(&b->nb, refs[i], load_word(b, from, word++, 32));
+      else if (is_narrow(sizes[i]))
+         refs[i] = resize_scalar(b, from->variable, type, i, refs[i], sizes[i]);
    }
 }
 
@@ -148,6 +194,9 @@ store_whole(struct vtn_builder *b, const struct vtn_pointer *to,
       if (nir_bit_size(nb, refs[i]) == 64) {
          store_word(b, to, word++, nir_unpack_64_low(nb, refs[i]));
          store_word(b, to, word++, nir_unpack_64_high(nb, refs[i]));
+      } else if (is_narrow(nir_bit_size(nb, refs[i]))) {
+         store_word(b, to, word++,
+                    resize_scalar(b, to->variable, type, i, refs[i], 32));
       } else {
          store_word(b, to, word++, refs[i]);
       }
@@ -292,7 +341,7 @@ make_interface(struct vtn_builder *b, struct vtn_pointer *pointer,
 static void
 make_shared(struct vtn_builder *b, struct vtn_pointer *pointer)
 {
-   uint64_t size = (uint64_t)pointer->type->words * sizeof(uint32_t);
+   uint64_t size = ALIGN_UP((uint64_t)pointer->type->bytes, 4);
 
    vtn_require_stage(b, SHADER_COMPUTE);
    vtn_require(b, !pointer->type->is_unsized, "it cannot be a runtime array");

@@ -60,6 +60,17 @@ struct compile {
    struct nir_pass_runner runners[GEN_MAX_STAGES];
 };
 
+/* On both generations the driver may report
+ *
+ *  - in VkPhysicalDeviceFloatControlsProperties, all fifteen booleans, with
+ *    denormBehaviorIndependence ALL and roundingModeIndependence NONE;
+ *  - atomics on 64-bit integers and floats in buffers, but not in workgroup
+ *    memory or images; on 16- and 32-bit floats in buffers and workgroup
+ * memory, and on 32-bit floats in images.
+ *
+ * With has_dp4a, the dot products of packed bytes that do not saturate are
+ * accelerated.
+ */
 void
 gen_supported_capabilities(UNUSED const struct gen_device *device,
                            struct spirv_supported_capabilities *supported)
@@ -122,8 +133,7 @@ lower(struct compile *c, uint32_t index,
       {nir_lower_system_values, &system_values},
    };
 
-   if (nir_has_int64(r->shader))
-      NIR_PASS(r, nir_lower_int64);
+   nir_lower_sizes(r, c->request->device->has_64bit_types);
    if (nir_may_merge_accesses(r->shader)) {
       if (c->request->robust_buffers)
          NIR_PASS(r, nir_opt_robust_load_store);

@@ -31,9 +31,11 @@ enum gen_data_port_0_message {
    GEN_DP0_BLOCK_READ = 0,
    GEN_DP0_UNALIGNED_BLOCK_READ = 1, /* The constant cache has it too. */
    GEN_DP0_SCATTERED_READ = 3,
+   GEN_DP0_BYTE_READ = 4,
    GEN_DP0_FENCE = 7,
    GEN_DP0_BLOCK_WRITE = 8,
    GEN_DP0_SCATTERED_WRITE = 11,
+   GEN_DP0_BYTE_WRITE = 12,
 };
 
 enum gen_data_port_1_message {
@@ -43,9 +45,13 @@ enum gen_data_port_1_message {
    GEN_DP1_TYPED_ATOMIC = 6,
    GEN_DP1_UNTYPED_WRITE = 9,
    GEN_DP1_TYPED_WRITE = 13,
+   GEN_DP1_A64_BYTE_READ = 0x10,
    GEN_DP1_A64_READ = 0x11,
    GEN_DP1_A64_ATOMIC = 0x12,
    GEN_DP1_A64_WRITE = 0x19,
+   GEN_DP1_A64_BYTE_WRITE = 0x1a,
+   GEN_DP1_FLOAT_ATOMIC = 0x1b,
+   GEN_DP1_A64_FLOAT_ATOMIC = 0x1d,
 };
 
 enum gen_atomic {
@@ -61,6 +67,10 @@ enum gen_atomic {
    GEN_ATOMIC_UMAX,
    GEN_ATOMIC_UMIN,
    GEN_ATOMIC_COMPARE_WRITE,
+
+   /* Of the messages for floats. */
+   GEN_ATOMIC_FMAX = 1,
+   GEN_ATOMIC_FMIN,
 };
 
 /* In the control field of an atomic or a fence. */

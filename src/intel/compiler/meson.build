@@ -36,6 +36,7 @@ libgen_compiler = static_library(
     'select/select_conditions.c',
     'select/select_control_flow.c',
     'select/select_demote.c',
+    'select/select_double.c',
     'select/select_entries.c',
     'select/select_fragment.c',
     'select/select_memory.c',

@@ -26,6 +26,7 @@ const struct gen_device gen_device_tgl = {
    .ver = 12,
    .max_workgroup_threads = 64,
    .max_shared_bytes = 64 * 1024,
+   .has_dp4a = true,
    .has_software_scoreboard = true,
    .has_fused_eus = true,
    .errata.dual_source_only_simd8 = true,

@@ -21,6 +21,7 @@ struct gen_device {
    bool has_64bit_types;
    bool has_32x32_multiply;
    bool has_pow;
+   bool has_dp4a;
    bool has_plane_instruction;
    bool has_software_scoreboard;
    bool has_fused_eus;

@@ -51,7 +51,7 @@ random_programs = executable(
 )
 
 cases = meson.current_source_dir() / 'cases'
-feature_folders = ['demote', 'masks', 'nonsemantic', 'nonuniform', 'pointers']
+feature_folders = ['demote', 'masks', 'nonsemantic', 'nonuniform', 'pointers', 'types']
 stage_folders = ['arithmetic', 'flow', 'fragment', 'images', 'memory', 'textures', 'vertex']
 
 foreach folder : feature_folders + stage_folders

@@ -248,7 +248,9 @@ fold_alu(nir_builder *b, nir_op op, unsigned bit_size, const nir_ref *srcs)
    }
 
    unsigned src_bits = nir_bit_size(b, srcs[info->sized_src]);
-   return nir_imm(b, bit_size, nir_eval_alu(op, bit_size, src_bits, values));
+   unsigned mode = b->shader->info.float_mode;
+   return nir_imm(b, bit_size,
+                  nir_eval_alu(mode, op, bit_size, src_bits, values));
 }
 
 nir_ref

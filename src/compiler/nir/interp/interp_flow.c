@@ -116,8 +116,8 @@ run_alu(struct subgroup *s, const nir_instr *instr)
       uint64_t srcs[NIR_MAX_ALU_SRCS];
       for (unsigned i = 0; i < instr->num_srcs; i++)
          srcs[i] = interp_src(s, instr, i)[lane];
-      interp_result(s, 0)[lane] =
-         nir_eval_alu(instr->op, instr->bit_size, src_bits, srcs);
+      interp_result(s, 0)[lane] = nir_eval_alu(
+         shader->info.float_mode, instr->op, instr->bit_size, src_bits, srcs);
    }
 }
 

@@ -110,17 +110,24 @@ take_bytes_to_write(const struct subgroup *s, enum space space,
    return bytes;
 }
 
+/* The bytes that an access moves for one of its values. */
+static unsigned
+size_of(const nir_instr *access, enum space space, const nir_instr *value)
+{
+   unsigned bytes = space == SPACE_VARIABLE ? 0 : nir_index_bytes(access);
+   return bytes ? bytes : value->bit_size / 8;
+}
+
 static void
 load(struct subgroup *s, const nir_instr *instr, enum space space)
 {
-   unsigned size = instr->bit_size / 8;
+   unsigned size = size_of(instr, space, instr);
    foreach_bit(lane, s->active) {
       struct place place = locate(s, instr, space, lane);
       for (unsigned c = 0; c < instr->num_components; c++) {
          uint64_t *result = &interp_result(s, c)[lane];
          const uint8_t *bytes = take_bytes(&place, size);
-         *result =
-            space == SPACE_BUFFER ? 0 : interp_undefined(s, instr->bit_size);
+         *result = space == SPACE_BUFFER ? 0 : interp_undefined(s, 8 * size);
          if (bytes)
             memcpy(result, bytes, size);
       }
@@ -137,7 +144,7 @@ store(struct subgroup *s, const nir_instr *instr, enum space space)
       struct place place = locate(s, instr, space, lane);
       for (unsigned i = address_srcs(space); i < instr->num_srcs; i++) {
          nir_ref value = nir_srcs(shader, instr)[i];
-         unsigned size = nir_instr_at(shader, value)->bit_size / 8;
+         unsigned size = size_of(instr, space, nir_instr_at(shader, value));
          uint8_t *bytes = take_bytes_to_write(s, space, &place, size);
          if (bytes)
             memcpy(bytes, &interp_row(s, value, 0)[lane], size);
@@ -145,41 +152,59 @@ store(struct subgroup *s, const nir_instr *instr, enum space space)
    }
 }
 
-static uint32_t
-apply_atomic(enum nir_atomic atomic, uint32_t old, uint32_t value,
-             uint32_t compare)
+static uint64_t
+apply_atomic(enum nir_atomic atomic, unsigned bits, uint64_t old,
+             uint64_t value, uint64_t compare)
 {
-   switch (atomic) {
-   case NIR_ATOMIC_IADD: return old + value;
-   case NIR_ATOMIC_IMIN: return MIN2((int32_t)old, (int32_t)value);
-   case NIR_ATOMIC_IMAX: return MAX2((int32_t)old, (int32_t)value);
-   case NIR_ATOMIC_UMIN: return MIN2(old, value);
-   case NIR_ATOMIC_UMAX: return MAX2(old, value);
-   case NIR_ATOMIC_IAND: return old & value;
-   case NIR_ATOMIC_IOR: return old | value;
-   case NIR_ATOMIC_IXOR: return old ^ value;
-   case NIR_ATOMIC_EXCHANGE: return value;
-   case NIR_ATOMIC_COMPARE_EXCHANGE: return old == compare ? value : old;
-   }
-   unreachable("an atomic operation");
+   static const nir_op ops[] = {
+      [NIR_ATOMIC_IADD] = nir_op_iadd, [NIR_ATOMIC_IMIN] = nir_op_imin,
+      [NIR_ATOMIC_IMAX] = nir_op_imax, [NIR_ATOMIC_UMIN] = nir_op_umin,
+      [NIR_ATOMIC_UMAX] = nir_op_umax, [NIR_ATOMIC_IAND] = nir_op_iand,
+      [NIR_ATOMIC_IOR] = nir_op_ior,   [NIR_ATOMIC_IXOR] = nir_op_ixor,
+      [NIR_ATOMIC_FMIN] = nir_op_fmin, [NIR_ATOMIC_FMAX] = nir_op_fmax,
+   };
+
+   if (atomic == NIR_ATOMIC_EXCHANGE)
+      return value;
+   if (atomic == NIR_ATOMIC_COMPARE_EXCHANGE)
+      return old == compare ? value : old;
+   return nir_eval_alu(FLOAT_KEEP_DENORMALS_32, ops[atomic], bits, bits,
+                       (uint64_t[]){old, value});
+}
+
+/* An operand is as many sources as the result has words. */
+static uint64_t
+atomic_operand(const struct subgroup *s, const nir_instr *instr, unsigned first,
+               unsigned lane)
+{
+   uint64_t value = 0;
+   for (unsigned i = 0; i < instr->num_components; i++)
+      value |= interp_src(s, instr, first + i)[lane] << 32 * i;
+   return value;
 }
 
 static void
 atomic(struct subgroup *s, const nir_instr *instr, enum space space)
 {
-   const uint64_t *values = interp_src(s, instr, address_srcs(space));
-   const uint64_t *compares = interp_src(s, instr, address_srcs(space) + 1);
+   unsigned words = instr->num_components, first = address_srcs(space);
 
-   foreach_bit(lane, s->active & s->helpers)
-      interp_result(s, 0)[lane] = interp_undefined(s, 32);
-
-   foreach_bit(lane, s->active & ~s->helpers) {
-      struct place place = locate(s, instr, space, lane);
-      uint32_t *word = (uint32_t *)take_bytes_to_write(s, space, &place, 4);
-      interp_result(s, 0)[lane] = word ? *word : 0;
-      if (word)
-         *word = apply_atomic(nir_index_atomic(instr), *word, values[lane],
-                              compares[lane]);
+   foreach_bit(lane, s->active) {
+      uint64_t old = interp_undefined(s, 32 * words);
+      if (!(s->helpers >> lane & 1)) {
+         struct place place = locate(s, instr, space, lane);
+         uint8_t *bytes = take_bytes_to_write(s, space, &place, 4 * words);
+         old = 0;
+         if (bytes) {
+            memcpy(&old, bytes, words * sizeof(uint32_t));
+            uint64_t value =
+               apply_atomic(nir_index_atomic(instr), 32 * words, old,
+                            atomic_operand(s, instr, first, lane),
+                            atomic_operand(s, instr, first + words, lane));
+            memcpy(bytes, &value, words * sizeof(uint32_t));
+         }
+      }
+      for (unsigned i = 0; i < words; i++)
+         interp_result(s, i)[lane] = (uint32_t)(old >> 32 * i);
    }
 }
 
@@ -231,7 +256,9 @@ interp_access_memory(struct subgroup *s, const nir_instr *instr)
    case nir_op_store_shared: store(s, instr, SPACE_SHARED); break;
    case nir_op_store_scratch: store(s, instr, SPACE_SCRATCH); break;
    case nir_op_store_var: store(s, instr, SPACE_VARIABLE); break;
+   case nir_op_ssbo_wide_atomic:
    case nir_op_ssbo_atomic: atomic(s, instr, SPACE_BUFFER); break;
+   case nir_op_global_wide_atomic:
    case nir_op_global_atomic: atomic(s, instr, SPACE_GLOBAL); break;
    case nir_op_shared_atomic: atomic(s, instr, SPACE_SHARED); break;
    default: return false;

@@ -1,46 +1,19 @@
 /* Operations that look across lanes. Helper invocations take part in them all,
  * and a value from an inactive lane is undefined.
  */
-#include <math.h>
-
 #include "compiler/nir/interp/interp_private.h"
-
-static const nir_op reduction_ops[] = {
-   [NIR_REDUCTION_IADD] = nir_op_iadd, [NIR_REDUCTION_IMUL] = nir_op_imul,
-   [NIR_REDUCTION_IMIN] = nir_op_imin, [NIR_REDUCTION_IMAX] = nir_op_imax,
-   [NIR_REDUCTION_UMIN] = nir_op_umin, [NIR_REDUCTION_UMAX] = nir_op_umax,
-   [NIR_REDUCTION_IAND] = nir_op_iand, [NIR_REDUCTION_IOR] = nir_op_ior,
-   [NIR_REDUCTION_IXOR] = nir_op_ixor, [NIR_REDUCTION_FADD] = nir_op_fadd,
-   [NIR_REDUCTION_FMUL] = nir_op_fmul, [NIR_REDUCTION_FMIN] = nir_op_fmin,
-   [NIR_REDUCTION_FMAX] = nir_op_fmax,
-};
-
-static uint64_t
-identity(nir_op op, unsigned bits)
-{
-   switch (op) {
-   case nir_op_imul: return 1;
-   case nir_op_imin: return bit_mask(bits - 1);
-   case nir_op_imax: return bit_mask(bits - 1) + 1;
-   case nir_op_umin:
-   case nir_op_iand: return bit_mask(bits);
-   case nir_op_fmul: return float_to_bits(1);
-   case nir_op_fmin: return float_to_bits(INFINITY);
-   case nir_op_fmax: return float_to_bits(-INFINITY);
-   default: return 0;
-   }
-}
 
 static uint64_t
 reduce(const struct subgroup *s, const nir_instr *instr, lane_mask lanes)
 {
-   nir_op op = reduction_ops[nir_index_reduction(instr)];
+   nir_op op = nir_reduction_op(nir_index_reduction(instr));
    unsigned bits = instr->bit_size;
-   uint64_t pair[2] = {identity(op, bits)};
+   uint64_t pair[2] = {nir_identity(op, bits)};
 
    foreach_bit(lane, lanes & s->active) {
       pair[1] = interp_src(s, instr, 0)[lane];
-      pair[0] = nir_eval_alu(op, bits, bits, pair);
+      pair[0] =
+         nir_eval_alu(s->interp->shader->info.float_mode, op, bits, bits, pair);
    }
    return pair[0];
 }
@@ -69,8 +42,10 @@ derivative(const struct subgroup *s, const nir_instr *instr, unsigned lane,
 {
    uint64_t before = from_lane(s, instr, lane & ~step);
    uint64_t pair[] = {from_lane(s, instr, lane | step),
-                      nir_eval_alu(nir_op_fneg, 32, 32, &before)};
-   return nir_eval_alu(nir_op_fadd, 32, 32, pair);
+                      nir_eval_alu(s->interp->shader->info.float_mode,
+                                   nir_op_fneg, 32, 32, &before)};
+   return nir_eval_alu(s->interp->shader->info.float_mode, nir_op_fadd, 32, 32,
+                       pair);
 }
 
 static bool

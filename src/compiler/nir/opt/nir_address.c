@@ -98,7 +98,8 @@ nir_parse_address(const nir_shader *s, const nir_instr *instr,
                   struct nir_address *address)
 {
    nir_op load_op = load_of_same_space(instr->op);
-   if (load_op == nir_op_nop || (instr->flags & NIR_VOLATILE))
+   if (load_op == nir_op_nop || (instr->flags & NIR_VOLATILE) ||
+       nir_index_bytes(instr))
       return false;
 
    const nir_ref *srcs = nir_srcs(s, instr);
@@ -154,4 +155,20 @@ nir_build_address(nir_builder *b, const struct nir_address *address,
       srcs[1] = nir_add_carry(b, srcs[1], offset, addend);
    }
    return 2;
+}
+
+void
+nir_advance_address(nir_builder *b, nir_op op, nir_ref *srcs, uint32_t bytes)
+{
+   if (bytes == 0)
+      return;
+
+   nir_ref step = nir_imm_int(b, bytes);
+   if (op == nir_op_load_global || op == nir_op_store_global) {
+      srcs[0] = nir_iadd(b, srcs[0], step);
+      srcs[1] = nir_add_carry(b, srcs[1], srcs[0], step);
+   } else {
+      nir_ref *offset = &srcs[nir_num_address_srcs(op) - 1];
+      *offset = nir_iadd(b, *offset, step);
+   }
 }

@@ -12,8 +12,10 @@ nir_pair nir_pair_imm(nir_builder *b, uint64_t value);
 nir_pair nir_pair_select(nir_builder *b, nir_ref condition, nir_pair x,
                          nir_pair y);
 
+typedef nir_pair nir_pair_fn(nir_builder *b, nir_op op, nir_pair x, nir_pair y);
+
 /* Any operation with two 64-bit sources and a 64-bit result. */
-nir_pair nir_pair_binary(nir_builder *b, nir_op op, nir_pair x, nir_pair y);
+nir_pair_fn nir_pair_binary;
 
 /* Any operation with a 64-bit source or result. */
 nir_pair nir_pair_alu(nir_builder *b, nir_op op, unsigned result_bits,
@@ -21,6 +23,10 @@ nir_pair nir_pair_alu(nir_builder *b, nir_op op, unsigned result_bits,
 
 /* A reduce, inclusive_scan or exclusive_scan. */
 nir_pair nir_pair_scan(nir_builder *b, const nir_instr *instr, nir_pair x);
+
+/* The same for any operation: a loop that takes in the active lanes in turn. */
+nir_pair nir_pair_visit_lanes(nir_builder *b, const nir_instr *instr,
+                              nir_pair_fn *combine, nir_pair x);
 
 /* Phis, for the loops that these functions build. */
 static inline nir_pair

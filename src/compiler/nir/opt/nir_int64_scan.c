@@ -55,12 +55,13 @@ contributes(nir_builder *b, const nir_instr *instr, nir_ref lane)
                   : nir_imm_bool(b, true);
 }
 
-static nir_pair
-visit_lanes(nir_builder *b, const nir_instr *instr, nir_op op,
-            uint64_t identity, nir_pair x)
+nir_pair
+nir_pair_visit_lanes(nir_builder *b, const nir_instr *instr,
+                     nir_pair_fn *combine, nir_pair x)
 {
+   nir_op op = nir_reduction_op(nir_index_reduction(instr));
    nir_ref active = nir_ballot(b, nir_imm_bool(b, true));
-   nir_pair start = nir_pair_imm(b, identity);
+   nir_pair start = nir_pair_imm(b, nir_identity(op, 64));
 
    nir_push_loop(b);
    nir_ref lanes = nir_loop_phi(b, active);
@@ -71,7 +72,7 @@ visit_lanes(nir_builder *b, const nir_instr *instr, nir_op op,
    nir_ref lane = nir_find_lsb(b, lanes);
    nir_pair value = {.low = nir_read_invocation(b, x.low, lane)};
    value.high = nir_read_invocation(b, x.high, lane);
-   nir_pair combined = nir_pair_binary(b, op, total, value);
+   nir_pair combined = combine(b, op, total, value);
    nir_ref wanted = contributes(b, instr, lane);
 
    nir_pair_set_back_edge(b, total,
@@ -82,29 +83,24 @@ visit_lanes(nir_builder *b, const nir_instr *instr, nir_op op,
    return nir_pair_exit_phi(b, total);
 }
 
-static nir_pair
-scan_extreme(nir_builder *b, const nir_instr *instr, nir_op op,
-             uint64_t identity, nir_pair x)
-{
-   if (instr->op != nir_op_reduce)
-      return visit_lanes(b, instr, op, identity, x);
-   return reduce_extreme(b, instr, op == nir_op_imin || op == nir_op_umin, x);
-}
-
 nir_pair
 nir_pair_scan(nir_builder *b, const nir_instr *instr, nir_pair x)
 {
    enum nir_reduction reduction = nir_index_reduction(instr);
+   bool is_min =
+      reduction == NIR_REDUCTION_IMIN || reduction == NIR_REDUCTION_UMIN;
+
    switch (reduction) {
    case NIR_REDUCTION_IADD: return scan_sum(b, instr, x);
-   case NIR_REDUCTION_IMUL: return visit_lanes(b, instr, nir_op_imul, 1, x);
    case NIR_REDUCTION_IMIN:
-      return scan_extreme(b, instr, nir_op_imin, INT64_MAX, x);
    case NIR_REDUCTION_IMAX:
-      return scan_extreme(b, instr, nir_op_imax, (uint64_t)INT64_MIN, x);
    case NIR_REDUCTION_UMIN:
-      return scan_extreme(b, instr, nir_op_umin, UINT64_MAX, x);
-   case NIR_REDUCTION_UMAX: return scan_extreme(b, instr, nir_op_umax, 0, x);
+   case NIR_REDUCTION_UMAX:
+      if (instr->op == nir_op_reduce)
+         return reduce_extreme(b, instr, is_min, x);
+      /* fallthrough */
+   case NIR_REDUCTION_IMUL:
+      return nir_pair_visit_lanes(b, instr, nir_pair_binary, x);
    default:
       x.low = scan_word(b, instr, reduction, x.low);
       x.high = scan_word(b, instr, reduction, x.high);

@@ -46,16 +46,7 @@ address_of_word(nir_builder *b, nir_ref ref, unsigned first, nir_ref *srcs)
    unsigned count = nir_op_infos[op].num_srcs;
    for (unsigned i = 0; i < count; i++)
       srcs[i] = nir_mapped_src(b, ref, i);
-   if (first == 0)
-      return count;
-
-   nir_ref bytes = nir_imm_int(b, first * 4);
-   if (op == nir_op_load_global || op == nir_op_store_global) {
-      srcs[0] = nir_iadd(b, srcs[0], bytes);
-      srcs[1] = nir_add_carry(b, srcs[1], srcs[0], bytes);
-   } else {
-      srcs[count - 1] = nir_iadd(b, srcs[count - 1], bytes);
-   }
+   nir_advance_address(b, op, srcs, first * 4);
    return count;
 }
 
@@ -125,8 +116,7 @@ split_operation(struct splitter *p, const nir_instr *instr)
 
    if (nir_op_infos[instr->op].flags & NIR_OP_ALU)
       return nir_pair_alu(p->b, instr->op, instr->bit_size, srcs);
-   if (instr->op == nir_op_reduce || instr->op == nir_op_inclusive_scan ||
-       instr->op == nir_op_exclusive_scan)
+   if (nir_is_scan(instr->op))
       return nir_pair_scan(p->b, instr, srcs[0]);
    return split_move(p->b, instr, srcs);
 }
@@ -239,14 +229,4 @@ nir_lower_int64(nir_builder *b)
          nir_copy(b, ref);
       }
    }
-}
-
-bool
-nir_has_int64(const nir_shader *s)
-{
-   nir_foreach_ref(s, ref) {
-      if (is_wide(s, ref))
-         return true;
-   }
-   return false;
 }

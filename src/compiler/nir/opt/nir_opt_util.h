@@ -28,6 +28,35 @@ nir_stand_in_for(nir_builder *b, nir_ref ref)
 /* An operation whose second source is a 32-bit constant. */
 #define nir_with_imm(op, b, x, value) nir_##op(b, x, nir_imm_int(b, value))
 
+/* The same for a 64-bit one. */
+#define nir_with_imm64(op, b, x, value) nir_##op(b, x, nir_imm(b, 64, value))
+
+static inline bool
+nir_is_scan(nir_op op)
+{
+   return op == nir_op_reduce || op == nir_op_inclusive_scan ||
+          op == nir_op_exclusive_scan;
+}
+
+/* Whether an instruction computes with floats of a size, or gives one. */
+static inline bool
+nir_has_floats(const nir_shader *s, const nir_instr *instr, unsigned bit_size)
+{
+   const struct nir_op_info *info = &nir_op_infos[instr->op];
+   if (nir_is_scan(instr->op)) {
+      return instr->bit_size == bit_size &&
+             nir_index_reduction(instr) >= NIR_REDUCTION_FADD;
+   }
+   return (info->result_type == NIR_TYPE_FLOAT &&
+           instr->bit_size == bit_size) ||
+          (info->src_types[0] == NIR_TYPE_FLOAT &&
+           nir_instr_at(s, instr->src[0])->bit_size == bit_size);
+}
+
+/* Moves the address sources of a load or store on by some bytes. */
+void nir_advance_address(nir_builder *b, nir_op op, nir_ref *srcs,
+                         uint32_t bytes);
+
 static inline nir_ref
 nir_convert_to_32(nir_builder *b, nir_op op, nir_ref x)
 {

@@ -85,8 +85,8 @@ run_body(struct slice *slice)
       for (unsigned i = 0; i < NIR_MAX_ALU_SRCS; i++)
          srcs[i] = steps[step->srcs[i]].value;
       unsigned src_bits = steps[step->srcs[info->sized_src]].instr->bit_size;
-      step->value =
-         nir_eval_alu(step->instr->op, step->instr->bit_size, src_bits, srcs);
+      step->value = nir_eval_alu(slice->s->info.float_mode, step->instr->op,
+                                 step->instr->bit_size, src_bits, srcs);
    }
 }
 

@@ -31,33 +31,45 @@ static const char *const ${name}_names[] = {${", ".join(f'"{v}"' for v in index.
 const struct nir_index_info nir_index_infos[NIR_NUM_INDICES] = {
 % for name, index in indices.items():
    {"${name}", ${name + "_names" if index.values else "NULL"},
-    ${(len(index.values) or 1 << index.bits) - 1}, ${shifts[name]}, ${index.bits}},
+    ${(len(index.values) or 1 << index.bits) - 1}, ${shifts[name]}, ${index.bits},
+    ${str(index.bits > 1 and not index.rare).lower()}},
 % endfor
 };
 
-uint64_t
-nir_eval_alu(nir_op op, unsigned result_bits, unsigned src_bits, const uint64_t *srcs)
-{
-   const unsigned bits = src_bits;
-
-   switch (op) {
-% for op in opcodes:
-   case nir_op_${op.name}: {
+<%def name="compute(op, c_type, indent)">\
 % for src in op.srcs:
-<% name, raw = "abcd"[loop.index], f"srcs[{loop.index}]" %>\
-% if base_type(src) == "float":
-      const float ${name} = ${"bits_to_float" if op.keeps_bits else "float_operand"}(${raw});
+<% name, raw, size = "abcd"[loop.index], f"srcs[{loop.index}]", fixed_size(src) or "bits" %>\
+% if base_type(src) == "float" and not op.keeps_bits:
+${indent}const ${c_type} ${name} = ${c_type}_operand(${raw}, ${size}, mode);
 % elif base_type(src) == "int":
-      const int64_t ${name} = sign_extend(${raw}, ${fixed_size(src) or "bits"});
+${indent}const int64_t ${name} = sign_extend(${raw}, ${size});
 % else:
-      const uint64_t ${name} = ${raw};
+${indent}const uint64_t ${name} = ${raw};
 % endif
 % endfor
-% if base_type(op.result) == "float":
-      return ${"float_to_bits" if op.keeps_bits else "float_result"}(${op.value});
+% if base_type(op.result) == "float" and not op.keeps_bits:
+${indent}return ${c_type}_result((${c_type})(${op.value}), result_bits, mode);
 % else:
-      return (uint64_t)(${op.value}) & bit_mask(result_bits);
+${indent}return (uint64_t)(${op.value}) & bit_mask(result_bits);
 % endif
+</%def>\
+uint64_t
+nir_eval_rounding_as_host(unsigned mode, nir_op op, unsigned result_bits, unsigned bits,
+                          const uint64_t *srcs)
+{
+   switch (op) {
+% for op in opcodes:
+<%
+    floats = [name for name, kind in (("result_bits", op.result), ("bits", op.srcs[0]))
+             if kind in ("float", "float64") and not op.keeps_bits]
+%>\
+   case nir_op_${op.name}: {
+% if floats:
+      if (unlikely(${" || ".join(f"{name} == 64" for name in floats)})) {
+${compute(op, "double", "         ")}\
+      }
+% endif
+${compute(op, "float", "      ")}\
    }
 % endfor
    default: unreachable("not an ALU operation");

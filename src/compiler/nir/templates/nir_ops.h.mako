@@ -53,15 +53,16 @@ struct nir_index_info {
    const char *const *value_names; /* NULL if it is a plain number. */
    uint32_t max;
    uint8_t shift, bits;
+   bool is_printed_if_zero;
 };
 
 #define NIR_NUM_INDICES ${len(indices)}
 extern const struct nir_index_info nir_index_infos[NIR_NUM_INDICES];
 
-/* Folds an ALU operation. Values are zero-extended; src_bits is the size of
- * the unsized sources. Floats have 32 bits.
+/* Folds an ALU operation under an enum shader_float_mode. Values are
+ * zero-extended; src_bits is the size of the unsized sources.
  */
-uint64_t nir_eval_alu(nir_op op, unsigned result_bits, unsigned src_bits,
+uint64_t nir_eval_alu(unsigned mode, nir_op op, unsigned result_bits, unsigned src_bits,
                       const uint64_t *srcs);
 % for name, index in indices.items():
 

@@ -2,7 +2,8 @@
 #include "compiler/nir/builder/nir_rules.h"
 
 #define FOLD(op, bits, src_bits, ...) \
-   nir_eval_alu(nir_op_##op, bits, src_bits, (const uint64_t[]){__VA_ARGS__})
+   nir_eval_alu(b->shader->info.float_mode, nir_op_##op, bits, src_bits, \
+                (const uint64_t[]){__VA_ARGS__})
 
 #define TRY(action) \
    do { \

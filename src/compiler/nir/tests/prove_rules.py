@@ -44,6 +44,13 @@ def signed_field(a, offset, count):
     return z3.If(count & 31 == 0, word(0), (a >> (offset & 31)) << spare >> spare)
 
 
+def dot_bytes(extend_a, extend_b):
+    def byte(value, i, extend):
+        return extend(24, z3.Extract(8 * i + 7, 8 * i, value))
+
+    return lambda a, b, c: c + sum(byte(a, i, extend_a) * byte(b, i, extend_b) for i in range(4))
+
+
 OPERATIONS = {
     "inot": lambda a: ~a,
     "iand": lambda a, b: a & b,
@@ -78,6 +85,9 @@ OPERATIONS = {
     "find_lsb": find_lsb,
     "ubfe": lambda a, b, c: z3.LShR(a, b & 31) & (word(1) << (c & 31)) - 1,
     "ibfe": signed_field,
+    "sdot_4x8": dot_bytes(z3.SignExt, z3.SignExt),
+    "udot_4x8": dot_bytes(z3.ZeroExt, z3.ZeroExt),
+    "sudot_4x8": dot_bytes(z3.SignExt, z3.ZeroExt),
     "pack_64": lambda low, high: z3.Concat(high, low),
     "unpack_64_low": lambda a: z3.Extract(31, 0, a),
     "unpack_64_high": lambda a: z3.Extract(63, 32, a),

@@ -73,7 +73,7 @@ folds_as_the_hardware_computes(UNUSED void **state)
       {nir_op_ifind_msb, {UINT32_MAX}, UINT32_MAX},
    };
    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-      assert_int_equal(nir_eval_alu(cases[i].op, 32, 32, cases[i].srcs),
+      assert_int_equal(nir_eval_alu(0, cases[i].op, 32, 32, cases[i].srcs),
                        cases[i].result);
    }
 }

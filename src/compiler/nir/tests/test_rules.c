@@ -89,7 +89,7 @@ evaluate(struct trial *t, const struct term *term)
    for (unsigned i = 0; i < info->num_srcs; i++)
       srcs[i] = evaluate(t, term->srcs[i]);
 
-   uint64_t result = nir_eval_alu(term->value, term->size,
+   uint64_t result = nir_eval_alu(0, term->value, term->size,
                                   term->srcs[info->sized_src]->size, srcs);
    if (info->result_type == NIR_TYPE_FLOAT)
       t->finite &= isfinite(bits_to_float(result)) != 0;
@@ -132,7 +132,7 @@ run(struct trial *t, const nir_shader *s)
             t, &(struct term){VARIABLE, instr->bit_size, srcs[0], {0}});
       } else {
          nir_ref sized = instr->src[nir_op_infos[instr->op].sized_src];
-         values[ref] = nir_eval_alu(instr->op, instr->bit_size,
+         values[ref] = nir_eval_alu(0, instr->op, instr->bit_size,
                                     nir_instr_at(s, sized)->bit_size, srcs);
       }
    }

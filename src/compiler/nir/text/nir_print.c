@@ -176,7 +176,7 @@ print_attributes(const struct printer *p, const nir_instr *instr)
       uint32_t value = instr->value >> index->shift & bit_mask(index->bits);
       if (index->value_names && value <= index->max)
          fprintf(p->out, " %s=%s", index->name, index->value_names[value]);
-      else if (value || index->bits > 1)
+      else if (value || index->is_printed_if_zero)
          fprintf(p->out, " %s=%u", index->name, value);
    }
    foreach_bit(i, instr->flags & bit_mask(NIR_NUM_FLAG_NAMES))

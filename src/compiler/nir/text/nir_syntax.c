@@ -26,6 +26,7 @@ const char *const nir_tex_src_names[NIR_TEX_SRC_COUNT] = {
 
 const struct nir_property nir_properties[] = {
    {INFO(spirv_version), 4, 1, UINT32_MAX},
+   {INFO(float_mode), 1, 1, 2 * FLOAT_FLUSH_64 - 1},
    {INFO(workgroup_size), 4, 3, UINT32_MAX},
    {INFO(shared_bytes), 4, 1, UINT32_MAX},
    {INFO(push_bytes), 4, 1, UINT32_MAX},

@@ -5,7 +5,7 @@
 
 #define NIR_NUM_FLAG_NAMES 6
 #define NIR_NUM_RESOURCE_TYPES (NIR_RESOURCE_IMAGE + 1)
-#define NIR_NUM_PROPERTIES 19
+#define NIR_NUM_PROPERTIES 20
 
 extern const char *const nir_flag_names[NIR_NUM_FLAG_NAMES]; /* By bit. */
 extern const char *const nir_resource_type_names[NIR_NUM_RESOURCE_TYPES];

@@ -2,13 +2,11 @@
 
 Usage: test_corpus.py SPIRV2NIR FOLDER
 """
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 SKIPPED = 77
-LACKING = r"capability (Float16|Storage\w+16\w*) \(\d+\) is not supported"
 
 
 def main(tool, folder):
@@ -18,8 +16,7 @@ def main(tool, folder):
     done = subprocess.run([tool, "--quiet", *modules], capture_output=True, text=True)
     if done.returncode not in (0, 1) or done.stderr:
         return f"exit status {done.returncode}\n{done.stdout}{done.stderr}"
-    return "\n".join(line for line in done.stdout.splitlines()
-                     if not re.search(LACKING, line)) or None
+    return done.stdout or None
 
 
 if __name__ == "__main__":

@@ -98,7 +98,7 @@ class Limits(unittest.TestCase):
             (with_word(3, 1), "word 7: OpExtInstImport: id 1 is outside the bound 1"),
             (with_word(5, 17), "word 5: OpCapability cannot have 0 words"),
             (with_word(5, 0x2FFFF), "word 5: unknown opcode 65535"),
-            (with_word(6, 10), r"word 5: capability Float64 \(10\) is not supported"),
+            (with_word(6, 7), r"word 5: capability Vector16 \(7\) is not supported"),
             (with_word(6, 6022), r"word 5: capability CooperativeMatrixKHR \(6022\)"),
         ]:
             with self.subTest(message):

@@ -153,7 +153,7 @@ is_selected(const nir_shader *nir, nir_ref descriptor)
    return descriptor && nir_op_at(nir, descriptor) != nir_op_resource_index;
 }
 
-/* Returns whether it asks for the size of a selected buffer. */
+/* Returns whether it needs the size or address of a selected buffer. */
 static bool
 note_access(struct gen_lowering *l, const nir_shader *nir,
             const nir_instr *instr)
@@ -166,6 +166,7 @@ note_access(struct gen_lowering *l, const nir_shader *nir,
    case nir_op_load_ssbo:
    case nir_op_store_ssbo:
    case nir_op_ssbo_atomic:
+   case nir_op_ssbo_wide_atomic:
    case nir_op_ssbo_size: class = GEN_CLASS_STORAGE_BUFFER; break;
    case nir_op_tex:
       l->is_selected[class] |= is_selected(nir, srcs[NIR_TEX_SAMPLER]);
@@ -177,7 +178,9 @@ note_access(struct gen_lowering *l, const nir_shader *nir,
    }
 
    l->is_selected[class] |= is_selected(nir, srcs[0]);
-   return instr->op == nir_op_ssbo_size && is_selected(nir, srcs[0]);
+   return (instr->op == nir_op_ssbo_size ||
+           instr->op == nir_op_ssbo_wide_atomic) &&
+          is_selected(nir, srcs[0]);
 }
 
 static void

@@ -25,9 +25,25 @@ gen_load_constant_word(nir_builder *b, nir_ref surface, nir_ref offset)
 static nir_op
 global_form(nir_op op)
 {
-   return op == nir_op_store_ssbo    ? nir_op_store_global
-          : op == nir_op_ssbo_atomic ? nir_op_global_atomic
-                                     : nir_op_load_global;
+   return op == nir_op_store_ssbo         ? nir_op_store_global
+          : op == nir_op_ssbo_atomic      ? nir_op_global_atomic
+          : op == nir_op_ssbo_wide_atomic ? nir_op_global_wide_atomic
+                                          : nir_op_load_global;
+}
+
+/* A uniform buffer may end inside the word that holds its last bytes. */
+static unsigned
+bytes_needed(const nir_instr *instr)
+{
+   unsigned words = instr->op == nir_op_store_ssbo ? instr->num_srcs - 2u
+                                                   : instr->num_components;
+   if (instr->op == nir_op_load_ubo)
+      return 4 * words - 3;
+
+   bool has_bytes =
+      instr->op == nir_op_load_ssbo || instr->op == nir_op_store_ssbo;
+   return has_bytes && nir_index_bytes(instr) ? nir_index_bytes(instr)
+                                              : 4 * words;
 }
 
 static nir_ref
@@ -50,8 +66,6 @@ access_by_address(nir_builder *b, struct gen_lowering *l,
    nir_ref size = gen_descriptor_word(
       b, l, descriptor, offsetof(struct gen_descriptor, buffer.size));
    unsigned count = instr->num_components;
-   unsigned words =
-      instr->op == nir_op_store_ssbo ? instr->num_srcs - 2u : count;
    nir_ref zero = nir_imm_int(b, 0);
 
    nir_ref operands[2 + MAX_ACCESS_COMPONENTS], values[MAX_ACCESS_COMPONENTS];
@@ -62,7 +76,7 @@ access_by_address(nir_builder *b, struct gen_lowering *l,
 
    uint16_t flags = b->flags;
    b->flags = 0;
-   nir_push_if(b, is_in_bounds(b, offset, 4 * words, size));
+   nir_push_if(b, is_in_bounds(b, offset, bytes_needed(instr), size));
    b->flags = flags | (instr->op == nir_op_load_ubo ? NIR_READ_ONLY : 0);
    nir_ref result = nir_build(b, global_form(instr->op), count, instr->bit_size,
                               operands, instr->num_srcs, instr->value);
@@ -156,6 +170,8 @@ gen_lower_buffers(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
    case nir_op_load_ssbo:
    case nir_op_store_ssbo:
    case nir_op_ssbo_atomic: return lower_storage_access(b, l, instr, srcs);
+   /* Only a message with 64-bit addresses has 64-bit data. */
+   case nir_op_ssbo_wide_atomic: return access_by_address(b, l, instr, srcs);
    case nir_op_ssbo_size:
       return gen_descriptor_word(b, l, instr->src[0],
                                  offsetof(struct gen_descriptor, buffer.size));

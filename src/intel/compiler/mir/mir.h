@@ -101,6 +101,13 @@ struct mir_vreg {
    bool is_paired;
 };
 
+/* Bits of cr0, which starts as 0. */
+enum mir_control_bits {
+   MIR_ROUND_TO_ZERO = 3 << 4,
+   MIR_KEEP_DOUBLE_DENORMALS = 1 << 6,
+   MIR_KEEP_FLOAT_DENORMALS = 1 << 7,
+};
+
 typedef struct mir_shader {
    const struct gen_device *device;
    arena *arena;
@@ -109,6 +116,7 @@ typedef struct mir_shader {
    uint32_t num_units;
    uint8_t simd;
    bool uses_live_mask, has_spills;
+   uint32_t control_bits;  /* To be set for the whole thread. */
    uint32_t line;          /* Given to new instructions. */
    uint32_t scratch_bytes; /* Per thread. */
 } mir_shader;

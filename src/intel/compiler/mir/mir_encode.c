@@ -148,6 +148,8 @@ describe(const struct gen_device *device, const mir_inst *inst,
       .no_mask = ctl->no_mask,
       .saturate = ctl->saturate,
       .acc_write = ctl->acc_write,
+      .thread_switch = mir_is_arf(inst->dst, GEN_ARF_CONTROL) &&
+                       !device->has_software_scoreboard,
       .swsb = inst->swsb,
       .dst = place_of(&inst->dst),
    };

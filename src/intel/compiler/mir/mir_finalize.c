@@ -197,6 +197,20 @@ starts_with_a_channel(const mir_shader *s)
    return first->ctl.no_mask || first->ctl.exec_size == s->simd;
 }
 
+/* No scoreboard covers cr0. Gen9 switches threads instead; see the encoder. */
+static void
+set_control_bits(mir_shader *s)
+{
+   mir_builder one = mir_unmasked(s, 1);
+   mir_reg cr0 = mir_arf(GEN_ARF_CONTROL, 0, GEN_TYPE_UD);
+
+   mir_op2(one, GEN_OP_OR, cr0, cr0, mir_ud(s->control_bits));
+   if (s->device->has_software_scoreboard) {
+      vec_top(&s->insts)->swsb.distance = 1;
+      mir_op0(one, GEN_OP_SYNC)->swsb.distance = 1;
+   }
+}
+
 void
 mir_finalize(mir_shader *s)
 {
@@ -204,6 +218,8 @@ mir_finalize(mir_shader *s)
    mir_shader old = mir_restart(s, s->insts.count / 8 + 8);
 
    s->line = 0;
+   if (s->control_bits)
+      set_control_bits(s);
    if (s->has_spills) {
       mir_scratch_header(s, mir_grf(MIR_SCRATCH_HEADER_GRF), mir_grf(0));
    } else if (s->device->errata.first_instruction_needs_channel &&

@@ -54,6 +54,9 @@ select_intrinsic(struct selector *sel, nir_ref ref)
       return;
    case nir_op_load_clock: select_clock(sel, ref); return;
    case nir_op_tex: select_texture(sel, ref); return;
+   case nir_op_double_alu:
+   case nir_op_double_to_word:
+   case nir_op_double_compare: select_double(sel, ref); return;
    default: break;
    }
 
@@ -64,6 +67,13 @@ select_intrinsic(struct selector *sel, nir_ref ref)
                   nir_op_infos[instr->op].name,
                   shader_stage_name(sel->nir->info.stage));
    }
+}
+
+static uint32_t
+control_bits(unsigned float_mode)
+{
+   return (float_mode & FLOAT_ROUND_TO_ZERO ? MIR_ROUND_TO_ZERO : 0) |
+          (float_mode & FLOAT_KEEP_DENORMALS_32 ? MIR_KEEP_FLOAT_DENORMALS : 0);
 }
 
 void
@@ -82,6 +92,7 @@ gen_select(mir_shader *s, const nir_shader *nir, const struct value_plan *plan,
    vec_reserve(s->arena, &s->insts, nir->instrs.count + 32);
    vec_reserve(s->arena, &s->vregs, nir->instrs.count + 32);
 
+   s->control_bits = control_bits(nir->info.float_mode);
    sel.r0 = select_payload(&sel, 1);
    stage->begin(&sel);
    if (nir->scratch_bytes) {

@@ -153,6 +153,7 @@ void select_alu(struct selector *sel, nir_ref ref);
 void select_control_flow(struct selector *sel, nir_ref ref);
 void select_texture(struct selector *sel, nir_ref ref);
 void select_scan(struct selector *sel, nir_ref ref);
+void select_double(struct selector *sel, nir_ref ref);
 bool select_memory(struct selector *sel, nir_ref ref);
 bool select_subgroup(struct selector *sel, nir_ref ref);
 bool select_demote(struct selector *sel, nir_ref ref);
@@ -231,6 +232,7 @@ struct select_message {
    uint8_t num_address_params; /* If not 0, these are the first payload. */
    /* The first two parameters are the halves of a 64-bit address. */
    bool has_wide_address;
+   bool has_wide_data; /* So are the others in pairs, and the reply. */
 
    uint8_t reply_components;
    bool only_if_live; /* Helper invocations must not send it. */

@@ -286,6 +286,15 @@ static void
 select_pack_half(struct selector *sel, mir_builder b, nir_ref ref)
 {
    const nir_ref *srcs = nir_instr_at(sel->nir, ref)->src;
+   if (nir_is_const_value(sel->nir, srcs[1], 0)) {
+      mir_reg x = float_register(sel, srcs[0]);
+      mir_reg temp = mir_new_temp(b, GEN_TYPE_UD);
+      mir_mov(b, mir_strided(mir_retype(temp, GEN_TYPE_HF), 2), x);
+      mir_mov(b, select_dst(sel, ref, GEN_TYPE_UD),
+              mir_piece(temp, GEN_TYPE_UW, 0));
+      return;
+   }
+
    mir_reg low = float_register(sel, srcs[0]),
            high = float_register(sel, srcs[1]);
    mir_reg temp = mir_new_temp(b, GEN_TYPE_UD);
@@ -294,6 +303,21 @@ select_pack_half(struct selector *sel, mir_builder b, nir_ref ref)
    mir_mov(b, mir_strided(mir_retype(temp, GEN_TYPE_HF), 2), high);
    mir_mov(b, mir_strided(mir_retype(dst, GEN_TYPE_HF), 2), low);
    mir_mov(b, mir_piece(dst, GEN_TYPE_UW, 1), mir_piece(temp, GEN_TYPE_UW, 0));
+}
+
+/* The type of each factor says whether its bytes are signed. */
+static void
+select_dot(struct selector *sel, mir_builder b, nir_ref ref)
+{
+   const nir_instr *instr = nir_instr_at(sel->nir, ref);
+   enum gen_type type = instr->op == nir_op_udot_4x8 ? GEN_TYPE_UD : GEN_TYPE_D;
+   enum gen_type y_type =
+      instr->op == nir_op_sdot_4x8 ? GEN_TYPE_D : GEN_TYPE_UD;
+   mir_reg x = select_in_register(sel, select_src(sel, instr->src[0], type));
+   mir_reg y = select_in_register(sel, select_src(sel, instr->src[1], y_type));
+   mir_reg sum = select_in_register(sel, select_src(sel, instr->src[2], type));
+
+   mir_op3(b, GEN_OP_DP4A, select_dst(sel, ref, type), sum, x, y);
 }
 
 static void
@@ -362,6 +386,9 @@ select_alu(struct selector *sel, nir_ref ref)
    case nir_op_ibfe: select_bit_field(sel, b, ref, GEN_TYPE_D); break;
    case nir_op_ubfe: select_bit_field(sel, b, ref, GEN_TYPE_UD); break;
    case nir_op_pack_half: select_pack_half(sel, b, ref); break;
+   case nir_op_sdot_4x8:
+   case nir_op_udot_4x8:
+   case nir_op_sudot_4x8: select_dot(sel, b, ref); break;
    default:
       if (select_is_modifier(instr->op))
          select_modifier(sel, ref);

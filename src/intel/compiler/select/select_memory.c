@@ -45,6 +45,8 @@ static const uint8_t atomics[] = {
    [NIR_ATOMIC_IXOR] = GEN_ATOMIC_XOR,
    [NIR_ATOMIC_EXCHANGE] = GEN_ATOMIC_MOV,
    [NIR_ATOMIC_COMPARE_EXCHANGE] = GEN_ATOMIC_COMPARE_WRITE,
+   [NIR_ATOMIC_FMIN] = GEN_ATOMIC_FMIN,
+   [NIR_ATOMIC_FMAX] = GEN_ATOMIC_FMAX,
 };
 
 /* Returns the index of the first source that is data. */
@@ -79,27 +81,57 @@ add_address(struct selector *sel, struct select_message *m, nir_ref ref,
    }
 }
 
-/* Returns the descriptor's control field. */
-static unsigned
+/* Returns the descriptor. */
+static uint32_t
 add_atomic_data(struct selector *sel, struct select_message *m, nir_ref ref,
                 enum space space, const nir_ref *data)
 {
-   unsigned op = atomics[nir_index_atomic(nir_instr_at(sel->nir, ref))];
+   const nir_instr *instr = nir_instr_at(sel->nir, ref);
+   unsigned op = atomics[nir_index_atomic(instr)],
+            words = instr->num_components;
+   bool counts = op == GEN_ATOMIC_ADD && words == 1;
 
-   if (op == GEN_ATOMIC_ADD && nir_is_const_value(sel->nir, data[0], 1))
+   if (counts && nir_is_const_value(sel->nir, data[0], 1))
       op = GEN_ATOMIC_INC;
-   else if (op == GEN_ATOMIC_ADD &&
-            nir_is_const_value(sel->nir, data[0], UINT32_MAX))
+   else if (counts && nir_is_const_value(sel->nir, data[0], UINT32_MAX))
       op = GEN_ATOMIC_DEC;
-   if (op == GEN_ATOMIC_COMPARE_WRITE)
-      select_add_param(m, sel->values[data[1]]);
-   if (op != GEN_ATOMIC_INC && op != GEN_ATOMIC_DEC)
-      select_add_param(m, sel->values[data[0]]);
+   for (unsigned i = 0; i < words && op == GEN_ATOMIC_COMPARE_WRITE; i++)
+      select_add_param(m, sel->values[data[words + i]]);
+   for (unsigned i = 0;
+        i < words && op != GEN_ATOMIC_INC && op != GEN_ATOMIC_DEC; i++)
+      select_add_param(m, sel->values[data[i]]);
 
-   m->reply_components = sel->plan[ref].num_uses > 0;
+   m->has_wide_data = words == 2;
+   m->reply_components = sel->plan[ref].num_uses ? words : 0;
    m->odd_group_desc = space == IMAGE ? gen_data_port_desc(0, 1 << 4) : 0;
-   bool says_simd8 = space < GLOBAL && m->width <= 8;
-   return op | says_simd8 << 4 | (m->reply_components ? GEN_DP_WANTS_REPLY : 0);
+
+   /* With 64-bit addresses bit 4 means 64-bit data, and otherwise SIMD8. */
+   bool variant = space < GLOBAL ? m->width <= 8 : m->has_wide_data;
+   unsigned message = nir_index_atomic(instr) < NIR_ATOMIC_FMIN
+                         ? message_types[space][ATOMIC]
+                      : space == GLOBAL ? GEN_DP1_A64_FLOAT_ATOMIC
+                                        : GEN_DP1_FLOAT_ATOMIC;
+   return gen_data_port_desc(message,
+                             op | variant << 4 |
+                                (m->reply_components ? GEN_DP_WANTS_REPLY : 0));
+}
+
+/* Returns the descriptor for 1, 2 or 4 bytes at any address. */
+static uint32_t
+describe_bytes(struct select_message *m, enum space space, enum access access,
+               unsigned bytes)
+{
+   unsigned size = (last_bit(bytes) - 1) << 2, is_simd16 = m->width > 8;
+
+   if (space == GLOBAL) {
+      return gen_data_port_desc(access == LOAD ? GEN_DP1_A64_BYTE_READ
+                                               : GEN_DP1_A64_BYTE_WRITE,
+                                size | is_simd16 << 4);
+   }
+   m->sfid = GEN_SFID_DATA_PORT_0;
+   return gen_data_port_desc(access == LOAD ? GEN_DP0_BYTE_READ
+                                            : GEN_DP0_BYTE_WRITE,
+                             size | is_simd16);
 }
 
 /* Bits 5:4 are the width, or for an image which half of 16 channels it is. */
@@ -137,24 +169,32 @@ select_access(struct selector *sel, nir_ref ref, enum space space,
                     : may_change(instr) ? MIR_MEMORY_READ
                                         : MIR_MEMORY_NONE;
 
-   unsigned first_data = add_address(sel, &m, ref, space), control;
+   unsigned first_data = add_address(sel, &m, ref, space);
+   bool has_bytes = access != ATOMIC && space != IMAGE;
+   unsigned bytes = has_bytes ? nir_index_bytes(instr) : 0;
    m.num_address_params = access == LOAD ? 0 : m.num_params;
    if (access == ATOMIC) {
-      control = add_atomic_data(sel, &m, ref, space, srcs + first_data);
-   } else if (access == STORE) {
+      m.desc = add_atomic_data(sel, &m, ref, space, srcs + first_data);
+   } else {
       for (unsigned i = first_data; i < instr->num_srcs; i++)
          select_add_param(&m, sel->values[srcs[i]]);
-      control = vector_control(&m, space, instr->num_srcs - first_data);
-   } else {
       m.reply_components = instr->num_components;
-      control = vector_control(&m, space, instr->num_components);
+      unsigned count =
+         access == LOAD ? instr->num_components : instr->num_srcs - first_data;
+      m.desc = bytes ? describe_bytes(&m, space, access, bytes)
+                     : gen_data_port_desc(message_types[space][access],
+                                          vector_control(&m, space, count));
    }
-   m.desc = gen_data_port_desc(message_types[space][access], control);
 
    mir_reg reply[4];
    select_send_message(sel, &m, reply);
-   if (m.reply_components)
+   if (access == LOAD && bytes % 4) {
+      /* The rest of the reply's word is undefined. */
+      mir_mov(select_builder(sel, ref), select_dst(sel, ref, GEN_TYPE_UD),
+              mir_piece(reply[0], bytes == 1 ? GEN_TYPE_UB : GEN_TYPE_UW, 0));
+   } else if (m.reply_components) {
       select_set_components(sel, ref, reply);
+   }
 }
 
 /* Constants at one address for all lanes come packed, from their own cache. */
@@ -286,6 +326,7 @@ select_memory(struct selector *sel, nir_ref ref)
    case nir_op_shared_atomic: select_access(sel, ref, SHARED, ATOMIC); break;
    case nir_op_load_global: select_access(sel, ref, GLOBAL, LOAD); break;
    case nir_op_store_global: select_access(sel, ref, GLOBAL, STORE); break;
+   case nir_op_global_wide_atomic:
    case nir_op_global_atomic: select_access(sel, ref, GLOBAL, ATOMIC); break;
    case nir_op_image_load: select_access(sel, ref, IMAGE, LOAD); break;
    case nir_op_image_store: select_access(sel, ref, IMAGE, STORE); break;

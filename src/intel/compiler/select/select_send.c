@@ -92,21 +92,24 @@ select_gather(mir_builder b, const mir_reg *params, unsigned count,
    return block;
 }
 
-/* Low and high words alternate, so eight addresses fill two registers. */
+/* Low and high words alternate, so eight 64-bit values fill two registers. */
 static struct select_block
-gather_addresses(mir_builder b, const mir_reg *halves)
+gather_pairs(mir_builder b, const mir_reg *halves, unsigned count)
 {
-   mir_reg block = mir_new_block(b.shader, b.ctl.exec_size / 4);
+   unsigned pair_grfs = b.ctl.exec_size / 4, grfs = count / 2 * pair_grfs;
+   mir_reg block = mir_new_block(b.shader, grfs);
 
    for (unsigned first = 0; first < b.ctl.exec_size; first += 8) {
       unsigned channel = b.ctl.channel + first;
-      for (unsigned half = 0; half < 2; half++) {
+      for (unsigned i = 0; i < count; i++) {
+         unsigned offset =
+            i / 2 * pair_grfs * GEN_GRF_BYTES + 8 * first + i % 2 * 4;
          mir_copy(mir_group(mir_lanes(b.shader), 8, channel),
-                  mir_strided(mir_offset(block, 8 * first + 4 * half), 2),
-                  mir_slice(b.shader, halves[half], channel));
+                  mir_strided(mir_offset(block, offset), 2),
+                  mir_slice(b.shader, halves[i], channel));
       }
    }
-   return (struct select_block){block, b.ctl.exec_size / 4};
+   return (struct select_block){block, grfs};
 }
 
 /* A send has two payloads. Cut where that saves the most copies. */
@@ -141,14 +144,17 @@ fill_payloads(const struct select_message *m, struct group *g)
       g->first = (struct select_block){m->filler, 1};
    } else if (m->has_wide_address) {
       cut = 2;
-      g->first = gather_addresses(g->b, m->params);
+      g->first = gather_pairs(g->b, m->params, 2);
    } else {
       cut = m->num_address_params ? m->num_address_params
                                   : choose_cut(g->b, m->params, m->num_params);
       g->first = select_gather(g->b, m->params, cut, false);
    }
 
-   g->second = select_gather(g->b, m->params + cut, m->num_params - cut, false);
+   g->second =
+      m->has_wide_data
+         ? gather_pairs(g->b, m->params + cut, m->num_params - cut)
+         : select_gather(g->b, m->params + cut, m->num_params - cut, false);
    if (overlap(g->first, g->second))
       g->second = copy_params(g->b, m->params + cut, m->num_params - cut);
 }
@@ -300,7 +306,8 @@ collect_reply(struct selector *sel, const struct select_message *m,
               const struct group *groups, mir_reg *reply)
 {
    unsigned bytes = grfs_per_param(groups[0].b) * GEN_GRF_BYTES;
-   bool is_whole = m->width >= MIN2(m->b.ctl.exec_size, MIR_MAX_WIDTH);
+   bool is_whole =
+      !m->has_wide_data && m->width >= MIN2(m->b.ctl.exec_size, MIR_MAX_WIDTH);
 
    for (unsigned c = 0; c < m->reply_components; c++) {
       if (is_whole) {
@@ -310,9 +317,11 @@ collect_reply(struct selector *sel, const struct select_message *m,
       }
       reply[c] = mir_new_temp(m->b, GEN_TYPE_UD);
       for (unsigned first = 0; first < m->b.ctl.exec_size; first += m->width) {
+         mir_reg part = groups[first / m->width].reply.reg;
          mir_mov(mir_group(mir_lanes(sel->s), m->width, first),
                  mir_slice(sel->s, reply[c], first),
-                 mir_offset(groups[first / m->width].reply.reg, c * bytes));
+                 m->has_wide_data ? mir_strided(mir_offset(part, 4 * c), 2)
+                                  : mir_offset(part, c * bytes));
       }
    }
 }

@@ -33,8 +33,7 @@ optimize(struct job *job, nir_shader *shader)
    };
 
    nir_optimize(&r);
-   if (nir_has_int64(r.shader))
-      NIR_PASS(&r, nir_lower_int64);
+   nir_lower_sizes(&r, false);
    NIR_PASS(&r, nir_lower, lowerings, ARRAY_SIZE(lowerings));
    NIR_PASS(&r, nir_opt_dce);
    NIR_PASS(&r, nir_opt_load_store);

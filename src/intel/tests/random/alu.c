@@ -1,13 +1,15 @@
 /* Arithmetic statements. Each operand is first brought into the range in which
  * the operation is defined, and float operations are NoContraction.
  */
+#include <math.h>
+
 #include "intel/tests/random/generator.h"
 
 /* A signature has a letter for the result and one for each operand.
  *
- *    b, u, f   boolean, 32-bit integer, float
- *    i         integer, of one size in the whole row
- *    j         integer of the other size
+ *    b, u      boolean, 32-bit integer
+ *    i, f      integer, float: each of one size in the whole row
+ *    j, g      integer, float of another size
  *    t         any type, the same in the whole row
  *    s         shift count
  *    d, D      unsigned and signed divisor
@@ -75,7 +77,7 @@ static const struct row rows[] = {
    GLSL("ff", Trunc), GLSL("ff", RoundEven), GLSL("fff", NMin),
    GLSL("fff", NMax), GLSL("ff01", NClamp), GLSL("fff", Step),
    CORE("fi", ConvertSToF), CORE("fi", ConvertUToF), CORE("in", ConvertFToU),
-   CORE("iN", ConvertFToS),
+   CORE("iN", ConvertFToS), OUR_CORE("fg", FConvert), OUR_CORE("fg", FConvert),
 
    OUR_GLSL("ff", Fract), OUR_GLSL("ffff", Fma), OUR_GLSL("ffff", FMix),
    OUR_CORE("ffp", FDiv), OUR_CORE("f1p", FDiv), OUR_CORE("ffp", FMod),
@@ -95,7 +97,7 @@ static const struct row rows[] = {
 
 /* What a row's letters stand for this time. */
 struct instance {
-   enum type integer, any, result;
+   enum type integer, other_integer, real, other_real, any, result;
    spv_id offset;
    int known_offset; /* -1 if it is no constant. */
 };
@@ -105,9 +107,10 @@ letter_type(const struct instance *in, char letter)
 {
    switch (letter) {
    case 'b': return TYPE_BOOL;
-   case 'f': return TYPE_FLOAT;
+   case 'f': return in->real;
+   case 'g': return in->other_real;
    case 'i': return in->integer;
-   case 'j': return in->integer == TYPE_U32 ? TYPE_U64 : TYPE_U32;
+   case 'j': return in->other_integer;
    case 't': return in->any;
    default: return TYPE_U32;
    }
@@ -119,11 +122,13 @@ divisor(struct generator *g, enum type type, bool is_signed)
 {
    if (chance(g, 50)) {
       uint64_t bits = sign_extend(random_word(g), 32);
-      return constant(g, type, bits + 1 <= 1 ? 3 : bits);
+      bool is_bad = ((bits + 1) & bit_mask(type_bits(type))) <= 1;
+      return constant(g, type, is_bad ? 3 : bits);
    }
    spv_id t = g->types[type], value = pick(g, type);
    if (chance(g, 50))
-      value = OP(g, ShiftRightArithmetic, t, value, u32(g, below(g, 32)));
+      value = OP(g, ShiftRightArithmetic, t, value,
+                 u32(g, below(g, MIN2(type_bits(type), 32))));
    spv_id is_bad = is_signed ? OP(g, ULessThan, BOOL,
                                   OP(g, IAdd, t, value, constant(g, type, 1)),
                                   constant(g, type, 2))
@@ -135,7 +140,8 @@ static spv_id
 natural(struct generator *g, enum type type, bool is_positive)
 {
    spv_id t = g->types[type], value = pick(g, type);
-   value = OP(g, ShiftRightLogical, t, value, u32(g, 1 + below(g, 24)));
+   value = OP(g, ShiftRightLogical, t, value,
+              u32(g, 1 + below(g, MIN2(type_bits(type), 32) * 3 / 4)));
    return OP(g, BitwiseOr, t, value, constant(g, type, is_positive));
 }
 
@@ -160,20 +166,23 @@ field_count(struct generator *g, const struct instance *in)
 }
 
 static spv_id
-clamped_float(struct generator *g, float least, float most)
+clamped_float(struct generator *g, enum type type, double least, double most)
 {
-   return EXT(g, NClamp, FLOAT, pick(g, TYPE_FLOAT), f32(g, least),
-              f32(g, most));
+   return EXT(g, NClamp, g->types[type], pick(g, type), real(g, type, least),
+              real(g, type, most));
 }
 
 static spv_id
 operand(struct generator *g, struct instance *in, char letter)
 {
-   bool is_wide = in->integer == TYPE_U64;
-   float largest_signed = is_wide ? 0x1.fffffep62f : 0x1.fffffep30f;
+   unsigned bits = type_bits(in->integer);
+   spv_id t = g->types[in->real];
+   double largest_signed = in->real == TYPE_HALF
+                              ? ldexp(0x1.ffcp0, MIN2((int)bits, 16) - 2)
+                              : ldexp(0x1.fffffep0, (int)bits - 2);
 
    switch (letter) {
-   case 's': return pick_below(g, is_wide ? 64 : 32);
+   case 's': return pick_below(g, bits);
    case 'd':
    case 'D': return divisor(g, in->integer, letter == 'D');
    case 'm':
@@ -181,15 +190,44 @@ operand(struct generator *g, struct instance *in, char letter)
    case 'o': return field_offset(g, in);
    case 'c': return field_count(g, in);
    case 'p':
-      return EXT(g, NMax, FLOAT, EXT(g, FAbs, FLOAT, pick(g, TYPE_FLOAT)),
-                 f32(g, 0x1p-20f));
-   case 'n': return clamped_float(g, 0, 2 * largest_signed);
-   case 'N': return clamped_float(g, -largest_signed, largest_signed);
+      return EXT(g, NMax, t, EXT(g, FAbs, t, pick(g, in->real)),
+                 real(g, in->real, 0x1p-20));
+   case 'n': return clamped_float(g, in->real, 0, 2 * largest_signed);
+   case 'N': return clamped_float(g, in->real, -largest_signed, largest_signed);
    case '0': return constant(g, in->result, 0);
    case '1':
-      return in->result == TYPE_FLOAT ? f32(g, 1) : constant(g, in->result, 1);
+      return is_float_type(in->result) ? real(g, in->result, 1)
+                                       : constant(g, in->result, 1);
    default: return pick(g, letter_type(in, letter));
    }
+}
+
+static bool
+takes_floats_of(const struct row *row, enum type type)
+{
+   if (row->op == SpvOpQuantizeToF16)
+      return type == TYPE_FLOAT;
+   return type != TYPE_DOUBLE || row->ext < GLSLstd450Sin ||
+          row->ext > GLSLstd450Log2;
+}
+
+static struct instance
+choose_types(struct generator *g, const struct row *row)
+{
+   struct instance in = {.integer = random_integer_type(g)};
+
+   in.other_integer = random_integer_type(g);
+   if (in.other_integer == in.integer)
+      in.other_integer = in.integer == TYPE_U32 ? TYPE_U64 : TYPE_U32;
+   in.real = random_float_type(g);
+   if (!takes_floats_of(row, in.real))
+      in.real = TYPE_FLOAT;
+   in.other_real = random_float_type(g);
+   if (in.other_real == in.real)
+      in.other_real = in.real == TYPE_FLOAT ? TYPE_HALF : TYPE_FLOAT;
+   in.any = random_type(g);
+   in.result = letter_type(&in, row->signature[0]);
+   return in;
 }
 
 bool
@@ -197,22 +235,24 @@ write_alu(struct generator *g)
 {
    const struct row *row = &ONE_OF(g, rows);
    if ((row->unportable && g->options->portable) ||
-       (strchr(row->signature, 'j') && !g->has_int64))
+       (strchr(row->signature, 'j') && !g->has_int64) ||
+       (strchr(row->signature, 'g') && !g->has_all_sizes))
       return false;
 
-   struct instance in = {.integer = random_integer_type(g)};
-   in.any = random_type(g);
-   in.result = letter_type(&in, row->signature[0]);
-
+   struct instance in = choose_types(g, row);
    uint32_t ids[4];
    struct operands operands = {ids, 0};
    for (const char *letter = row->signature + 1; *letter; letter++)
       ids[operands.count++] = operand(g, &in, *letter);
 
    spv_id type = g->types[in.result];
-   add_value(g, in.result,
-             row->ext ? emit_ext(g, row->ext, type, operands)
-                      : emit_op(g, row->op, type, operands));
+   spv_id id = row->ext ? emit_ext(g, row->ext, type, operands)
+                        : emit_op(g, row->op, type, operands);
+   if (row->op == SpvOpFConvert && in.result == TYPE_HALF && chance(g, 70)) {
+      spv_emit(&g->w, &g->w.decorations, SpvOpDecorate,
+               OPERANDS(id, SpvDecorationFPRoundingMode, below(g, 2)));
+   }
+   add_value(g, in.result, id);
    return true;
 }
 
@@ -265,8 +305,8 @@ write_halves(struct generator *g)
 {
    spv_id pair = vector_type(g, FLOAT, 2);
    if (chance(g, 50) && !g->options->portable) {
-      spv_id x = clamped_float(g, -70000, 70000);
-      spv_id y = clamped_float(g, -70000, 70000);
+      spv_id x = clamped_float(g, TYPE_FLOAT, -70000, 70000);
+      spv_id y = clamped_float(g, TYPE_FLOAT, -70000, 70000);
       add_value(
          g, TYPE_U32,
          EXT(g, PackHalf2x16, U32, OP(g, CompositeConstruct, pair, x, y)));
@@ -328,6 +368,30 @@ write_composite_alu(struct generator *g)
       write_halves,      write_bitcast,     write_vector_logic,
    };
    ONE_OF(g, writers)(g);
+   return true;
+}
+
+bool
+write_dot_product(struct generator *g)
+{
+   if (!g->has_all_sizes)
+      return false;
+
+   SpvOp op = SpvOpSDot + below(g, SpvOpSUDotAccSat - SpvOpSDot + 1);
+   bool is_packed = chance(g, 50);
+   enum type type = is_packed ? TYPE_U32 : random_integer_type(g);
+   enum type result = chance(g, 70) ? type : TYPE_U64;
+   unsigned length = 2 + below(g, 3), count = 0;
+   uint32_t ids[4];
+
+   while (count < 2)
+      ids[count++] = is_packed ? pick(g, type) : pick_vector(g, type, length);
+   if (op >= SpvOpSDotAccSat)
+      ids[count++] = pick(g, result);
+   if (is_packed)
+      ids[count++] = SpvPackedVectorFormatPackedVectorFormat4x8Bit;
+   add_value(g, result,
+             emit_op(g, op, g->types[result], (struct operands){ids, count}));
    return true;
 }
 

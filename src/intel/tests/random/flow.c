@@ -61,7 +61,8 @@ write_statement(struct generator *g, statement_fn write)
       g->block = block;
       for (uint32_t i = first_value; i < g->pool.count; i++) {
          struct value *v = &g->pool.data[i];
-         v->id = v->type == TYPE_FLOAT ? f32(g, 3) : constant(g, v->type, 3);
+         v->id = is_float_type(v->type) ? real(g, v->type, 3)
+                                        : constant(g, v->type, 3);
       }
    }
    return true;
@@ -485,7 +486,7 @@ static const struct {
    {write_return, 10},       {write_end_of_lanes, 3},
    {write_demote, 10},       {write_call, 7},
    {write_pressure, 1},      {write_non_uniform, 4},
-   {observe_newest, 14},
+   {observe_newest, 14},     {write_dot_product, 4},
 };
 
 /* Each program leaves some kinds out and favours others, as rare combinations

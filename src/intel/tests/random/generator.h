@@ -17,6 +17,10 @@ enum type {
    TYPE_U32, /* SPIR-V's signed operations take these too. */
    TYPE_U64,
    TYPE_FLOAT,
+   TYPE_U8, /* From here on, only in a program that has_all_sizes. */
+   TYPE_U16,
+   TYPE_HALF,
+   TYPE_DOUBLE,
    TYPE_COUNT,
 };
 
@@ -64,6 +68,7 @@ enum binding {
    BINDING_UNIFORM,
    BINDING_OWN, /* OWN_WORDS for each invocation, which no other touches. */
    BINDING_OWN_WIDE,
+   BINDING_OWN_NARROW, /* Vectors of narrow_type, with no padding. */
    BINDING_TOTALS,
    BINDING_TABLES, /* An array: half of each is read, and half is added to. */
    BINDING_RESULTS,
@@ -76,6 +81,7 @@ enum binding {
 #define PUSH_WORDS 32
 #define OWN_WORDS 8
 #define OWN_WIDE_WORDS 2
+#define OWN_NARROW_VECTORS 4
 #define OWN_SHARED_WORDS 2
 #define TOTAL_WORDS 32
 #define TABLES 3
@@ -89,6 +95,9 @@ struct generator {
    struct program program;
 
    bool is_fragment, has_helpers, may_demote, may_end_lanes, has_int64;
+   bool has_all_sizes;
+   enum type narrow_type;
+   unsigned narrow_length;
    uint32_t workgroup_size, invocations;
    uint8_t *weights; /* Of each kind of statement, in this program. */
    int budget;       /* Statements that the function may still have. */
@@ -129,6 +138,20 @@ uint32_t random_word(struct generator *g);
 uint32_t random_float_bits(struct generator *g);
 enum type random_type(struct generator *g);
 enum type random_integer_type(struct generator *g);
+enum type random_float_type(struct generator *g);
+
+static inline unsigned
+type_bits(enum type type)
+{
+   static const uint8_t bits[TYPE_COUNT] = {1, 32, 64, 32, 8, 16, 16, 64};
+   return bits[type];
+}
+
+static inline bool
+is_float_type(enum type type)
+{
+   return type == TYPE_FLOAT || type == TYPE_HALF || type == TYPE_DOUBLE;
+}
 
 spv_id emit_op(struct generator *g, SpvOp op, spv_id type,
                struct operands operands);
@@ -154,6 +177,7 @@ spv_id array_type(struct generator *g, spv_id element, uint32_t length);
 spv_id constant(struct generator *g, enum type type, uint64_t bits);
 spv_id u32(struct generator *g, uint32_t value);
 spv_id f32(struct generator *g, float value);
+spv_id real(struct generator *g, enum type type, double value);
 spv_id random_constant(struct generator *g, enum type type);
 
 spv_id pick(struct generator *g, enum type type);
@@ -202,6 +226,7 @@ spv_id zero_in_helpers(struct generator *g, enum type type, spv_id id);
  */
 bool write_alu(struct generator *g);
 bool write_composite_alu(struct generator *g);
+bool write_dot_product(struct generator *g);
 bool write_approximation(struct generator *g);
 bool write_whole_numbers(struct generator *g);
 bool write_input_load(struct generator *g);

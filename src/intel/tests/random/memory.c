@@ -21,17 +21,17 @@ declare_global(struct generator *g, SpvStorageClass class, spv_id type)
    return id;
 }
 
-/* A block that holds one array of elements of `words` words. `r` is the last
+/* A block that holds one array of elements of `bytes` bytes. `r` is the last
  * resource of its binding.
  */
 static spv_id
 declare_block(struct generator *g, SpvStorageClass class, spv_id element,
-              uint32_t words, const struct resource *r)
+              uint32_t bytes, const struct resource *r)
 {
-   spv_id array = array_type(g, element, r->count / words);
+   spv_id array = array_type(g, element, 4 * r->count / bytes);
    spv_id block =
       spv_define(&g->w, &g->w.globals, SpvOpTypeStruct, 0, OPERANDS(array));
-   decorate(g, array, SpvDecorationArrayStride, 4 * words);
+   decorate(g, array, SpvDecorationArrayStride, bytes);
    spv_emit(&g->w, &g->w.decorations, SpvOpDecorate,
             OPERANDS(block, SpvDecorationBlock));
    spv_emit(&g->w, &g->w.decorations, SpvOpMemberDecorate,
@@ -62,7 +62,12 @@ static void
 declare_buffer(struct generator *g, enum binding binding, uint32_t count)
 {
    bool is_uniform = binding == BINDING_UNIFORM;
-   bool is_wide = binding == BINDING_OWN_WIDE;
+   enum type type = binding == BINDING_OWN_WIDE     ? TYPE_U64
+                    : binding == BINDING_OWN_NARROW ? g->narrow_type
+                                                    : TYPE_U32;
+   unsigned length = is_uniform                      ? 4
+                     : binding == BINDING_OWN_NARROW ? g->narrow_length
+                                                     : 1;
    struct resource *r = NULL;
    for (uint32_t i = 0; i < (binding == BINDING_TABLES ? TABLES : 1); i++) {
       r = add_resource(g, is_uniform ? RESOURCE_UNIFORM : RESOURCE_STORAGE,
@@ -70,10 +75,9 @@ declare_buffer(struct generator *g, enum binding binding, uint32_t count)
       r->element = i;
    }
 
-   g->buffers[binding] =
-      is_uniform ? declare_block(g, SpvStorageClassUniform, g->uvec4, 4, r)
-                 : declare_block(g, SpvStorageClassStorageBuffer,
-                                 is_wide ? U64 : U32, is_wide ? 2 : 1, r);
+   g->buffers[binding] = declare_block(
+      g, is_uniform ? SpvStorageClassUniform : SpvStorageClassStorageBuffer,
+      vector_type(g, g->types[type], length), length * type_bits(type) / 8, r);
    decorate(g, g->buffers[binding], SpvDecorationDescriptorSet, 0);
    decorate(g, g->buffers[binding], SpvDecorationBinding, binding);
 }
@@ -86,13 +90,20 @@ declare_memory(struct generator *g)
    declare_buffer(g, BINDING_OWN, OWN_WORDS * g->invocations);
    if (g->has_int64)
       declare_buffer(g, BINDING_OWN_WIDE, 2 * OWN_WIDE_WORDS * g->invocations);
+   if (g->has_all_sizes) {
+      g->narrow_type = chance(g, 50) ? TYPE_U8 : TYPE_U16;
+      g->narrow_length = 1 + below(g, 4);
+      declare_buffer(g, BINDING_OWN_NARROW,
+                     OWN_NARROW_VECTORS * g->narrow_length *
+                        type_bits(g->narrow_type) / 32 * g->invocations);
+   }
    declare_buffer(g, BINDING_TOTALS, TOTAL_WORDS);
    declare_buffer(g, BINDING_TABLES, TABLE_WORDS);
    declare_buffer(g, BINDING_RESULTS, RESULT_ROWS * g->invocations);
    if (g->options->portable)
       declare_buffer(g, BINDING_APPROXIMATE, RESULT_ROWS * g->invocations);
 
-   g->push = declare_block(g, SpvStorageClassPushConstant, U32, 1,
+   g->push = declare_block(g, SpvStorageClassPushConstant, U32, 4,
                            add_resource(g, RESOURCE_PUSH, 0, PUSH_WORDS));
    g->hash = declare_global(g, SpvStorageClassPrivate, U32);
    g->index = declare_global(g, SpvStorageClassPrivate, U32);
@@ -228,6 +239,32 @@ load_or_store(struct generator *g, enum type type, spv_id pointer, bool is_load)
    }
 }
 
+/* One component, or a copy of a whole vector. */
+static void
+access_narrow(struct generator *g, bool is_load)
+{
+   spv_id base =
+      OP(g, IMul, U32, OP(g, Load, U32, g->index), u32(g, OWN_NARROW_VECTORS));
+   spv_id scalar = g->types[g->narrow_type],
+          buffer = g->buffers[BINDING_OWN_NARROW];
+   spv_id vector = vector_type(g, scalar, g->narrow_length), pointers[2];
+
+   for (unsigned i = 0; i < 2; i++) {
+      spv_id index = OP(g, IAdd, U32, base, pick_below(g, OWN_NARROW_VECTORS));
+      pointers[i] = OP(g, AccessChain,
+                       pointer_type(g, SpvStorageClassStorageBuffer, vector),
+                       buffer, u32(g, 0), index);
+   }
+   if (chance(g, 40))
+      EMIT(g, Store, pointers[1], OP(g, Load, vector, pointers[0]));
+   if (g->narrow_length > 1) {
+      pointers[0] = OP(g, AccessChain,
+                       pointer_type(g, SpvStorageClassStorageBuffer, scalar),
+                       pointers[0], pick_below(g, g->narrow_length));
+   }
+   load_or_store(g, g->narrow_type, pointers[0], is_load);
+}
+
 bool
 write_own_access(struct generator *g)
 {
@@ -239,6 +276,8 @@ write_own_access(struct generator *g)
       load_or_store(g, TYPE_U32,
                     own_shared_pointer(g, pick_below(g, OWN_SHARED_WORDS)),
                     is_load);
+   } else if (g->has_all_sizes && chance(g, 60)) {
+      access_narrow(g, is_load);
    } else if (random_integer_type(g) == TYPE_U64) {
       spv_id word = pick_below(g, OWN_WIDE_WORDS);
       load_or_store(g, TYPE_U64, own_buffer_pointer(g, BINDING_OWN_WIDE, word),
@@ -332,7 +371,7 @@ write_variable_access(struct generator *g)
       return true;
    }
    spv_id value = pick(g, v->type);
-   if (v->type != TYPE_FLOAT && chance(g, 50))
+   if (!is_float_type(v->type) && chance(g, 50))
       value = emit_op(g, v->type == TYPE_BOOL ? SpvOpLogicalOr : SpvOpIAdd, t,
                       OPERANDS(OP(g, Load, t, pointer), value));
    EMIT(g, Store, pointer, value);

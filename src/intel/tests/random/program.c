@@ -75,6 +75,14 @@ declare_types(struct generator *g)
    U32 = spv_declare(&g->w, SpvOpTypeInt, 0, OPERANDS(32, 0));
    U64 = spv_declare(&g->w, SpvOpTypeInt, 0, OPERANDS(64, 0));
    FLOAT = spv_declare(&g->w, SpvOpTypeFloat, 0, OPERANDS(32));
+   if (g->has_all_sizes) {
+      for (enum type t = TYPE_U8; t < TYPE_COUNT; t++) {
+         g->types[t] =
+            is_float_type(t)
+               ? spv_declare(&g->w, SpvOpTypeFloat, 0, OPERANDS(type_bits(t)))
+               : spv_declare(&g->w, SpvOpTypeInt, 0, OPERANDS(type_bits(t), 0));
+      }
+   }
    g->uvec4 = vector_type(g, U32, 4);
    g->glsl = spv_new_id(&g->w);
 }
@@ -270,14 +278,50 @@ write_capabilities(struct generator *g)
       SpvCapabilityShaderNonUniform,
       SpvCapabilityStorageBufferArrayNonUniformIndexing,
    };
+   static const SpvCapability sizes[] = {
+      SpvCapabilityInt8,
+      SpvCapabilityInt16,
+      SpvCapabilityFloat16,
+      SpvCapabilityFloat64,
+      SpvCapabilityStorageBuffer8BitAccess,
+      SpvCapabilityStorageBuffer16BitAccess,
+      SpvCapabilityDotProduct,
+      SpvCapabilityDotProductInputAll,
+      SpvCapabilityDotProductInput4x8Bit,
+      SpvCapabilityDotProductInput4x8BitPacked,
+      SpvCapabilityDenormPreserve,
+      SpvCapabilityDenormFlushToZero,
+      SpvCapabilityRoundingModeRTZ,
+   };
    for (unsigned i = 0; i < ARRAY_SIZE(always); i++)
       spv_emit(&g->w, &g->w.preamble, SpvOpCapability, OPERANDS(always[i]));
    for (unsigned i = 0; !g->options->portable && i < ARRAY_SIZE(ours); i++)
       spv_emit(&g->w, &g->w.preamble, SpvOpCapability, OPERANDS(ours[i]));
+   for (unsigned i = 0; g->has_all_sizes && i < ARRAY_SIZE(sizes); i++)
+      spv_emit(&g->w, &g->w.preamble, SpvOpCapability, OPERANDS(sizes[i]));
 
+   if (g->has_all_sizes)
+      write_named(g, SpvOpExtension, NO_OPERANDS,
+                  "SPV_KHR_integer_dot_product");
    write_named(g, SpvOpExtension, NO_OPERANDS,
                "SPV_EXT_demote_to_helper_invocation");
    write_named(g, SpvOpExtension, NO_OPERANDS, "SPV_KHR_terminate_invocation");
+}
+
+static void
+write_float_controls(struct generator *g, spv_id entry)
+{
+   bool truncates = chance(g, 25);
+   for (uint32_t bits = 16; bits <= 64; bits *= 2) {
+      SpvExecutionMode other = bits == 32 ? SpvExecutionModeDenormPreserve
+                                          : SpvExecutionModeDenormFlushToZero;
+      if (chance(g, 20))
+         spv_emit(&g->w, &g->w.preamble, SpvOpExecutionMode,
+                  OPERANDS(entry, other, bits));
+      if (truncates)
+         spv_emit(&g->w, &g->w.preamble, SpvOpExecutionMode,
+                  OPERANDS(entry, SpvExecutionModeRoundingModeRTZ, bits));
+   }
 }
 
 static void
@@ -299,6 +343,8 @@ write_preamble(struct generator *g, spv_id entry, const uint32_t size[3])
             g->is_fragment ? OPERANDS(entry, SpvExecutionModeOriginUpperLeft)
                            : OPERANDS(entry, SpvExecutionModeLocalSize, size[0],
                                       size[1], size[2]));
+   if (g->has_all_sizes)
+      write_float_controls(g, entry);
 }
 
 struct program
@@ -314,7 +360,8 @@ generate_program(const struct program_options *options, arena *a)
    uint32_t size[3] = {0};
 
    g->is_fragment = chance(g, 45);
-   g->has_int64 = chance(g, 40);
+   g->has_all_sizes = !options->portable && chance(g, 35);
+   g->has_int64 = g->has_all_sizes || chance(g, 40);
    g->may_end_lanes = chance(g, 40);
    if (g->is_fragment)
       plan_draw(g);

@@ -126,12 +126,16 @@ write_shuffle(struct generator *g)
 
 /* Any sum or product of 32 of these is exact. */
 static spv_id
-exact_operand(struct generator *g, SpvOp op)
+exact_operand(struct generator *g, SpvOp op, enum type type)
 {
+   spv_id t = g->types[type];
+   bool is_half = type == TYPE_HALF;
    if (op == SpvOpGroupNonUniformFMul)
-      return OP(g, Select, FLOAT, pick_condition(g), f32(g, -1), f32(g, 2));
-   return OP(g, ConvertSToF, FLOAT,
-             OP(g, ShiftRightArithmetic, U32, pick(g, TYPE_U32), u32(g, 16)));
+      return OP(g, Select, t, pick_condition(g), real(g, type, -1),
+                real(g, type, is_half ? 1 : 2));
+   return OP(g, ConvertSToF, t,
+             OP(g, ShiftRightArithmetic, U32, pick(g, TYPE_U32),
+                u32(g, is_half ? 26 : 16)));
 }
 
 static struct value
@@ -144,7 +148,7 @@ write_reduction(struct generator *g)
       op == SpvOpGroupNonUniformFAdd || op == SpvOpGroupNonUniformFMul ||
       op == SpvOpGroupNonUniformFMin || op == SpvOpGroupNonUniformFMax;
    struct value v = {
-      .type = is_float                               ? TYPE_FLOAT
+      .type = is_float                               ? random_float_type(g)
               : op >= SpvOpGroupNonUniformLogicalAnd ? TYPE_BOOL
                                                      : lane_integer_type(g),
    };
@@ -152,7 +156,7 @@ write_reduction(struct generator *g)
    /* Lavapipe has no clusters. */
    SpvGroupOperation how = below(g, g->options->portable ? 3 : 4);
    uint32_t ids[4] = {u32(g, SpvScopeSubgroup), how};
-   ids[2] = is_float ? exact_operand(g, op) : pick(g, v.type);
+   ids[2] = is_float ? exact_operand(g, op, v.type) : pick(g, v.type);
    ids[3] = u32(g, 1u << below(g, 4));
    v.id = emit_op(
       g, op, g->types[v.type],

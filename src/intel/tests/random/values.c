@@ -1,6 +1,7 @@
 /* The generator's random numbers, its constants and its pool of values. */
 #include <math.h>
 
+#include "compiler/nir/nir.h"
 #include "intel/tests/random/generator.h"
 
 /* Portable floats are kept within this, so that no operation overflows. */
@@ -63,7 +64,17 @@ random_float_bits(struct generator *g)
 enum type
 random_integer_type(struct generator *g)
 {
+   if (g->has_all_sizes && chance(g, 45))
+      return chance(g, 50) ? TYPE_U8 : TYPE_U16;
    return g->has_int64 && chance(g, 30) ? TYPE_U64 : TYPE_U32;
+}
+
+enum type
+random_float_type(struct generator *g)
+{
+   if (g->has_all_sizes && chance(g, 70))
+      return chance(g, 65) ? TYPE_HALF : TYPE_DOUBLE;
+   return TYPE_FLOAT;
 }
 
 enum type
@@ -71,7 +82,7 @@ random_type(struct generator *g)
 {
    if (chance(g, 60))
       return random_integer_type(g);
-   return chance(g, 65) ? TYPE_FLOAT : TYPE_BOOL;
+   return chance(g, 65) ? random_float_type(g) : TYPE_BOOL;
 }
 
 static bool
@@ -81,7 +92,9 @@ computes_with_floats(const struct generator *g, SpvOp op, spv_id type)
        op == SpvOpConvertFToU || op == SpvOpConvertFToS ||
        (op >= SpvOpFOrdEqual && op <= SpvOpFwidthCoarse && type == BOOL))
       return true;
-   return type == FLOAT && op >= SpvOpConvertFToU && op <= SpvOpFwidthCoarse;
+   bool gives_float = type == FLOAT || type == g->types[TYPE_HALF] ||
+                      type == g->types[TYPE_DOUBLE];
+   return gives_float && op >= SpvOpConvertFToU && op <= SpvOpFwidthCoarse;
 }
 
 spv_id
@@ -132,9 +145,9 @@ constant(struct generator *g, enum type type, uint64_t bits)
    if (type == TYPE_BOOL)
       return spv_declare(&g->w, bits ? SpvOpConstantTrue : SpvOpConstantFalse,
                          BOOL, NO_OPERANDS);
-   const uint32_t words[] = {bits, bits >> 32};
+   const uint32_t words[] = {bits & bit_mask(type_bits(type)), bits >> 32};
    return spv_declare(&g->w, SpvOpConstant, g->types[type],
-                      (struct operands){words, type == TYPE_U64 ? 2 : 1});
+                      (struct operands){words, type_bits(type) == 64 ? 2 : 1});
 }
 
 spv_id
@@ -150,12 +163,24 @@ f32(struct generator *g, float value)
 }
 
 spv_id
+real(struct generator *g, enum type type, double value)
+{
+   return constant(g, type, nir_float_bits(value, type_bits(type)));
+}
+
+spv_id
 random_constant(struct generator *g, enum type type)
 {
    if (type == TYPE_BOOL)
       return constant(g, type, chance(g, 50));
    if (type == TYPE_FLOAT)
       return constant(g, type, random_float_bits(g));
+
+   if (is_float_type(type)) {
+      double value = bits_to_float(random_float_bits(g));
+      return real(g, type,
+                  chance(g, 70) ? value : value * 0x1.23456789abcdp-13);
+   }
 
    uint64_t bits = sign_extend(random_word(g), 32);
    if (type == TYPE_U64 && chance(g, 50))
@@ -166,6 +191,7 @@ random_constant(struct generator *g, enum type type)
 static spv_id
 convert_word(struct generator *g, enum type type, spv_id word)
 {
+   spv_id t = g->types[type];
    switch (type) {
    case TYPE_BOOL:
       return OP(g, ULessThan, BOOL, OP(g, BitwiseAnd, U32, word, u32(g, 6)),
@@ -173,9 +199,13 @@ convert_word(struct generator *g, enum type type, spv_id word)
    case TYPE_U64:
       return OP(g, IMul, U64, OP(g, SConvert, U64, word),
                 constant(g, type, 0x100000193));
+   case TYPE_U8:
+   case TYPE_U16: return OP(g, UConvert, t, word);
+   case TYPE_HALF:
+   case TYPE_DOUBLE:
    case TYPE_FLOAT:
       word = OP(g, BitFieldSExtract, U32, word, u32(g, 0), u32(g, 12));
-      return OP(g, FMul, FLOAT, OP(g, ConvertSToF, FLOAT, word), f32(g, 0.03f));
+      return OP(g, FMul, t, OP(g, ConvertSToF, t, word), real(g, type, 0.03));
    default: return word;
    }
 }
@@ -270,6 +300,14 @@ fingerprint(struct generator *g, enum type type, spv_id id)
       spv_id high = OP(g, ShiftRightLogical, U64, id, u32(g, 32));
       high = OP(g, IMul, U32, OP(g, UConvert, U32, high), u32(g, 3));
       return OP(g, IAdd, U32, OP(g, UConvert, U32, id), high);
+   }
+   case TYPE_U8:
+   case TYPE_U16: return OP(g, UConvert, U32, id);
+   case TYPE_HALF:
+   case TYPE_DOUBLE: {
+      enum type bits = type == TYPE_HALF ? TYPE_U16 : TYPE_U64;
+      spv_id word = fingerprint(g, bits, OP(g, Bitcast, g->types[bits], id));
+      return OP(g, Select, U32, OP(g, IsNan, BOOL, id), u32(g, 1), word);
    }
    case TYPE_FLOAT: {
       spv_id is_vague =

@@ -294,8 +294,8 @@ choose_subgroups(const struct tvk_physical_device *physical,
 
 /* The hardware has a denormal mode for each size, but one rounding mode. */
 static void
-choose_float_controls(const struct tvk_physical_device *physical,
-                      struct tvk_properties *p)
+choose_arithmetic(const struct tvk_physical_device *physical,
+                  struct tvk_properties *p)
 {
    p->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
    p->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
@@ -311,8 +311,10 @@ choose_float_controls(const struct tvk_physical_device *physical,
    CONTROL(RoundingModeRTZ);
 #undef CONTROL
 
-   /* A conversion to a half float keeps a denormal in either mode. */
-   p->shaderDenormFlushToZeroFloat16 = false;
+   bool has_dp4a = physical->kernel.gpu->has_dp4a;
+   p->integerDotProduct4x8BitPackedUnsignedAccelerated = has_dp4a;
+   p->integerDotProduct4x8BitPackedSignedAccelerated = has_dp4a;
+   p->integerDotProduct4x8BitPackedMixedSignednessAccelerated = has_dp4a;
 }
 
 void
@@ -329,5 +331,5 @@ tvk_choose_properties(struct tvk_physical_device *physical)
    choose_resource_limits(p);
    choose_drawing_limits(p);
    choose_subgroups(physical, p);
-   choose_float_controls(physical, p);
+   choose_arithmetic(physical, p);
 }

@@ -1,12 +1,14 @@
 /* A lowered operation gives the very bits of the original. Each shader reads
  * its operands from a buffer, and is interpreted before and after.
  */
+#include <float.h>
 #include <math.h>
 
 #include "compiler/nir/opt/nir_divide.h"
 #include "compiler/nir/opt/tests/harness.h"
 
 #define LANES 64
+#define SOFT_ROUNDS 6
 #define RESULT NIR_MAX_ALU_SRCS
 
 struct rows {
@@ -30,15 +32,57 @@ random_integer(struct harness *h, unsigned bits)
    return (harness_random(h) % 4 ? value : -value) & bit_mask(bits);
 }
 
-static uint32_t
-random_float(struct harness *h)
+/* Edges of every size, their neighbours, and numbers of any size or of nearly
+ * the same, whose fractions have long runs of equal bits.
+ */
+static uint64_t
+random_float(struct harness *h, unsigned bits)
 {
-   static const float edges[] = {0,       0.5f,    1,       0x1p-130f, 0x1p31f,
-                                 0x1p32f, 0x1p63f, 0x1p64f, INFINITY,  NAN};
-   uint32_t bits = harness_random(h), sign = bits & 1u << 31;
-   if (bits % 3 == 0)
-      return sign | float_to_bits(edges[harness_random(h) % ARRAY_SIZE(edges)]);
-   return sign | (120 + harness_random(h) % 75) << 23 | (bits & bit_mask(23));
+   static const double edges[] = {0,
+                                  0.5,
+                                  1,
+                                  1.5,
+                                  2.5,
+                                  2049,
+                                  2051,
+                                  65504,
+                                  65520,
+                                  0x1p-14,
+                                  0x1p-24,
+                                  0x1p-25,
+                                  0x1p-130,
+                                  0x1p-150,
+                                  FLT_MIN,
+                                  FLT_MAX,
+                                  0x1.ffffffp127,
+                                  0x1p31,
+                                  0x1p32,
+                                  0x1p52,
+                                  0x1p63,
+                                  0x1p64,
+                                  DBL_MIN,
+                                  DBL_TRUE_MIN,
+                                  DBL_MAX,
+                                  INFINITY,
+                                  NAN};
+   unsigned fraction_bits = bits == 16 ? 10 : bits == 32 ? 23 : 52;
+   unsigned bias = bit_mask(bits - fraction_bits - 2),
+            kind = harness_random(h) % 8;
+   uint64_t value =
+      nir_float_bits(edges[harness_random(h) % ARRAY_SIZE(edges)], bits);
+
+   if (kind == 2) {
+      value += harness_random(h) % 2 ? 1 : -1;
+   } else if (kind > 2) {
+      uint64_t exponent = harness_random(h);
+      exponent = kind == 3   ? exponent
+                 : kind == 4 ? exponent % 3
+                 : kind == 5 ? bias + exponent % 3
+                             : bias - 9 + exponent % 75;
+      value = exponent << fraction_bits | (random_integer(h, fraction_bits));
+   }
+   return (value & bit_mask(bits - 1)) | (uint64_t)(harness_random(h) % 2)
+                                            << (bits - 1);
 }
 
 static nir_ref
@@ -53,8 +97,8 @@ static nir_ref
 load_column(nir_builder *b, unsigned column, unsigned bits)
 {
    nir_ref buffer = nir_resource_index(b, nir_imm_int(b, 0), 0);
-   nir_ref x =
-      nir_load_ssbo(b, 1, MAX2(bits, 32), buffer, column_offset(b, column));
+   nir_ref x = nir_load_ssbo(b, 1, bits == 1 ? 32 : bits, buffer,
+                             column_offset(b, column));
    return bits == 1 ? nir_with_imm(ult, b, x, 20) : x;
 }
 
@@ -74,13 +118,12 @@ lower_all(struct harness *h, nir_shader *s, uint32_t subgroup_size)
    struct nir_lowering lowerings[] = {{nir_lower_system_values, &options},
                                       {nir_lower_alu, NULL}};
    struct nir_pass_runner r = harness_runner(h, s);
-   if (nir_has_int64(s))
-      NIR_PASS(&r, nir_lower_int64);
+   nir_lower_sizes(&r, false);
    NIR_PASS(&r, nir_lower, lowerings, ARRAY_SIZE(lowerings));
 
-   assert_false(nir_has_int64(r.shader));
    nir_foreach_ref(r.shader, ref) {
       nir_op op = nir_op_at(r.shader, ref);
+      assert_false(nir_instr_at(r.shader, ref)->bit_size & (8 | 16 | 64));
       assert_false(nir_op_infos[op].flags & NIR_OP_LOWERED);
       assert_false(op >= nir_op_load_vertex_index &&
                    op <= nir_op_load_subgroup_lt_mask);
@@ -90,8 +133,18 @@ lower_all(struct harness *h, nir_shader *s, uint32_t subgroup_size)
    return r.shader;
 }
 
+/* With the size of a float, any NaN of that size is as good as another. */
+static uint64_t
+observe(const uint64_t *row, unsigned float_bits)
+{
+   bool is_nan = float_bits && (row[RESULT] & bit_mask(float_bits - 1)) >
+                                  nir_float_bits(INFINITY, float_bits);
+   return is_nan ? UINT64_MAX : row[RESULT];
+}
+
 static void
-compare(struct harness *h, nir_shader *s, const struct rows *input)
+compare(struct harness *h, nir_shader *s, const struct rows *input,
+        unsigned float_bits)
 {
    struct rows want = *input, got = *input;
    const nir_shader *lowered = lower_all(h, s, 0);
@@ -101,10 +154,12 @@ compare(struct harness *h, nir_shader *s, const struct rows *input)
                sizeof(got));
 
    for (unsigned i = 0; i < LANES; i++) {
-      if (want.lane[i][RESULT] != got.lane[i][RESULT]) {
+      if (observe(want.lane[i], float_bits) !=
+          observe(got.lane[i], float_bits)) {
          nir_print(s, stderr, &h->scratch);
-         fail_msg("%#jx, %#jx gives %#jx, not %#jx", input->lane[i][0],
-                  input->lane[i][1], got.lane[i][RESULT], want.lane[i][RESULT]);
+         fail_msg("%#jx, %#jx, %#jx gives %#jx, not %#jx", input->lane[i][0],
+                  input->lane[i][1], input->lane[i][2], got.lane[i][RESULT],
+                  want.lane[i][RESULT]);
       }
    }
 }
@@ -119,14 +174,17 @@ check_alu(struct harness *h, nir_op op, unsigned bits, unsigned result_bits,
    nir_ref srcs[NIR_MAX_ALU_SRCS];
    nir_builder b;
    harness_begin(h, &b, LANES);
+   b.flags = NIR_EXACT;
+   if (harness_random(h) % 2)
+      b.shader->info.float_mode = harness_random(h) % (2 * FLOAT_FLUSH_64);
 
    for (unsigned i = 0; i < info->num_srcs; i++) {
       bool is_float = info->src_types[i] == NIR_TYPE_FLOAT;
       unsigned size = info->src_bits[i] ? info->src_bits[i] : bits;
-      size = is_float ? 32 : size;
       for (unsigned lane = 0; lane < LANES; lane++) {
-         rows.lane[lane][i] =
-            is_float ? random_float(h) : random_integer(h, MAX2(size, 32));
+         rows.lane[lane][i] = is_float
+                                 ? random_float(h, size)
+                                 : random_integer(h, size == 1 ? 32 : size);
       }
       srcs[i] = constants >> i & 1 ? nir_imm(&b, size, rows.lane[0][i])
                                    : load_column(&b, i, size);
@@ -136,8 +194,16 @@ check_alu(struct harness *h, nir_op op, unsigned bits, unsigned result_bits,
    rows.lane[1][1] = rows.lane[1][0];
    rows.lane[2][1] = rows.lane[2][0] ^ 1u << 31;
 
+   /* Addends that all but cancel the product. */
+   for (unsigned lane = 3; op == nir_op_ffma && lane < LANES / 2; lane++) {
+      uint64_t product =
+         nir_eval_alu(0, nir_op_fmul, bits, bits, rows.lane[lane]);
+      rows.lane[lane][2] = (product ^ 1ull << (bits - 1)) + lane % 3 - 1;
+   }
+
    store_result(&b, nir_build(&b, op, 1, result_bits, srcs, info->num_srcs, 0));
-   compare(h, b.shader, &rows);
+   compare(h, b.shader, &rows,
+           info->result_type == NIR_TYPE_FLOAT ? result_bits : 0);
 }
 
 static void
@@ -159,25 +225,69 @@ test_lowered_opcodes(void **state)
    }
 }
 
+/* `fixed` is the size that the opcode gives the operand, if any. */
+static bool
+allows_size(nir_op op, enum nir_alu_type type, unsigned fixed, unsigned bits)
+{
+   if (fixed && fixed <= 64)
+      return bits == fixed;
+   if (type == NIR_TYPE_FLOAT && op >= nir_op_fexp2 && op <= nir_op_fpow)
+      return bits == 16 || bits == 32;
+   return bits >= (type == NIR_TYPE_FLOAT ? 16 : 8);
+}
+
+static bool
+has_form(nir_op op, unsigned bits, unsigned result_bits)
+{
+   const struct nir_op_info *info = &nir_op_infos[op];
+   unsigned src = info->sized_src;
+
+   if (!(info->flags & NIR_OP_ALU) || !((bits | result_bits) & (8 | 16 | 64)) ||
+       (info->bit_size == NIR_SIZE_OF_SRC && bits != result_bits) ||
+       (info->src_types[src] == NIR_TYPE_FLOAT &&
+        info->bit_size != NIR_SIZE_OF_SRC &&
+        info->result_type == NIR_TYPE_FLOAT && op != nir_op_fdiv &&
+        bits == result_bits))
+      return false;
+   return allows_size(op, info->src_types[src], info->src_bits[src], bits) &&
+          allows_size(op, info->result_type, info->bit_size, result_bits);
+}
+
+/* On doubles, the interpreter's values are those of the host's arithmetic. */
 static void
-test_64_bit_opcodes(void **state)
+test_opcodes_of_other_sizes(void **state)
 {
    HARNESS(h, state);
-   for (nir_op op = 0; op < nir_op_count; op++) {
-      const struct nir_op_info *info = &nir_op_infos[op];
-      if (!(info->flags & NIR_OP_ALU))
-         continue;
+   static const unsigned sizes[] = {1, 8, 16, 32, 64};
 
-      bool float_result = info->result_type == NIR_TYPE_FLOAT;
-      bool float_source = info->src_types[0] == NIR_TYPE_FLOAT;
-      if (info->bit_size == NIR_SIZE_OPEN) {
-         check_alu_forms(h, op, 64, 32);
-         if (!float_result)
-            check_alu_forms(h, op, 32, 64);
-      } else if (!float_result && !float_source) {
-         bool sized = info->bit_size != NIR_SIZE_OF_SRC;
-         check_alu_forms(h, op, 64, sized ? info->bit_size : 64);
+   for (nir_op op = 0; op < nir_op_count; op++) {
+      for (unsigned i = 0; i < ARRAY_SIZE(sizes) * ARRAY_SIZE(sizes); i++) {
+         unsigned bits = sizes[i % ARRAY_SIZE(sizes)];
+         unsigned result_bits = sizes[i / ARRAY_SIZE(sizes)];
+         bool is_soft = bits == 64 && op >= nir_op_frcp && op <= nir_op_ffma;
+         for (unsigned round = is_soft ? SOFT_ROUNDS : 1;
+              round && has_form(op, bits, result_bits); round--)
+            check_alu_forms(h, op, bits, result_bits);
       }
+   }
+}
+
+/* The builder folds what the lowering makes of constants. */
+static void
+test_dot_products(void **state)
+{
+   HARNESS(h, state);
+   nir_builder b;
+   harness_begin(h, &b, 1);
+   const nir_ref srcs[] = {nir_imm_int(&b, 0x80ff027f),
+                           nir_imm_int(&b, 0x80fe0301), nir_imm_int(&b, 9)};
+   const int sums[] = {128 * 128 + 2, 128 * 128 + 255 * 254, -128 * 128 - 254};
+
+   for (unsigned i = 0; i < ARRAY_SIZE(sums); i++) {
+      nir_op op = nir_op_sdot_4x8 + i;
+      nir_ref wanted = nir_imm_int(&b, sums[i] + 2 * 3 + 127 + 9);
+      assert_int_equal(nir_lower_dot_4x8(&b, op, srcs), wanted);
+      assert_int_equal(nir_build(&b, op, 1, 32, srcs, 3, 0), wanted);
    }
 }
 
@@ -203,7 +313,7 @@ check_division(struct harness *h, nir_op op, unsigned bits, uint64_t d)
    harness_begin(h, &b, LANES);
    nir_ref srcs[] = {load_column(&b, 0, bits), nir_imm(&b, bits, d)};
    store_result(&b, nir_build(&b, op, 1, bits, srcs, 2, 0));
-   compare(h, b.shader, &rows);
+   compare(h, b.shader, &rows, 0);
 }
 
 static void
@@ -238,42 +348,55 @@ test_small_division(void **state)
 
 /* Some lanes are inactive. A second source names lane 0, which is not. */
 static void
-check_subgroup_op(struct harness *h, nir_op op, uint64_t indices)
+check_subgroup_op(struct harness *h, nir_op op, unsigned bits, uint64_t indices)
 {
    struct rows rows = {0};
+   bool is_float = nir_unpack_reduction(indices) >= NIR_REDUCTION_FADD;
    for (unsigned lane = 0; lane < LANES; lane++) {
-      rows.lane[lane][0] = random_integer(h, 64) | (lane < 32);
+      rows.lane[lane][0] = !is_float ? random_integer(h, bits) | (lane < 32)
+                           : bits == 64
+                              ? random_float(h, bits)
+                              : nir_float_bits(lane % 3 ? 1 : -1, bits);
       rows.lane[lane][1] = lane % 32 ? harness_random(h) % 30 : 0;
    }
 
    nir_builder b;
    harness_begin(h, &b, LANES);
    nir_push_if(&b, load_column(&b, 1, 1));
-   nir_ref srcs[] = {load_column(&b, 0, 64), nir_imm_int(&b, 0)};
+   nir_ref srcs[] = {load_column(&b, 0, bits), nir_imm_int(&b, 0)};
    store_result(
-      &b, nir_build(&b, op, 1, 64, srcs, nir_op_infos[op].num_srcs, indices));
+      &b, nir_build(&b, op, 1, bits, srcs, nir_op_infos[op].num_srcs, indices));
    nir_pop_if(&b);
-   compare(h, b.shader, &rows);
+   compare(h, b.shader, &rows, is_float ? bits : 0);
 }
 
 static void
-test_64_bit_subgroup_operations(void **state)
+check_subgroup_ops(struct harness *h, unsigned bits)
 {
-   HARNESS(h, state);
-   check_subgroup_op(h, nir_op_read_first_invocation, 0);
-   check_subgroup_op(h, nir_op_read_invocation, 0);
-   check_subgroup_op(h, nir_op_shuffle, 0);
+   check_subgroup_op(h, nir_op_read_first_invocation, bits, 0);
+   check_subgroup_op(h, nir_op_read_invocation, bits, 0);
+   check_subgroup_op(h, nir_op_shuffle, bits, 0);
 
-   for (unsigned i = NIR_REDUCTION_IADD; i <= NIR_REDUCTION_IXOR; i++) {
+   unsigned last = bits == 8 ? NIR_REDUCTION_IXOR : NIR_REDUCTION_FMAX;
+   for (unsigned i = NIR_REDUCTION_IADD; i <= last; i++) {
       uint64_t reduction = nir_pack_reduction(i);
       for (unsigned cluster = 0; cluster <= 32;
            cluster = MAX2(2 * cluster, 1)) {
-         check_subgroup_op(h, nir_op_inclusive_scan, reduction);
-         check_subgroup_op(h, nir_op_exclusive_scan, reduction);
-         check_subgroup_op(h, nir_op_reduce,
+         check_subgroup_op(h, nir_op_inclusive_scan, bits, reduction);
+         check_subgroup_op(h, nir_op_exclusive_scan, bits, reduction);
+         check_subgroup_op(h, nir_op_reduce, bits,
                            reduction | nir_pack_cluster(cluster));
       }
    }
+}
+
+static void
+test_subgroup_operations_of_other_sizes(void **state)
+{
+   HARNESS(h, state);
+   check_subgroup_ops(h, 8);
+   check_subgroup_ops(h, 16);
+   check_subgroup_ops(h, 64);
 }
 
 static void
@@ -324,10 +447,11 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       harness_test(test_lowered_opcodes),
-      harness_test(test_64_bit_opcodes),
+      harness_test(test_opcodes_of_other_sizes),
       harness_test(test_division_by_constants),
       harness_test(test_small_division),
-      harness_test(test_64_bit_subgroup_operations),
+      harness_test(test_subgroup_operations_of_other_sizes),
+      harness_test(test_dot_products),
       harness_test(test_compute_system_values),
    };
    cmocka_set_message_output(CM_OUTPUT_TAP);
