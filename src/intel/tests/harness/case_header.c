@@ -291,8 +291,14 @@ read_attribute(struct parser *p)
                                   number(p, 0, SHADER_MAX_LOCATIONS - 1), 0);
    snprintf(r->name, sizeof(r->name), "attribute%u", r->binding);
    r->shape.format = format(p);
-   r->shape.width = number(p, 1, 4);
+   r->shape.width = number(p, 1, 8);
    read_contents(p, r, MAX_WORDS);
+}
+
+static void
+read_doubles(struct parser *p)
+{
+   last_resource(p)->holds_doubles = true;
 }
 
 static void
@@ -460,6 +466,7 @@ read_line(struct parser *p, char *line)
       {"blend", read_blend},
       {"cube", read_cube},
       {"dispatch", read_dispatch},
+      {"doubles", read_doubles},
       {"draw", read_draw},
       {"expect", read_expectation},
       {"feedback", read_feedback},

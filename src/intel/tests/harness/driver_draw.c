@@ -21,6 +21,12 @@ fetch(const struct driver *d, unsigned element, unsigned component,
    }
 
    const struct resource *r = scene_find(scene, RESOURCE_ATTRIBUTE, element);
+   /* Three or four doubles fill the next location too. */
+   if (!r && (r = scene_find(scene, RESOURCE_ATTRIBUTE, element - 1)) &&
+       r->shape.width <= 4)
+      r = NULL;
+   if (r)
+      component += 4 * (element - r->binding);
    uint32_t index = scene->first_vertex + vertex;
    if (!r || (index + 1) * r->shape.width > r->count)
       error_raise(d->arena->exit, ERROR_INVALID, ERROR_NO_PLACE,
@@ -166,17 +172,11 @@ merge_pixel(struct driver *d, const struct triangle *triangle,
          d->scene, d->contents, triangle, quad, p, samples,
          kernel->fragment.writes_depth ? &pixel->depth : NULL);
 
-   uint32_t blended[4];
-   for (unsigned c = 0; c < 4; c++)
-      blended[c] =
-         float_to_bits(bits_to_float(pixel->color[0].value[c]) *
-                       (1 - bits_to_float(pixel->second_color.value[c])));
-
    foreach_bit(location, pixel->targets) {
-      raster_write_colour(
-         d->scene, d->contents, scene_find(d->scene, RESOURCE_COLOUR, location),
-         quad, p, samples,
-         d->scene->blends ? blended : pixel->color[location].value);
+      raster_write_colour(d->scene, d->contents,
+                          scene_find(d->scene, RESOURCE_COLOUR, location), quad,
+                          p, samples, pixel->color[location].value,
+                          pixel->second_color.value);
    }
 }
 

@@ -99,13 +99,10 @@ merge_pixel(struct job *job, const struct triangle *triangle,
       pixel->written_slots >> SLOT_DEPTH & 1 ? &depth : NULL);
 
    vec_foreach(&job->scene->resources, r) {
-      /* As on the simulator, a second source goes to the next target. */
-      bool is_second =
-         r->binding == 1 && pixel->written_slots >> SLOT_SECOND_COLOR & 1;
-      unsigned slot = is_second ? SLOT_SECOND_COLOR : r->binding;
-      if (r->kind == RESOURCE_COLOUR && pixel->written_slots >> slot & 1)
+      if (r->kind == RESOURCE_COLOUR && pixel->written_slots >> r->binding & 1)
          raster_write_colour(job->scene, job->contents, r, quad, p, samples,
-                             pixel->outputs[slot]);
+                             pixel->outputs[r->binding],
+                             pixel->outputs[SLOT_SECOND_COLOR]);
    }
 }
 

@@ -170,12 +170,18 @@ raster_test_depth(const struct scene *scene, struct contents contents,
 void
 raster_write_colour(const struct scene *scene, struct contents contents,
                     const struct resource *target, const struct sim_quad *quad,
-                    unsigned pixel, unsigned samples, const uint32_t value[4])
+                    unsigned pixel, unsigned samples, const uint32_t value[4],
+                    const uint32_t second[4])
 {
    size_t words = format_words(target->shape.format);
+   uint32_t blended[4];
+   for (unsigned c = 0; scene->blends && c < 4; c++)
+      blended[c] = float_to_bits(bits_to_float(value[c]) *
+                                 (1 - bits_to_float(second[c])));
+
    foreach_bit(sample, samples) {
       memcpy(contents.words[resource_number(scene, target)] +
                 (first_sample(scene, quad, pixel) + sample) * words,
-             value, words * sizeof(uint32_t));
+             scene->blends ? blended : value, words * sizeof(uint32_t));
    }
 }

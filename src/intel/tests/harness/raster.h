@@ -36,7 +36,9 @@ unsigned raster_test_depth(const struct scene *scene, struct contents contents,
                            const struct sim_quad *quad, unsigned pixel,
                            unsigned samples, const float *depth);
 
+/* `second` is read only if the scene blends. */
 void raster_write_colour(const struct scene *scene, struct contents contents,
                          const struct resource *target,
                          const struct sim_quad *quad, unsigned pixel,
-                         unsigned samples, const uint32_t value[4]);
+                         unsigned samples, const uint32_t value[4],
+                         const uint32_t second[4]);

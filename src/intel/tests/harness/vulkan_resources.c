@@ -60,6 +60,8 @@ vulkan_format(const struct resource *r)
       return VK_FORMAT_D32_SFLOAT;
 
    /* R32 to R32G32B32A32 follow each other, with three types each. */
+   if (r->holds_doubles)
+      return VK_FORMAT_R64_SFLOAT + 3 * (r->shape.width / 2 - 1);
    if (r->kind == RESOURCE_ATTRIBUTE)
       return formats[r->shape.format] + 3 * (r->shape.width - 1);
    return formats[r->shape.format];

@@ -92,8 +92,10 @@ buffer_features(unsigned ver, VkFormat format)
 {
    const struct isl_format_info *info =
       tvk_format(format, VK_IMAGE_ASPECT_COLOR_BIT);
-   if (!info || info->block_width > 1 || info->type == ISL_PASSTHRU)
+   if (!info || info->block_width > 1)
       return 0;
+   if (info->type == ISL_PASSTHRU)
+      return FEATURE(VERTEX_BUFFER);
 
    unsigned support = support_of(ver, format);
    return (support & ISL_CAN_SAMPLE ? FEATURE(UNIFORM_TEXEL_BUFFER) : 0) |
