@@ -221,11 +221,9 @@ can_create(unsigned ver, const VkPhysicalDeviceImageFormatInfo2 *info,
        (external && external->handleType))
       return false;
 
-   /* In 1D the hardware has no blocks, and untiled levels lie differently. */
    const struct isl_format_info *format =
       tvk_format(info->format, tvk_format_aspects(info->format));
-   if (info->type == VK_IMAGE_TYPE_1D &&
-       (format->block_width > 1 || !is_power_of_two(format->bytes)))
+   if (info->type == VK_IMAGE_TYPE_1D && format->block_width > 1)
       return false;
    return !(usage & ~allowed_usage(features | features_of_views(ver, info)));
 }
@@ -242,13 +240,10 @@ image_limits(const VkPhysicalDeviceImageFormatInfo2 *info,
                        !(info->flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
                        !(info->usage & VK_IMAGE_USAGE_STORAGE_BIT);
 
-   /* Otherwise a linear 1D image has a layout that no 2D view can describe. */
-   bool single = flat && linear;
-
    return (VkImageFormatProperties){
       .maxExtent = {size, flat ? 1 : size, solid ? size : 1},
-      .maxMipLevels = single ? 1 : last_bit(size),
-      .maxArrayLayers = single || solid ? 1 : MAX_DEPTH,
+      .maxMipLevels = last_bit(size),
+      .maxArrayLayers = solid ? 1 : MAX_DEPTH,
       .sampleCounts = multisampled ? ALL_SAMPLE_COUNTS : VK_SAMPLE_COUNT_1_BIT,
       .maxResourceSize = TVK_MAX_IMAGE_BYTES,
    };

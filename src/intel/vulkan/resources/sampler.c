@@ -76,14 +76,17 @@ set_filters(struct gen_sampler_state *s, const VkSamplerCreateInfo *info)
                    : info->mipmapMode == VK_SAMPLER_MIPMAP_MODE_LINEAR
                       ? MIP_LINEAR
                       : MIP_NEAREST;
-   for (unsigned axis = 0; axis < 3; axis++) {
-      s->round_when_min[axis] = s->min_filter != FILTER_NEAREST;
-      s->round_when_mag[axis] = s->mag_filter != FILTER_NEAREST;
-   }
    if (anisotropic) {
+      /* It blends texels, which a sampler that is all nearest must not. */
+      if (info->magFilter == VK_FILTER_LINEAR)
+         s->min_filter = FILTER_ANISOTROPIC;
       s->elliptical = true;
       s->anisotropy =
          (unsigned)clamp(info->maxAnisotropy, 2, MAX_ANISOTROPY) / 2 - 1;
+   }
+   for (unsigned axis = 0; axis < 3; axis++) {
+      s->round_when_min[axis] = s->min_filter != FILTER_NEAREST;
+      s->round_when_mag[axis] = s->mag_filter != FILTER_NEAREST;
    }
    if (reduction &&
        reduction->reductionMode != VK_SAMPLER_REDUCTION_MODE_WEIGHTED_AVERAGE) {
