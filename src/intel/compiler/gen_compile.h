@@ -30,6 +30,8 @@ struct gen_descriptor {
 
 static_assert(sizeof(struct gen_descriptor) == 16, "shaders index by 16");
 
+#define GEN_MAX_SET_DESCRIPTORS (1u << 23)
+
 struct gen_binding_layout {
    uint32_t set, binding;
    uint32_t count;

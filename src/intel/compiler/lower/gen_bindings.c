@@ -16,11 +16,13 @@
 #define IN_MEMORY (-2)
 
 /* A selected descriptor in memory is its set's table index, a mark that tells
- * it from a table index, and its offset.
+ * it from a table index, and its number in the set.
  */
 #define SET_SHIFT 24
 #define IN_MEMORY_MARK (1u << 23)
-#define MAX_SET_BYTES IN_MEMORY_MARK
+#define MAX_SET_BYTES (GEN_MAX_SET_DESCRIPTORS * sizeof(struct gen_descriptor))
+
+static_assert(GEN_MAX_SET_DESCRIPTORS <= IN_MEMORY_MARK, "a number must fit");
 
 static int
 compare_bindings(const void *left, const void *right)
@@ -330,11 +332,10 @@ gen_table_index(nir_builder *b, struct gen_lowering *l, nir_ref descriptor,
 }
 
 static nir_ref
-offset_in_set(nir_builder *b, const struct gen_resource *r, nir_ref element)
+descriptor_bytes(nir_builder *b, nir_ref count)
 {
-   nir_ref shift = nir_imm_int(b, last_bit(sizeof(struct gen_descriptor)) - 1);
-   return nir_iadd(b, nir_ishl(b, element, shift),
-                   nir_imm_int(b, r->layout.offset));
+   return nir_ishl(b, count,
+                   nir_imm_int(b, last_bit(sizeof(struct gen_descriptor)) - 1));
 }
 
 nir_ref
@@ -345,12 +346,13 @@ gen_descriptor_word(nir_builder *b, struct gen_lowering *l, nir_ref descriptor,
 
    if (is_selected(b->from, descriptor)) {
       set = nir_ushr(b, b->map[descriptor], nir_imm_int(b, SET_SHIFT));
-      start =
-         nir_iand(b, b->map[descriptor], nir_imm_int(b, MAX_SET_BYTES - 1));
+      start = descriptor_bytes(b, nir_iand(b, b->map[descriptor],
+                                           nir_imm_int(b, IN_MEMORY_MARK - 1)));
    } else {
       const struct gen_resource *r = resource_of(b, l, descriptor);
       set = gen_special_surface(b, l, GEN_SURFACE_SET_MEMORY, r->layout.set);
-      start = offset_in_set(b, r, element_of(b, l, descriptor));
+      start = nir_iadd(b, descriptor_bytes(b, element_of(b, l, descriptor)),
+                       nir_imm_int(b, r->layout.offset));
    }
 
    /* One load of the whole record serves all its words. */
@@ -403,5 +405,6 @@ gen_lower_resource_index(nir_builder *b, struct gen_lowering *l,
          : nir_imm_int(b, r->layout.set);
    uint32_t high =
       nir_const_value(b->shader, set) << SET_SHIFT | IN_MEMORY_MARK;
-   return nir_iadd(b, offset_in_set(b, r, element), nir_imm_int(b, high));
+   uint32_t first = r->layout.offset / sizeof(struct gen_descriptor);
+   return nir_iadd(b, element, nir_imm_int(b, high + first));
 }

@@ -22,7 +22,7 @@
 #define STAGE_UNIFORM_BUFFERS 64
 #define STAGE_INPUT_ATTACHMENTS 64
 #define DYNAMIC_BUFFERS 8
-#define BINDLESS_DESCRIPTORS TVK_MAX_SET_DESCRIPTORS
+#define BINDLESS_DESCRIPTORS (1u << 20)
 #define INLINE_BLOCKS 32
 
 static const VkPhysicalDeviceLimits limits = {
@@ -37,7 +37,7 @@ static const VkPhysicalDeviceLimits limits = {
    .maxPushConstantsSize = SHADER_MAX_PUSH_BYTES,
    /* Each takes two of the 65,530 mappings that Linux gives a process. */
    .maxMemoryAllocationCount = 16384,
-   .maxSamplerAllocationCount = 65536,
+   .maxSamplerAllocationCount = 32768,
    .bufferImageGranularity = 1,
 
    .maxBoundDescriptorSets = SHADER_MAX_SETS,
@@ -176,7 +176,7 @@ choose_descriptor_limits(struct tvk_properties *p)
 {
    p->maxPerSetDescriptors = 1024;
    p->maxPushDescriptors = 32;
-   p->maxUpdateAfterBindDescriptorsInAllPools = BINDLESS_DESCRIPTORS;
+   p->maxUpdateAfterBindDescriptorsInAllPools = UINT32_MAX;
    p->robustBufferAccessUpdateAfterBind = true;
    p->shaderStorageBufferArrayNonUniformIndexingNative = true;
 

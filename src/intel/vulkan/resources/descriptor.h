@@ -4,8 +4,6 @@
 #include "intel/compiler/gen_compile.h"
 #include "intel/vulkan/resources/image.h"
 
-/* The compiler addresses a set with 23 bits. */
-#define TVK_MAX_SET_DESCRIPTORS (1u << 19)
 #define TVK_MAX_INLINE_BLOCK_BYTES 4096
 
 /* What a binding table needs of a descriptor. It points to no object, because

@@ -56,13 +56,13 @@ tvk_GetDescriptorSetLayoutSupport(UNUSED VkDevice device,
          variable = binding;
    }
 
-   support->supported = blocks_fit && total <= TVK_MAX_SET_DESCRIPTORS;
+   support->supported = blocks_fit && total <= GEN_MAX_SET_DESCRIPTORS;
    if (variable_support) {
       variable_support->maxVariableDescriptorCount =
          !variable || !support->supported ? 0
          : is_inline(variable)
             ? TVK_MAX_INLINE_BLOCK_BYTES
-            : TVK_MAX_SET_DESCRIPTORS - total + variable->descriptorCount;
+            : GEN_MAX_SET_DESCRIPTORS - total + variable->descriptorCount;
    }
 }
 

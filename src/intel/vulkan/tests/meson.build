@@ -46,5 +46,6 @@ endforeach
 
 subdir('cmd')
 subdir('meta')
+subdir('resources')
 
 subdir('pipelines')
