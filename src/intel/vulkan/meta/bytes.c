@@ -22,15 +22,15 @@ struct constants {
       uint32_t parity[2];
    } from, to;
    union isl_color pattern;
-   uint32_t units[2], spread[2];
-   uint32_t width, sample_bytes;
+   uint32_t size[2], spread[2];
 };
 
 struct move {
    struct meta_place from, to;
    VkExtent3D box;
-   uint32_t unit;
-   struct constants constants; /* What only META_UNIT_SAMPLE needs is set. */
+   uint32_t unit; /* The bytes that an invocation moves in a step. */
+   bool interleaved;
+   struct constants constants; /* Only what interleaving needs is set. */
 };
 
 struct meta_place
@@ -80,11 +80,11 @@ descend(struct meta_place place, uint64_t rows)
 }
 
 struct meta_place
-meta_image_place(const struct isl_surface *surface, uint32_t index,
+meta_image_place(const struct isl_surface *surface, uint32_t mip_level,
                  VkOffset3D at)
 {
    const struct isl_format_info *format = surface->format;
-   struct isl_level level = isl_level(surface, index);
+   struct isl_level level = isl_level(surface, mip_level);
    uint32_t x = at.x / format->block_width << spread(surface, true);
    uint32_t y = at.y / format->block_height << spread(surface, false);
    uint64_t slice = (uint64_t)at.z << log2_sample_slices(surface);
@@ -121,27 +121,6 @@ meta_image_box(const struct isl_surface *surface, VkExtent3D texels)
    };
 }
 
-static bool
-has_aligned_rows(const struct meta_place *place, VkExtent3D box)
-{
-   return place->pitch % 4 == 0 || (box.height == 1 && box.depth == 1);
-}
-
-static uint32_t
-units_across(const struct move *move)
-{
-   uint32_t width = move->box.width;
-
-   switch (move->unit) {
-   case META_UNIT_WIDE: return width / WIDE_BYTES;
-   case META_UNIT_WORD: return width / 4;
-   case META_UNIT_RAGGED:
-      width += has_aligned_rows(&move->to, move->box) ? move->to.x % 4 : 3;
-      return DIV_ROUND_UP(width, 4);
-   default: return width;
-   }
-}
-
 static void
 set_side(struct side *side, struct meta_place place)
 {
@@ -157,7 +136,8 @@ dispatch(struct tvk_cmd *cmd, const struct move *move)
    struct constants constants = move->constants;
    struct meta_key key = {
       .program = META_PROGRAM_BYTES,
-      .constants = {move->unit, move->from.tiling, move->to.tiling},
+      .constants = {move->unit, move->from.tiling, move->to.tiling,
+                    move->interleaved},
    };
 
    if (!meta_bind(cmd, key))
@@ -165,14 +145,14 @@ dispatch(struct tvk_cmd *cmd, const struct move *move)
    set_side(&constants.from, move->from);
    set_side(&constants.to, move->to);
    constants.pattern = move->from.pattern;
-   constants.units[0] = units_across(move);
-   constants.units[1] = move->box.height;
-   constants.width = move->box.width;
+   constants.size[0] = move->box.width;
+   constants.size[1] = move->box.height;
    meta_bind_memory(cmd, move->from.address, move->to.address, WINDOW_BYTES);
    meta_push(cmd, &constants, sizeof(constants));
-   tvk_CmdDispatch(
-      tvk_cmd_handle(cmd), DIV_ROUND_UP(constants.units[0], META_GROUP_UNITS),
-      DIV_ROUND_UP(move->box.height, META_GROUP_HEIGHT), move->box.depth);
+   tvk_CmdDispatch(tvk_cmd_handle(cmd),
+                   DIV_ROUND_UP(move->box.width / move->unit, META_GROUP_UNITS),
+                   DIV_ROUND_UP(move->box.height, META_GROUP_HEIGHT),
+                   move->box.depth);
 }
 
 static bool
@@ -187,9 +167,6 @@ is_in_reach(const struct meta_place *place, VkExtent3D box)
 static void
 run(struct tvk_cmd *cmd, struct move move)
 {
-   if (!move.box.width || !move.box.height || !move.box.depth)
-      return;
-
    while (!is_in_reach(&move.from, move.box) ||
           !is_in_reach(&move.to, move.box)) {
       struct move first = move;
@@ -213,35 +190,66 @@ run(struct tvk_cmd *cmd, struct move move)
    dispatch(cmd, &move);
 }
 
-/* Moves the first `width` bytes of each row, and leaves the rest in `move`. */
-static void
-run_columns(struct tvk_cmd *cmd, struct move *move, uint32_t unit,
-            uint32_t width)
+/* What a unit's x must be a multiple of, or 0 if it cannot be that large. A row
+ * of a Y tile is contiguous for 16 bytes, and one of a W tile for 2.
+ */
+static uint32_t
+alignment(const struct meta_place *place, VkExtent3D box, uint32_t unit)
+{
+   bool has_rows = box.height > 1 || box.depth > 1;
+
+   switch (place->tiling) {
+   case META_PATTERN: return 1;
+   case META_TILES_Y: return unit;
+   case META_TILES_W: return unit <= 2 ? unit : 0;
+   default: return has_rows && place->pitch % MIN2(unit, 4) ? 0 : MIN2(unit, 4);
+   }
+}
+
+/* The bytes of a row before both sides are aligned for the unit. That is the
+ * whole row if they never are.
+ */
+static uint32_t
+find_head(const struct move *move, uint32_t unit)
+{
+   uint32_t from = alignment(&move->from, move->box, unit);
+   uint32_t to = alignment(&move->to, move->box, unit);
+
+   if (!from || !to || (move->from.x - move->to.x) % MIN2(from, to))
+      return move->box.width;
+
+   uint32_t head = from > to ? -move->from.x % from : -move->to.x % to;
+   return MIN2(head, move->box.width);
+}
+
+/* Returns the first `width` bytes of each row, and leaves the rest. */
+static struct move
+take_columns(struct move *move, uint32_t width)
 {
    struct move part = *move;
 
-   part.unit = unit;
    part.box.width = width;
-   run(cmd, part);
    move->from.x += width;
    move->to.x += width;
    move->box.width -= width;
+   return part;
 }
 
-static bool
-has_aligned_words(const struct meta_place *place, VkExtent3D box)
+/* Moves what it can in that unit, and the edges in smaller ones. */
+static void
+run_columns(struct tvk_cmd *cmd, struct move move, uint32_t unit)
 {
-   return place->x % 4 == 0 && has_aligned_rows(place, box);
-}
+   uint32_t smaller = MIN2(unit / 2, 4), head = find_head(&move, unit);
+   uint32_t body = (move.box.width - head) & -unit;
 
-/* A row of a Y tile is contiguous for 16 bytes, and one of a W tile for 2. */
-static bool
-can_be_wide(const struct meta_place *from, const struct meta_place *to)
-{
-   if (from->tiling == META_TILES_W || to->tiling == META_TILES_W)
-      return false;
-   return from->tiling != META_TILES_Y || to->tiling != META_TILES_Y ||
-          from->x % WIDE_BYTES == to->x % WIDE_BYTES;
+   if (body) {
+      if (head)
+         run_columns(cmd, take_columns(&move, head), smaller);
+      move.unit = unit;
+      run(cmd, take_columns(&move, body));
+   }
+   if (move.box.width)
+      run_columns(cmd, move, smaller);
 }
 
 /* A square of 8 by 8 bytes in a W tile is 16 by 4 of them in a Y tile. */
@@ -269,41 +277,22 @@ meta_move_box(struct tvk_cmd *cmd, struct meta_place from, struct meta_place to,
 
    if (from.tiling == META_PATTERN && to.tiling == META_TILES_W)
       fill_stencil_as_y(&m);
-   if (!has_aligned_words(&m.from, box) || !has_aligned_words(&m.to, box)) {
-      run_columns(cmd, &m, META_UNIT_RAGGED, m.box.width);
-      return;
-   }
-
-   uint32_t x = m.to.tiling == META_TILES_Y ? m.to.x : m.from.x;
-   uint32_t head = -x % WIDE_BYTES;
-   if (can_be_wide(&m.from, &m.to) && m.box.width >= head + WIDE_BYTES) {
-      run_columns(cmd, &m, META_UNIT_WORD, head);
-      run_columns(cmd, &m, META_UNIT_WIDE, m.box.width & -WIDE_BYTES);
-   }
-   run_columns(cmd, &m, META_UNIT_WORD, m.box.width & -4);
-   run_columns(cmd, &m, META_UNIT_RAGGED, m.box.width);
+   if (box.width && box.height && box.depth)
+      run_columns(cmd, m, WIDE_BYTES);
 }
 
-/* The range is folded into rows as wide as a workgroup. */
+/* The range is folded into rows that take a workgroup each. */
 void
 meta_move_range(struct tvk_cmd *cmd, struct meta_place from, uint64_t to,
                 uint64_t size)
 {
-   uint32_t head = MIN2(-to % 4, size);
-   const VkExtent3D parts[] = {
-      {head, 1, 1},
-      {RANGE_ROW_BYTES, (size - head) / RANGE_ROW_BYTES, 1},
-      {(size - head) % RANGE_ROW_BYTES, 1, 1},
-   };
    struct meta_place target = meta_linear(to);
+   uint32_t rows = size / RANGE_ROW_BYTES;
 
    from.pitch = target.pitch = RANGE_ROW_BYTES;
-   for (unsigned i = 0; i < ARRAY_SIZE(parts); i++) {
-      uint64_t bytes = (uint64_t)parts[i].width * parts[i].height;
-      meta_move_box(cmd, from, target, parts[i]);
-      from.address += bytes;
-      target.address += bytes;
-   }
+   meta_move_box(cmd, from, target, (VkExtent3D){RANGE_ROW_BYTES, rows, 1});
+   meta_move_box(cmd, descend(from, rows), descend(target, rows),
+                 (VkExtent3D){size % RANGE_ROW_BYTES, 1, 1});
 }
 
 static struct meta_place
@@ -327,10 +316,10 @@ meta_move_samples(struct tvk_cmd *cmd, const struct isl_surface *from,
                   VkOffset3D to_at, VkExtent3D pixels)
 {
    struct move move = {
-      .box = pixels,
-      .unit = META_UNIT_SAMPLE,
+      .box = {pixels.width * to->format->bytes, pixels.height, pixels.depth},
+      .unit = to->format->bytes,
+      .interleaved = true,
       .constants.spread = {spread(to, true), spread(to, false)},
-      .constants.sample_bytes = to->format->bytes,
    };
 
    for (unsigned sample = 0; sample < 1u << to->log2_samples; sample++) {

@@ -29,7 +29,7 @@ struct meta_place meta_pattern(const void *element, unsigned size);
  * of their own follow each other there.
  */
 struct meta_place meta_image_place(const struct isl_surface *surface,
-                                   uint32_t level, VkOffset3D at);
+                                   uint32_t mip_level, VkOffset3D at);
 
 /* The box of bytes that those texels take, rounded up to whole blocks, and to
  * whole squares of interleaved samples.

@@ -44,7 +44,6 @@ tvk_CmdClearAttachments(VkCommandBuffer handle, uint32_t count,
       .key.program = META_PROGRAM_CLEAR,
       .key.samples = rendering->samples,
       .key.view_mask = rendering->formats.view_mask,
-      .key.multiview = rendering->formats.view_mask != 0,
    };
    struct tvk_bound saved;
 
@@ -53,6 +52,7 @@ tvk_CmdClearAttachments(VkCommandBuffer handle, uint32_t count,
    if (!rendering->samples || (!clear.key.color_targets && !clear.key.aspects))
       return;
    clear.key.constants[0] = clear.key.color_targets;
+   clear.key.constants[3] = clear.key.view_mask != 0;
 
    tvk_cmd_save(cmd, &saved);
    cmd->bound.conditional = saved.conditional;

@@ -8,7 +8,6 @@
 #include "intel/vulkan/meta/resolve_frag.h"
 
 #define PUSH_BYTES 128
-#define CONSTANT_COUNT 4
 #define VERTEX_MODULE (META_PROGRAM_RESOLVE + 1)
 
 static const struct {
@@ -242,10 +241,11 @@ make_graphics(VkDevice device, const struct tvk_meta *meta,
 static VkResult
 make_pipeline(VkDevice device, struct tvk_meta *meta, struct variant *variant)
 {
-   static const VkSpecializationMapEntry entries[CONSTANT_COUNT] = {
+   static const VkSpecializationMapEntry entries[META_CONSTANTS] = {
       {0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}};
-   const VkSpecializationInfo constants = {CONSTANT_COUNT, entries,
-                                           4 * CONSTANT_COUNT, &variant->key};
+   const VkSpecializationInfo constants = {META_CONSTANTS, entries,
+                                           sizeof(variant->key.constants),
+                                           variant->key.constants};
    enum meta_program program = variant->key.program;
    bool computes = program == META_PROGRAM_BYTES;
 

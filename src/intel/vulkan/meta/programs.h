@@ -4,6 +4,8 @@
 #include "intel/vulkan/meta/meta.h"
 #include "intel/vulkan/meta/shaders/constants.h"
 
+#define META_CONSTANTS 4
+
 enum meta_program {
    META_PROGRAM_BYTES,
    META_PROGRAM_CLEAR,
@@ -12,8 +14,7 @@ enum meta_program {
 };
 
 struct meta_key {
-   uint32_t constants[3]; /* By their ids in the shader. */
-   uint32_t multiview;    /* The vertex shader's constant. */
+   uint32_t constants[META_CONSTANTS]; /* By their ids in the shaders. */
    enum meta_program program;
 
    /* What a graphics program draws to. */

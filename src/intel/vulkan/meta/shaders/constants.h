@@ -14,14 +14,6 @@
 #define META_GROUP_HEIGHT 4
 #define META_GROUP_UNITS 64
 
-/* What one invocation moves in a step. */
-#define META_UNIT_WIDE 0 /* 16 bytes. */
-#define META_UNIT_WORD 1 /* 4 bytes. */
-#define META_UNIT_RAGGED                                                       \
-   2                       /* The bytes of the box in one word of the target.  \
-                            */
-#define META_UNIT_SAMPLE 3 /* One interleaved sample. */
-
 /* How bytes lie in memory. */
 #define META_LINEAR 0
 #define META_TILES_Y 1

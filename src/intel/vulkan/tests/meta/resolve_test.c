@@ -166,10 +166,11 @@ resolve_model(const struct model_image *from, struct model_box source,
          most = MAX2(most, value);
       }
       *model_block(to, target, n) =
-         mode == VK_RESOLVE_MODE_AVERAGE_BIT ? sum / from->info.samples
-         : mode == VK_RESOLVE_MODE_MIN_BIT   ? least
-         : mode == VK_RESOLVE_MODE_MAX_BIT   ? most
-                                             : pixel[0];
+         mode == VK_RESOLVE_MODE_AVERAGE_BIT
+            ? sum >> __builtin_ctz(from->info.samples)
+         : mode == VK_RESOLVE_MODE_MIN_BIT ? least
+         : mode == VK_RESOLVE_MODE_MAX_BIT ? most
+                                           : pixel[0];
    }
 }
 

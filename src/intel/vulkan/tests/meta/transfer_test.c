@@ -44,6 +44,27 @@ writes_buffers(void **state)
    }
 }
 
+/* The regions share words but no bytes, so they need no barrier. */
+static void
+copies_neighbouring_bytes(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const VkBufferCopy regions[] = {
+      {0, 10, 10}, {22, 20, 1}, {24, 21, 1}, {23, 25, 1}};
+   VkBuffer buffer;
+   uint8_t expected[32];
+   const uint8_t *bytes = model_buffer(rig, sizeof(expected), &buffer);
+
+   memcpy(expected, bytes, sizeof(expected));
+   for (unsigned i = 0; i < ARRAY_SIZE(regions); i++) {
+      memcpy(expected + regions[i].dstOffset, bytes + regions[i].srcOffset,
+             regions[i].size);
+   }
+   vkCmdCopyBuffer(rig->commands, buffer, buffer, ARRAY_SIZE(regions), regions);
+   model_flush(rig);
+   assert_memory_equal(bytes, expected, sizeof(expected));
+}
+
 /* A clear value and its bytes. */
 struct clear_case {
    struct model_format format;
@@ -463,6 +484,7 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(writes_buffers),
+      cmocka_unit_test(copies_neighbouring_bytes),
       cmocka_unit_test(copies_images),
       cmocka_unit_test(copies_compressed_blocks),
       cmocka_unit_test(copies_distant_rows),
