@@ -94,6 +94,9 @@ struct eu_op {
    const char *illegal, *unmodelled;
    uint8_t operation; /* enum eu_operation */
    bool is_plain;     /* Whole rows of packed dwords, or scalars. */
+   bool is_join;      /* Channels may be waiting for it. */
+   /* If it starts a run for native.c: how long, and where its code is. */
+   uint32_t run_length, run_offset;
    struct eu_access output, inputs[EU_MAX_SOURCES];
    struct eu_operand dst, src[EU_MAX_SOURCES];
 };
@@ -101,6 +104,9 @@ struct eu_op {
 struct sim_kernel {
    const struct gen_device *device;
    uint32_t count;
+   bool is_proven; /* No path has a scoreboard hazard. */
+   uint8_t *runs;  /* Host code, or NULL. */
+   size_t runs_size;
    struct eu_op ops[];
 };
 
@@ -171,8 +177,9 @@ struct eu_thread {
    uint32_t next;          /* The index of the one after it. */
    enum eu_status status;
    uint64_t instructions;
-   eu_routine *const *routines;    /* By enum eu_operation, or NULL. */
-   bool interlocked;               /* The device has no software scoreboard. */
+   eu_routine *const *routines; /* By enum eu_operation, or NULL. */
+   bool interlocked;            /* There are no hazards to look for. */
+   bool runs_natively;
    struct eu_unmatched *unmatched; /* Shared with its fused partner, if any. */
    bool is_second;                 /* Of that pair. */
 
@@ -197,6 +204,10 @@ struct eu_thread {
    bool released;  /* The gateway has answered. */
 
    struct eu_scoreboard scoreboard;
+
+   /* For native.c: the last execution mask it saw, with a dword for each bit.
+    */
+   uint32_t expanded_active, active_lanes[EU_CHANNELS];
 
    /* One slot for each word, because an element has more bits than its type. */
    uint64_t acc[EU_ACCUMULATOR_BYTES / 2], acc_poison[EU_ACCUMULATOR_BYTES / 2];
@@ -237,6 +248,11 @@ _Noreturn void eu_raise(const struct eu_thread *t, enum error_kind kind,
 #define eu_unmodelled(t, format, ...)                                          \
    eu_raise(t, ERROR_UNSUPPORTED, format " is not modelled", ##__VA_ARGS__)
 
+bool eu_host_has_avx2(void);
+
+/* proof.c */
+bool eu_prove_scoreboard(const struct sim_kernel *kernel);
+
 /* flow.c */
 void eu_branch(struct eu_thread *t);
 void eu_wake_channels(struct eu_thread *t, uint32_t index);
@@ -244,6 +260,9 @@ void eu_wake_channels(struct eu_thread *t, uint32_t index);
 /* alu.c and send.c. `enable` has not met the predicate yet. */
 void eu_compute(struct eu_thread *t, uint32_t enable, struct eu_mask predicate);
 void eu_send(struct eu_thread *t, uint32_t enable, struct eu_mask predicate);
+
+/* Only the scoreboard's part of a send. Its lengths must not be in a0. */
+void eu_issue_known_send(struct eu_thread *t);
 
 /* plan.c. Also fills in the op's output and inputs. */
 enum eu_operation eu_plan(struct eu_op *op);

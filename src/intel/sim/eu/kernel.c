@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "intel/sim/eu/eu.h"
+#include "intel/sim/eu/native.h"
 
 #define MAX_KERNEL_BYTES (64u << 20)
 
@@ -398,16 +399,22 @@ sim_kernel_create(const struct gen_device *device, const void *code,
       return NULL;
    }
 
-   kernel->device = device;
-   kernel->count = 0;
-   if (decode_all(kernel, code, size, error))
-      return kernel;
-   free(kernel);
-   return NULL;
+   *kernel = (struct sim_kernel){.device = device};
+   if (!decode_all(kernel, code, size, error)) {
+      free(kernel);
+      return NULL;
+   }
+   kernel->is_proven =
+      device->has_software_scoreboard && eu_prove_scoreboard(kernel);
+   if (kernel->is_proven || !device->has_software_scoreboard)
+      eu_translate_runs(kernel);
+   return kernel;
 }
 
 void
 sim_kernel_destroy(struct sim_kernel *kernel)
 {
+   if (kernel)
+      eu_free_runs(kernel);
    free(kernel);
 }

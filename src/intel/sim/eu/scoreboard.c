@@ -169,3 +169,29 @@ eu_scoreboard_hold(struct eu_thread *t, struct eu_footprint src0,
    own_token(t, src1)->src[1] = src1;
    t->scoreboard.reading |= 1u << t->op->inst.swsb.token;
 }
+
+void
+eu_scoreboard_use_operands(struct eu_thread *t)
+{
+   const struct eu_op *op = t->op;
+
+   for (unsigned s = 0; s < op->num_srcs; s++)
+      eu_scoreboard_read(t, op->src[s].footprint);
+   eu_scoreboard_write(t, op->dst.footprint);
+   if (!op->in_order)
+      eu_scoreboard_hold(t, op->src[0].footprint, op->src[1].footprint);
+}
+
+void
+eu_scoreboard_sync(struct eu_thread *t)
+{
+   const struct gen_inst *inst = &t->op->inst;
+   const struct gen_operand *list = &inst->src[0];
+
+   if (inst->opcode == GEN_OP_SYNC &&
+       (inst->function == GEN_SYNC_ALLRD || inst->function == GEN_SYNC_ALLWR)) {
+      eu_scoreboard_wait_tokens(
+         t, list->file == GEN_FILE_IMM ? list->imm : UINT16_MAX,
+         inst->function == GEN_SYNC_ALLWR);
+   }
+}

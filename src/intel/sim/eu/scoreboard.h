@@ -16,6 +16,12 @@ void eu_scoreboard_check_write(struct eu_thread *t,
 bool eu_scoreboard_is_busy(const struct eu_thread *t,
                            struct eu_footprint footprint);
 
+/* All the reads and the write of arithmetic with direct operands. */
+void eu_scoreboard_use_operands(struct eu_thread *t);
+
+/* The waits of a sync that names several tokens. */
+void eu_scoreboard_sync(struct eu_thread *t);
+
 /* Follows the write, since a message may return into its own payload. */
 void eu_scoreboard_hold(struct eu_thread *t, struct eu_footprint src0,
                         struct eu_footprint src1);

@@ -186,6 +186,27 @@ gather_registers(struct message *m)
       eu_scoreboard_hold(t, first, second);
 }
 
+void
+eu_issue_known_send(struct eu_thread *t)
+{
+   const struct gen_inst *inst = &t->op->inst;
+   if (inst->send.desc_in_a0 || inst->send.ex_desc_in_a0)
+      eu_fault(t, "its lengths are not known yet");
+
+   struct eu_footprint first =
+      register_range(t, &inst->src[0], sim_field(inst->send.desc, 28, 25));
+   struct eu_footprint second =
+      register_range(t, &inst->src[1], sim_field(inst->send.ex_desc, 10, 6));
+   unsigned reply =
+      gen_is_null(&inst->dst) ? 0 : sim_field(inst->send.desc, 24, 20);
+
+   eu_scoreboard_read(t, first);
+   eu_scoreboard_read(t, second);
+   eu_scoreboard_write(t, register_range(t, &inst->dst, reply));
+   if (!inst->send.eot)
+      eu_scoreboard_hold(t, first, second);
+}
+
 static void
 deliver(struct message *m, enum gen_sfid unit)
 {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "intel/sim/eu/native.h"
 #include "intel/sim/eu/scoreboard.h"
 
 #define MIN_SCRATCH_BYTES 1024u
@@ -33,12 +34,21 @@ eu_raise(const struct eu_thread *t, enum error_kind kind, const char *format,
                cause, t->op->offset, text);
 }
 
+bool
+eu_host_has_avx2(void)
+{
+#ifdef __x86_64__
+   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#else
+   return false;
+#endif
+}
+
 static eu_routine *const *
 choose_routines(enum sim_interpreter interpreter)
 {
 #ifdef __x86_64__
-   if (interpreter == SIM_FASTEST && __builtin_cpu_supports("avx2") &&
-       __builtin_cpu_supports("fma"))
+   if (interpreter == SIM_FASTEST && eu_host_has_avx2())
       return eu_avx2_routines;
 #endif
    return interpreter == SIM_REFERENCE ? NULL : eu_portable_routines;
@@ -62,7 +72,14 @@ eu_thread_alloc(struct sim *sim, const struct sim_kernel *kernel,
    char *bytes = arena_bytes(&sim->run, sizeof(struct eu_thread) + alignment);
    struct eu_thread *t = (void *)(bytes + -(uintptr_t)bytes % alignment);
    t->routines = choose_routines(sim->options.interpreter);
-   t->interlocked = !sim->device->has_software_scoreboard;
+   t->interlocked = !sim->device->has_software_scoreboard ||
+                    (kernel->is_proven && !sim->options.cautious &&
+                     sim->options.interpreter == SIM_FASTEST);
+   t->runs_natively = kernel->runs && t->interlocked &&
+                      !sim->options.perturb_math &&
+                      sim->options.interpreter == SIM_FASTEST;
+   t->expanded_active = 0;
+   memset(t->active_lanes, 0, sizeof(t->active_lanes));
    t->unmatched = NULL;
    t->sim = sim;
    t->kernel = kernel;
@@ -221,7 +238,6 @@ static void
 synchronise(struct eu_thread *t)
 {
    const struct gen_inst *inst = &t->op->inst;
-   const struct gen_operand *list = &inst->src[0];
 
    if (inst->opcode == GEN_OP_NOP)
       return;
@@ -229,11 +245,7 @@ synchronise(struct eu_thread *t)
    switch (inst->opcode == GEN_OP_WAIT ? GEN_SYNC_BAR : inst->function) {
    case GEN_SYNC_NOP: break;
    case GEN_SYNC_ALLRD:
-   case GEN_SYNC_ALLWR:
-      eu_scoreboard_wait_tokens(
-         t, list->file == GEN_FILE_IMM ? list->imm : UINT16_MAX,
-         inst->function == GEN_SYNC_ALLWR);
-      break;
+   case GEN_SYNC_ALLWR: eu_scoreboard_sync(t); break;
    case GEN_SYNC_BAR: wait_for_barrier(t); break;
    default: eu_unmodelled(t, "this kind of sync");
    }
@@ -313,22 +325,42 @@ execute_planned(struct eu_thread *t)
    return true;
 }
 
-static void
-step(struct eu_thread *t)
+static bool
+has_default_floats(const struct eu_thread *t)
+{
+   uint32_t modes = 1u << CR0_ALTERNATE_FLOATS | 3u << CR0_ROUNDING |
+                    1u << CR0_FLOAT_DENORMALS;
+   return !(t->poison[EU_CONTROL / 4] | (t->regs[EU_CONTROL / 4] & modes));
+}
+
+/* Returns how many instructions it ran, from 1 to `most`. */
+static uint32_t
+step(struct eu_thread *t, uint64_t most)
 {
    if (unlikely(t->next >= t->kernel->count))
       eu_fault(t, "the thread runs past the end of the kernel");
    if (unlikely(t->next >= t->first_park))
       eu_wake_channels(t, t->next);
 
-   const struct eu_op *op = t->op = &t->kernel->ops[t->next++];
+   const struct eu_op *op = t->op = &t->kernel->ops[t->next];
+   uint32_t ran = 0;
+   if (op->run_length && op->run_length <= most && t->runs_natively &&
+       has_default_floats(t))
+      ran = eu_run_native(t, op);
+   t->next += MAX2(ran, 1);
+   if (ran) {
+      t->op += ran - 1;
+      return ran;
+   }
+
    if (likely(op->operation && t->routines) && execute_planned(t))
-      return;
+      return 1;
    if (unlikely(op->illegal))
       eu_fault(t, "illegal instruction: %s", op->illegal);
    if (unlikely(op->unmodelled))
       eu_unmodelled(t, "%s", op->unmodelled);
    execute(t);
+   return 1;
 }
 
 void
@@ -337,8 +369,8 @@ eu_run(struct eu_thread *t, uint64_t slice)
    uint64_t limit = t->sim->options.instruction_limit;
    uint64_t budget = MIN2(slice, limit - t->instructions), done = 0;
 
-   for (; done < budget && t->status == EU_RUNNING; done++)
-      step(t);
+   while (done < budget && t->status == EU_RUNNING)
+      done += step(t, budget - done);
 
    t->instructions += done;
    t->sim->stats.instructions += done;

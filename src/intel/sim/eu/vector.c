@@ -359,18 +359,6 @@ set_flags(struct eu_thread *t, const row *results, unsigned rows,
    eu_write_flags(t, enable, (struct eu_mask){flags, 0});
 }
 
-static void
-use_scoreboard(struct eu_thread *t)
-{
-   const struct eu_op *op = t->op;
-
-   for (unsigned s = 0; s < op->num_srcs; s++)
-      eu_scoreboard_read(t, op->src[s].footprint);
-   eu_scoreboard_write(t, op->dst.footprint);
-   if (!op->in_order)
-      eu_scoreboard_hold(t, op->src[0].footprint, op->src[1].footprint);
-}
-
 ROW_INLINE bool
 run(enum eu_operation operation, unsigned sources, bool plain,
     struct eu_thread *t, uint32_t enable, uint32_t predicate)
@@ -406,7 +394,7 @@ run(enum eu_operation operation, unsigned sources, bool plain,
    }
 
    if (!t->interlocked)
-      use_scoreboard(t);
+      eu_scoreboard_use_operands(t);
    if (plain && enable == bit_mask(rows * EU_ROW_LANES)) {
       for (unsigned r = 0; r < rows; r++) {
          unsigned dword = op->output.base / 4 + r * EU_ROW_LANES;

@@ -8,6 +8,8 @@
 #include "intel/sim/tests/check.h"
 
 #define INSTRUCTIONS 60000
+#define RUNS 1500
+#define RUN_LENGTH 12
 #define FIRST_GRF 8
 #define GRFS 16
 #define PICK(random, array) ((array)[below(random, ARRAY_SIZE(array))])
@@ -172,7 +174,7 @@ run_once(struct sim *sim, const struct sim_kernel *kernel,
    struct eu_thread *t = eu_thread_alloc(sim, kernel, 0);
    eu_thread_start(t, UINT32_MAX, UINT32_MAX, false);
    fill_registers(random, t);
-   eu_run(t, 1);
+   eu_run(t, kernel->count);
    return t;
 }
 
@@ -243,11 +245,73 @@ test_routines_match_the_general_code(UNUSED void **state)
    }
 }
 
+static bool
+is_translated(const struct gen_device *device, const uint8_t *code)
+{
+   struct error error;
+   struct sim_kernel *kernel =
+      sim_kernel_create(device, code, GEN_INST_BYTES, &error);
+
+   assert_no_error(kernel, error);
+   bool translated = kernel->ops->run_length;
+   sim_kernel_destroy(kernel);
+   return translated;
+}
+
+static struct sim_kernel *
+random_run(unsigned short random[3], const struct gen_device *device)
+{
+   uint8_t code[RUN_LENGTH][GEN_INST_BYTES];
+   struct error error;
+
+   for (unsigned i = 0; i < RUN_LENGTH;) {
+      struct gen_inst inst = random_instruction(random, device);
+      if (device->has_software_scoreboard)
+         inst.swsb = (struct gen_swsb){.distance = 1};
+      if (gen_validate_inst(device, &inst) || inst.opcode == GEN_OP_MATH)
+         continue;
+      gen_encode(device, &inst, code[i]);
+      i += is_translated(device, code[i]);
+   }
+
+   struct sim_kernel *kernel =
+      sim_kernel_create(device, code, sizeof(code), &error);
+   assert_no_error(kernel, error);
+   assert_int_equal(kernel->ops->run_length, RUN_LENGTH);
+   return kernel;
+}
+
+/* Within a run, host code leaves out checks that earlier ones made needless. */
+static void
+test_translated_runs_match_the_general_code(UNUSED void **state)
+{
+   const struct gen_device *devices[] = {&gen_device_skl, &gen_device_tgl};
+   unsigned short random[3] = {1};
+
+   if (!eu_host_has_avx2())
+      skip();
+   for (unsigned d = 0; d < ARRAY_SIZE(devices); d++) {
+      struct sim *fastest = sim_create(devices[d], &(struct sim_options){0});
+      struct sim *reference = sim_create(
+         devices[d], &(struct sim_options){.interpreter = SIM_REFERENCE});
+
+      for (unsigned i = 0; i < RUNS; i++) {
+         struct sim_kernel *kernel = random_run(random, devices[d]);
+         assert_same(run_once(fastest, kernel, random),
+                     run_once(reference, kernel, random), kernel);
+         sim_kernel_destroy(kernel);
+      }
+      sim_destroy(fastest);
+      sim_destroy(reference);
+   }
+}
+
 int
 main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_routines_match_the_general_code),
+      cmocka_unit_test(test_translated_runs_match_the_general_code),
    };
    cmocka_set_message_output(CM_OUTPUT_TAP);
    return cmocka_run_group_tests(tests, NULL, NULL) != 0;

@@ -1,0 +1,148 @@
+/* Proves once, for every path through a kernel, what the scoreboard would check
+ * in each thread.
+ *
+ * What is still running depends only on the path taken, so the scoreboard
+ * itself is walked along each branch until its state repeats. Every instruction
+ * is taken to have channels, which can only add hazards. A kernel that fails,
+ * or has too many states, is simply checked as it runs.
+ */
+#include "intel/sim/eu/scoreboard.h"
+
+#define STEPS_PER_INSTRUCTION 24
+#define SEEN_PER_INSTRUCTION 2
+
+struct path {
+   uint32_t next;
+   struct eu_scoreboard scoreboard;
+};
+
+struct prover {
+   struct eu_thread *thread;
+   VEC(struct path) paths;
+   uint64_t *seen; /* Digests of states, in an open table. */
+   uint32_t seen_mask, seen_count;
+   uint64_t steps_left;
+};
+
+static uint64_t
+mix(uint64_t digest, uint64_t value)
+{
+   digest = (digest ^ value) * 0x9e3779b97f4a7c15u;
+   return digest ^ digest >> 29;
+}
+
+static uint64_t
+digest_state(const struct eu_scoreboard *sb, uint32_t next)
+{
+   uint64_t digest = mix(mix(1, next), sb->after_control);
+
+   digest = mix(digest, (uint32_t)sb->writing << 16 | sb->reading);
+   for (uint64_t i = sb->retired; i < sb->issued; i++)
+      digest = mix(digest, (uintptr_t)sb->pipeline[i % EU_PIPELINE_SLOTS].op);
+   foreach_bit(token, sb->writing | sb->reading)
+      digest = mix(digest, (uintptr_t)sb->tokens[token].op);
+   return digest | 1;
+}
+
+static void
+follow(struct prover *p, uint32_t next)
+{
+   struct eu_thread *t = p->thread;
+   uint64_t digest = digest_state(&t->scoreboard, next);
+   uint32_t slot = digest >> 32 & p->seen_mask;
+
+   for (; p->seen[slot]; slot = (slot + 1) & p->seen_mask) {
+      if (p->seen[slot] == digest)
+         return;
+   }
+   if (++p->seen_count > p->seen_mask / 2)
+      eu_fault(t, "too many states");
+   p->seen[slot] = digest;
+   vec_push(&t->sim->run, &p->paths, {next, t->scoreboard});
+}
+
+static void
+follow_branch(struct prover *p, const struct eu_op *op, uint32_t next)
+{
+   unsigned flags = gen_opcode_infos[op->inst.opcode].flags;
+
+   follow(p, next);
+   if (flags & GEN_OPF_JIP)
+      follow(p, op->jip);
+   if (op->inst.opcode == GEN_OP_GOTO)
+      follow(p, op->uip);
+}
+
+static void
+issue_alu(struct eu_thread *t)
+{
+   const struct eu_op *op = t->op;
+   bool is_indirect = op->dst.kind == EU_INDIRECT;
+
+   for (unsigned s = 0; s < op->num_srcs; s++)
+      is_indirect |= op->src[s].kind == EU_INDIRECT;
+   if (is_indirect)
+      eu_fault(t, "its registers are not known yet");
+   eu_scoreboard_use_operands(t);
+}
+
+static void
+walk(struct prover *p)
+{
+   struct eu_thread *t = p->thread;
+
+   while (t->next < t->kernel->count) {
+      const struct eu_op *op = t->op = &t->kernel->ops[t->next++];
+      if (!p->steps_left-- || op->illegal || op->unmodelled)
+         eu_fault(t, "it cannot be followed");
+
+      eu_scoreboard_wait(t, true);
+      if (op->unit == EU_UNIT_ALU)
+         issue_alu(t);
+      else if (op->unit == EU_UNIT_SEND)
+         eu_issue_known_send(t);
+      else if (op->unit == EU_UNIT_SYNC)
+         eu_scoreboard_sync(t);
+      eu_scoreboard_issue(t);
+
+      if (op->unit == EU_UNIT_FLOW)
+         follow_branch(p, op, t->next);
+      if (op->unit == EU_UNIT_FLOW ||
+          (op->unit == EU_UNIT_SEND && op->inst.send.eot))
+         return;
+   }
+}
+
+static bool
+walk_all_paths(struct eu_thread *t)
+{
+   struct error ignored;
+   SIM_CATCH(t->sim, &ignored);
+
+   uint32_t slots = 1u << last_bit(2 * SEEN_PER_INSTRUCTION * t->kernel->count);
+   struct prover p = {
+      .thread = t,
+      .seen = arena_zalloc(&t->sim->run, uint64_t, slots),
+      .seen_mask = slots - 1,
+      .steps_left = (uint64_t)STEPS_PER_INSTRUCTION * t->kernel->count,
+   };
+
+   for (walk(&p); p.paths.count; walk(&p)) {
+      const struct path *path = &vec_pop(&p.paths);
+      t->next = path->next;
+      t->scoreboard = path->scoreboard;
+   }
+   return true;
+}
+
+bool
+eu_prove_scoreboard(const struct sim_kernel *kernel)
+{
+   struct sim sim = {.device = kernel->device};
+   struct eu_thread thread = {.sim = &sim, .kernel = kernel};
+
+   arena_init(&sim.run, &sim.exit);
+   bool proven = walk_all_paths(&thread);
+   arena_finish(&sim.run);
+   return proven;
+}
