@@ -88,7 +88,8 @@ settle_workgroup_size(struct vtn_builder *b, const uint32_t *entry,
 }
 
 /* Some variables count although no function names them: an output that has an
- * initialiser or may be captured, and one whose address initialises another.
+ * initialiser or may be captured, a workgroup block that zeroes those that it
+ * overlaps, and one whose address initialises another.
  */
 static void
 use_initialized(struct vtn_builder *b, const struct spirv_entry_point *entry,
@@ -105,6 +106,9 @@ use_initialized(struct vtn_builder *b, const struct spirv_entry_point *entry,
       if (variable[3] == SpvStorageClassOutput &&
           (spirv_length(variable) > 4 || b->has_feedback))
          vtn_usage(b, w[i])->is_used = true;
+      if (variable[3] == SpvStorageClassWorkgroup && spirv_length(variable) > 4)
+         vtn_usage(b, w[i])->is_used |=
+            vtn_value(b, variable[1])->type->element->is_block;
    }
    vec_foreach(&globals->variables, each) {
       if (spirv_length(*each) > 4 && vtn_usage(b, (*each)[2])->is_used)

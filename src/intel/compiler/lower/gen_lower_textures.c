@@ -167,6 +167,17 @@ lower_size(nir_builder *b, struct texture *t, unsigned count, bool is_storage)
    return nir_vec(b, count, sizes, count);
 }
 
+/* Gen9 gives a null surface a width of 0, but any number of levels. */
+static nir_ref
+count_levels_unless_null(nir_builder *b, const struct texture *t)
+{
+   struct texture size_query = query(t, NIR_TEXOP_SIZE);
+   nir_ref size = build(b, &size_query, 4), zero = nir_imm_int(b, 0);
+
+   return nir_bcsel(b, nir_ine(b, nir_extract(b, size, 0), zero),
+                    nir_extract(b, size, 3), zero);
+}
+
 static bool
 is_storage_image(const nir_shader *nir, nir_ref descriptor)
 {
@@ -203,12 +214,13 @@ gen_lower_textures(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
    if (instr->op != nir_op_tex)
       return NIR_UNCHANGED;
 
+   struct gen_lowering *l = data;
    const nir_ref *descriptors = nir_srcs(b->from, instr);
    struct texture t = {.op = nir_index_texop(instr),
                        .dim = nir_index_dim(instr)};
    t.indices = instr->value ^ nir_pack_texop(t.op);
    memcpy(t.srcs, srcs, sizeof(t.srcs));
-   lower_descriptors(b, data, &t, descriptors);
+   lower_descriptors(b, l, &t, descriptors);
 
    switch (t.op) {
    case NIR_TEXOP_SIZE:
@@ -218,6 +230,9 @@ gen_lower_textures(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
    case NIR_TEXOP_FETCH:
    case NIR_TEXOP_FETCH_MS: add_offsets_to_coordinates(b, &t); break;
    case NIR_TEXOP_LEVELS:
+      if (l->request->device->ver == 9)
+         return count_levels_unless_null(b, &t);
+      break;
    case NIR_TEXOP_SAMPLES: break;
    default:
       lower_lod(b, &t);
