@@ -3,6 +3,12 @@ tvk_incomplete = true
 
 dep_vulkan = dependency('vulkan')
 
+# Takes one more argument: the name of the array.
+glsl_to_header = [
+  find_program('glslangValidator'),
+  ['--quiet', '--target-env', 'vulkan1.2', '-o', '@OUTPUT@', '@INPUT@', '--vn'],
+]
+
 tvk_sources = []
 tvk_deps = [
   idep_gen_compiler,

@@ -2,11 +2,7 @@ foreach file : ['blit.frag', 'bytes.comp', 'clear.frag', 'rectangle.vert', 'reso
   tvk_sources += custom_target(
     input: 'shaders' / file,
     output: file.underscorify() + '.h',
-    command: [
-      find_program('glslangValidator'),
-      ['--quiet', '--target-env', 'vulkan1.2', '--vn', file.underscorify()],
-      ['-o', '@OUTPUT@', '@INPUT@'],
-    ],
+    command: [glsl_to_header, file.underscorify()],
     depend_files: files('shaders/constants.h', 'shaders/texel.glsl'),
   )
 endforeach
