@@ -29,6 +29,7 @@
 #define KEY_DIGITS 32
 #define NAME_SIZE (KEY_DIGITS + sizeof(ENTRY_SUFFIX))
 
+#define BAD_SIZE "TARN_CACHE_SIZE must be a number followed by K, M or G"
 #define DEFAULT_LIMIT (64 * TVK_MIB)
 #define MAX_BINARY_BYTES (64 * TVK_MIB)
 #define DISK_BLOCK 4096
@@ -121,10 +122,9 @@ tvk_disk_cache_open(struct tvk_device *device, struct tvk_disk_cache **cache)
    if (!choose_path(path))
       return VK_SUCCESS;
    if (size && size[0] && !parse_size(size, &limit)) {
-      return tvk_error(device, VK_ERROR_INITIALIZATION_FAILED,
-                       "TARN_CACHE_SIZE is \"%.40s\", and must be a number "
-                       "followed by K, M or G",
-                       size);
+      /* The user set the variable, so the user hears of it. */
+      fputs("tarn: " BAD_SIZE "\n", stderr);
+      return tvk_error(device, VK_ERROR_INITIALIZATION_FAILED, BAD_SIZE);
    }
 
    int folder = open_folder(path);

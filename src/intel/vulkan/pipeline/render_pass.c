@@ -5,8 +5,8 @@
 
 enum role {
    ROLE_TARGET,
-   ROLE_INPUT,
-   ROLE_RESOLVE
+   ROLE_OTHER,
+   ROLE_OTHER
 };
 
 /* An array of either version of VkAttachmentReference. */
@@ -99,12 +99,12 @@ add_subpass(struct tvk_render_pass *pass, struct tvk_subpass *subpass,
    subpass->view_mask = from->view_mask;
    subpass->color_count = from->color_count;
    for (uint32_t i = 0; i < from->input_count; i++)
-      use_attachment(pass, subpass, from->inputs, i, ROLE_INPUT);
+      use_attachment(pass, subpass, from->inputs, i, ROLE_OTHER);
    for (uint32_t i = 0; i < from->color_count; i++) {
       subpass->colors[i] =
          use_attachment(pass, subpass, from->colors, i, ROLE_TARGET);
       subpass->color_resolves[i] =
-         use_attachment(pass, subpass, from->color_resolves, i, ROLE_RESOLVE);
+         use_attachment(pass, subpass, from->color_resolves, i, ROLE_OTHER);
    }
 
    subpass->depth_stencil =
@@ -114,7 +114,7 @@ add_subpass(struct tvk_render_pass *pass, struct tvk_subpass *subpass,
       subpass->depth_stencil_resolve = use_attachment(
          pass, subpass,
          REFERENCES(from->resolve->pDepthStencilResolveAttachment), 0,
-         ROLE_RESOLVE);
+         ROLE_OTHER);
       subpass->depth_mode = from->resolve->depthResolveMode;
       subpass->stencil_mode = from->resolve->stencilResolveMode;
    }

@@ -201,6 +201,24 @@ an_entry_past_the_limit_is_not_kept(UNUSED void **state)
 }
 
 static void
+a_bad_limit_is_refused_by_name(UNUSED void **state)
+{
+   static const char *const limits[] = {"64", "M", "-1M", "1MB",
+                                        "99999999999G"};
+   struct fixture f;
+
+   fixture_open_instance(&f, VK_API_VERSION_1_3);
+   for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
+      setenv("TARN_CACHE_SIZE", limits[i], true);
+      assert_int_equal(fixture_open_device(&f, NULL, NULL),
+                       VK_ERROR_INITIALIZATION_FAILED);
+      assert_non_null(strstr(f.message, "TARN_CACHE_SIZE"));
+      assert_int_equal(f.live_blocks, 0);
+   }
+   fixture_close_instance(&f);
+}
+
+static void
 a_stuck_writer_does_not_stop_pipelines(UNUSED void **state)
 {
    struct rig *rig = rig_open();
@@ -270,6 +288,7 @@ main(void)
       IN_FOLDER(damaged_entries_are_misses_and_are_replaced),
       IN_FOLDER(the_limit_holds_and_spares_what_is_in_use),
       IN_FOLDER(an_entry_past_the_limit_is_not_kept),
+      IN_FOLDER(a_bad_limit_is_refused_by_name),
       IN_FOLDER(a_stuck_writer_does_not_stop_pipelines),
       IN_FOLDER(two_processes_share_it),
       IN_FOLDER(two_processes_keep_to_the_limit),

@@ -70,12 +70,13 @@ data_serves_another_device(void **state)
    assert_int_equal(hits(other, saved, 110), 100);
 
    /* The application may keep it at any address. */
-   struct saved odd = {(char *)malloc(saved.size + 1) + 1, saved.size};
+   char *block = malloc(saved.size + 1);
+   struct saved odd = {block + 1, saved.size};
    memcpy(odd.data, saved.data, saved.size);
    assert_int_equal(hits(other, odd, 3), 3);
 
    rig_close(other);
-   free(odd.data - 1);
+   free(block);
    free(saved.data);
 }
 
