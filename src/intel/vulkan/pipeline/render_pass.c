@@ -5,8 +5,7 @@
 
 enum role {
    ROLE_TARGET,
-   ROLE_OTHER,
-   ROLE_OTHER
+   ROLE_OTHER, /* An input, or what a target is resolved to. */
 };
 
 /* An array of either version of VkAttachmentReference. */
