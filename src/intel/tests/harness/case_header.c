@@ -391,6 +391,16 @@ read_sample_shading(struct parser *p)
 }
 
 static void
+read_depth_test(struct parser *p)
+{
+   if (p->scene->samples <= 1)
+      fail(p, "depth-test follows a draw with several samples");
+   scene_add_target(p->scene, p->arena, RESOURCE_DEPTH, 0,
+                    SIM_FORMAT_R32_FLOAT);
+   p->scene->has_unread_depth = true;
+}
+
+static void
 read_expectation(struct parser *p)
 {
    struct scene *scene = p->scene;
@@ -465,6 +475,7 @@ read_line(struct parser *p, char *line)
       {"attribute", read_attribute},
       {"blend", read_blend},
       {"cube", read_cube},
+      {"depth-test", read_depth_test},
       {"dispatch", read_dispatch},
       {"doubles", read_doubles},
       {"draw", read_draw},

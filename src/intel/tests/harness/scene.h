@@ -79,6 +79,7 @@ struct scene {
    uint32_t feedback[SHADER_MAX_FEEDBACK_BUFFERS],
       num_feedback; /* Resources. */
    bool alpha_to_coverage, sample_shading;
+   bool has_unread_depth; /* It is tested, but its samples are not checked. */
 };
 
 /* The words of each resource, in the scene's order. */
@@ -109,7 +110,7 @@ scene_needs_vulkan(const struct scene *scene)
 {
    return scene->patch_vertices || scene->modules[SHADER_GEOMETRY].size ||
           scene->num_feedback || scene->alpha_to_coverage ||
-          scene->sample_shading;
+          scene->sample_shading || scene->has_unread_depth;
 }
 
 static inline unsigned

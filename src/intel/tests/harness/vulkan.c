@@ -40,6 +40,10 @@ upload_image(VkCommandBuffer commands, const struct vulkan_resource *v)
    if (v->regions)
       vkCmdCopyBufferToImage(commands, v->buffer, v->image, barrier.newLayout,
                              v->range.levelCount, v->regions);
+   else if (v->range.aspectMask == VK_IMAGE_ASPECT_DEPTH_BIT)
+      vkCmdClearDepthStencilImage(commands, v->image, barrier.newLayout,
+                                  &(VkClearDepthStencilValue){.depth = 1}, 1,
+                                  &v->range);
 }
 
 static void
