@@ -107,9 +107,6 @@ nir_ref nir_lower_system_values(nir_builder *b, const nir_instr *instr,
 nir_ref nir_lower_alu(nir_builder *b, const nir_instr *instr,
                       const nir_ref *srcs, void *unused);
 
-/* Rewrites a dot product of bytes, for hardware that has none. */
-nir_ref nir_lower_dot_4x8(nir_builder *b, nir_op op, const nir_ref *srcs);
-
 /* Leaves only 1- and 32-bit values, through those of the three passes below
  * that have something to do. It builds nothing that nir_lower_system_values()
  * would have to lower, and runs before nir_lower().

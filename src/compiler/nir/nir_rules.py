@@ -147,6 +147,10 @@ rule("ubfe(a, 0, K)", "iand(a, inot(ishl(-1, K)))")
 for extract, shift in (("ubfe", "ushr"), ("ibfe", "ishr")):
     rule(f"{extract}(a, K, L)", f"{shift}(a, K)", f"uge({BOTH_COUNTS}, 32)")
 
+# Sign extension, as of a 16-bit value, changes nothing in the bits that it keeps.
+rule("iand(ibfe(a, 0, K), L)", "iand(a, L)", "ieq(ushr(L, K), 0)")
+rule("ibfe(ibfe(a, 0, 16), K, 8)", "ibfe(a, K, 8)", "ult(K, 9)")
+
 # Comparisons. Of the float ones, only equality has an inverse.
 for op, inverse in (("ilt", "ige"), ("ult", "uge"), ("ieq", "ine"), ("feq", "fneu")):
     rule(f"inot({op}(a, b))", f"{inverse}(a, b)")

@@ -32,7 +32,6 @@ static const uint16_t capabilities[] = {
    SpvCapabilityDenormPreserve,
    SpvCapabilityDenormFlushToZero,
    SpvCapabilityRoundingModeRTZ,
-   SpvCapabilityFloatControls2,
    SpvCapabilityInt64Atomics,
    SpvCapabilityAtomicFloat16AddEXT,
    SpvCapabilityAtomicFloat32AddEXT,

@@ -15,7 +15,7 @@ from mako.template import Template
 # one whose operands it shares. Capabilities are here to be refused by name.
 LATER_OPCODES = {"OpExtInstWithForwardRefsKHR": (4433, "OpExtInst")}
 LATER_ENUMERANTS = {
-    "ExecutionMode": {"MaximallyReconvergesKHR": 6023, "FPFastMathDefault": 6028},
+    "ExecutionMode": {"MaximallyReconvergesKHR": 6023},
     "Capability": {
         "UntypedPointersKHR": 4473,
         "QuadControlKHR": 5087,

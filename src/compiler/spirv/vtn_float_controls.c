@@ -7,9 +7,8 @@
 bool
 vtn_is_float_control(uint32_t execution_mode)
 {
-   return (execution_mode >= SpvExecutionModeDenormPreserve &&
-           execution_mode <= SpvExecutionModeRoundingModeRTZ) ||
-          execution_mode == SpvExecutionModeFPFastMathDefault;
+   return execution_mode >= SpvExecutionModeDenormPreserve &&
+          execution_mode <= SpvExecutionModeRoundingModeRTZ;
 }
 
 static void
@@ -43,15 +42,10 @@ apply_mode(struct vtn_builder *b, uint32_t mode)
 void
 vtn_apply_float_controls(struct vtn_builder *b, uint32_t function_id)
 {
-   /* Exact arithmetic is within whatever its fast-math flags allow. */
-   if (spirv_has_capability(&b->module->declared, SpvCapabilityFloatControls2))
-      b->alu_flags = NIR_EXACT;
-
    vec_foreach(&b->module->execution_modes, offset) {
       vtn_seek(b, &b->module->words[*offset]);
       uint32_t mode = b->in.w[2];
-      if (b->in.w[1] == function_id && vtn_is_float_control(mode) &&
-          mode != SpvExecutionModeFPFastMathDefault)
+      if (b->in.w[1] == function_id && vtn_is_float_control(mode))
          apply_mode(b, mode);
    }
 }

@@ -81,7 +81,9 @@ static nir_ref
 apply_function(nir_builder *nb, const struct rule *rule, nir_ref *srcs,
                unsigned num_srcs)
 {
-   if (rule->base != VTN_FLOAT)
+   /* The factor of an angle is defined in the angle's own precision. */
+   if (rule->base != VTN_FLOAT || rule->build == vtn_degrees ||
+       rule->build == vtn_radians)
       return rule->build(nb, srcs);
 
    unsigned bit_size = nir_bit_size(nb, srcs[0]);

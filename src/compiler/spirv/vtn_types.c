@@ -211,6 +211,11 @@ static void
 make_array(struct vtn_builder *b, struct vtn_type *type)
 {
    uint32_t length = vtn_constant_operand(b, 3);
+
+   /* Programs specialise away arrays that they then leave alone. */
+   SpvOp source = spirv_def(b->module, b->in.w[3])->op;
+   if (source == SpvOpSpecConstant || source == SpvOpSpecConstantOp)
+      length = MAX2(length, 1);
    if (length == 0 || length > INT32_MAX)
       vtn_fail(b, "an array cannot have %d elements", (int32_t)length);
    make_sequence(b, type, VTN_ARRAY, length);

@@ -127,22 +127,6 @@ lower_division(nir_builder *b, nir_op op, nir_ref n, nir_ref divisor)
 }
 
 nir_ref
-nir_lower_dot_4x8(nir_builder *b, nir_op op, const nir_ref *srcs)
-{
-   nir_ref sum = srcs[2], eight = nir_imm_int(b, 8);
-
-   for (unsigned first = 0; first < 32; first += 8) {
-      nir_ref offset = nir_imm_int(b, first);
-      nir_ref x = (op == nir_op_udot_4x8 ? nir_ubfe : nir_ibfe)(b, srcs[0],
-                                                                offset, eight);
-      nir_ref y = (op == nir_op_sdot_4x8 ? nir_ibfe : nir_ubfe)(b, srcs[1],
-                                                                offset, eight);
-      sum = nir_iadd(b, sum, nir_imul(b, x, y));
-   }
-   return sum;
-}
-
-nir_ref
 nir_lower_alu(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
               UNUSED void *unused)
 {

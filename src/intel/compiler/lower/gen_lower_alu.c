@@ -10,8 +10,5 @@ gen_lower_alu(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
 
    if (instr->op == nir_op_fpow && !l->request->device->has_pow)
       return nir_fexp2(b, nir_fmul(b, nir_flog2(b, srcs[0]), srcs[1]));
-   if (instr->op >= nir_op_sdot_4x8 && instr->op <= nir_op_sudot_4x8 &&
-       !l->request->device->has_dp4a)
-      return nir_lower_dot_4x8(b, instr->op, srcs);
    return nir_lower_alu(b, instr, srcs, NULL);
 }

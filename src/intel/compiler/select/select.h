@@ -46,6 +46,10 @@ struct selector {
    /* Where each value is. For several components, nr indexes `components`. */
    mir_reg *values;
    VEC(mir_reg) components;
+   /* NULL until needed. For a value that is zero-extended, where its low bytes
+    * were before that.
+    */
+   mir_reg *unextended;
    nir_ref last_marker;
    nir_ref last_web_write; /* Or marker: a web may have changed there. */
 
@@ -112,6 +116,16 @@ mir_reg select_dst(struct selector *sel, nir_ref ref, enum gen_type type);
 mir_reg select_src(struct selector *sel, nir_ref ref, enum gen_type type);
 mir_reg select_modified_src(struct selector *sel, nir_ref ref,
                             enum gen_type type);
+
+/* Makes a value of the first `type` in each of a register's words. */
+void select_zero_extend(struct selector *sel, nir_ref ref, mir_reg words,
+                        enum gen_type type);
+
+/* The index-th narrower piece of a value. If only such pieces are read, the
+ * value's extension turns out dead.
+ */
+mir_reg select_piece(struct selector *sel, nir_ref ref, enum gen_type type,
+                     unsigned index);
 
 /* The operand, unless it is an immediate. */
 mir_reg select_in_register(struct selector *sel, mir_reg reg);

@@ -82,6 +82,37 @@ logic_src(struct selector *sel, nir_ref src)
    return reg.file == MIR_IMM ? mir_imm(GEN_TYPE_D, ~reg.nr) : mir_negate(reg);
 }
 
+/* Where a bit field lies if it is one byte or half of its word; else null. */
+static mir_reg
+whole_bytes(struct selector *sel, nir_ref field)
+{
+   const nir_instr *instr = nir_instr_at(sel->nir, field);
+   mir_reg offset = sel->values[instr->src[1]],
+           count = sel->values[instr->src[2]];
+   bool is_signed = instr->op == nir_op_ibfe;
+
+   if (offset.file != MIR_IMM || count.file != MIR_IMM || offset.nr >= 32 ||
+       (count.nr != 8 && count.nr != 16) || offset.nr % count.nr)
+      return mir_null(GEN_TYPE_UD);
+
+   enum gen_type type = count.nr == 8 ? (is_signed ? GEN_TYPE_B : GEN_TYPE_UB)
+                                      : (is_signed ? GEN_TYPE_W : GEN_TYPE_UW);
+   return select_piece(sel, instr->src[0], type, offset.nr / count.nr);
+}
+
+/* A conversion to float extends a narrow integer by itself. */
+static mir_reg
+converted_src(struct selector *sel, nir_ref src, enum gen_type type)
+{
+   nir_op op = nir_op_at(sel->nir, src);
+   bool is_field =
+      op == nir_op_ubfe || (op == nir_op_ibfe && type == GEN_TYPE_D);
+   mir_reg piece = is_field && select_can_look_through(sel, src)
+                      ? whole_bytes(sel, src)
+                      : mir_null(type);
+   return piece.file != MIR_NULL ? piece : select_src(sel, src, type);
+}
+
 static mir_reg
 simple_src(struct selector *sel, const struct simple_op *op, nir_ref src)
 {
@@ -90,6 +121,8 @@ simple_src(struct selector *sel, const struct simple_op *op, nir_ref src)
    if (op->opcode == GEN_OP_AND || op->opcode == GEN_OP_OR ||
        op->opcode == GEN_OP_XOR)
       return logic_src(sel, src);
+   if (op->dst_type == GEN_TYPE_F)
+      return converted_src(sel, src, op->src_type);
    return select_src(sel, src, op->src_type);
 }
 
@@ -254,24 +287,16 @@ static void
 select_bit_field(struct selector *sel, mir_builder b, nir_ref ref,
                  enum gen_type type)
 {
-   const nir_ref *srcs = nir_instr_at(sel->nir, ref)->src;
-   mir_reg value = select_in_register(sel, select_src(sel, srcs[0], type));
-   mir_reg offset = select_src(sel, srcs[1], type);
-   mir_reg count = select_src(sel, srcs[2], type);
-   bool is_signed = type == GEN_TYPE_D;
-
-   if (offset.file == MIR_IMM && count.file == MIR_IMM && offset.nr < 32 &&
-       (count.nr == 8 || count.nr == 16) && offset.nr % count.nr == 0) {
-      enum gen_type piece = count.nr == 8
-                               ? (is_signed ? GEN_TYPE_B : GEN_TYPE_UB)
-                               : (is_signed ? GEN_TYPE_W : GEN_TYPE_UW);
-      mir_mov(b, select_dst(sel, ref, type),
-              mir_piece(value, piece, offset.nr / count.nr));
+   mir_reg piece = whole_bytes(sel, ref);
+   if (piece.file != MIR_NULL) {
+      mir_mov(b, select_dst(sel, ref, type), piece);
       return;
    }
 
-   count = select_in_register(sel, count);
-   offset = select_in_register(sel, offset);
+   const nir_ref *srcs = nir_instr_at(sel->nir, ref)->src;
+   mir_reg value = select_in_register(sel, select_src(sel, srcs[0], type));
+   mir_reg count = select_in_register(sel, select_src(sel, srcs[2], type));
+   mir_reg offset = select_in_register(sel, select_src(sel, srcs[1], type));
    mir_op3(b, GEN_OP_BFE, select_dst(sel, ref, type), count, offset, value);
 }
 
@@ -290,8 +315,7 @@ select_pack_half(struct selector *sel, mir_builder b, nir_ref ref)
       mir_reg x = float_register(sel, srcs[0]);
       mir_reg temp = mir_new_temp(b, GEN_TYPE_UD);
       mir_mov(b, mir_strided(mir_retype(temp, GEN_TYPE_HF), 2), x);
-      mir_mov(b, select_dst(sel, ref, GEN_TYPE_UD),
-              mir_piece(temp, GEN_TYPE_UW, 0));
+      select_zero_extend(sel, ref, temp, GEN_TYPE_UW);
       return;
    }
 
@@ -305,7 +329,17 @@ select_pack_half(struct selector *sel, mir_builder b, nir_ref ref)
    mir_mov(b, mir_piece(dst, GEN_TYPE_UW, 1), mir_piece(temp, GEN_TYPE_UW, 0));
 }
 
-/* The type of each factor says whether its bytes are signed. */
+static mir_reg
+byte_of(mir_reg word, unsigned index)
+{
+   return mir_piece(word, word.type == GEN_TYPE_D ? GEN_TYPE_B : GEN_TYPE_UB,
+                    index);
+}
+
+/* The type of each factor says whether its bytes are signed. Without dp4a they
+ * are multiplied where they lie, since extracted they would take four times the
+ * registers.
+ */
 static void
 select_dot(struct selector *sel, mir_builder b, nir_ref ref)
 {
@@ -315,9 +349,23 @@ select_dot(struct selector *sel, mir_builder b, nir_ref ref)
       instr->op == nir_op_sdot_4x8 ? GEN_TYPE_D : GEN_TYPE_UD;
    mir_reg x = select_in_register(sel, select_src(sel, instr->src[0], type));
    mir_reg y = select_in_register(sel, select_src(sel, instr->src[1], y_type));
-   mir_reg sum = select_in_register(sel, select_src(sel, instr->src[2], type));
+   mir_reg sum = select_src(sel, instr->src[2], type);
 
-   mir_op3(b, GEN_OP_DP4A, select_dst(sel, ref, type), sum, x, y);
+   if (sel->s->device->has_dp4a) {
+      sum = select_in_register(sel, sum);
+      mir_op3(b, GEN_OP_DP4A, select_dst(sel, ref, type), sum, x, y);
+      return;
+   }
+
+   for (unsigned i = 0; i < 4; i++) {
+      mir_reg product = mir_new_temp(b, type), next = product;
+      mir_op2(b, GEN_OP_MUL, product, byte_of(x, i), byte_of(y, i));
+      if (!mir_is_zero(sum)) {
+         next = i < 3 ? mir_new_temp(b, type) : select_dst(sel, ref, type);
+         mir_op2(b, GEN_OP_ADD, next, product, sum);
+      }
+      sum = next;
+   }
 }
 
 static void
@@ -348,9 +396,9 @@ select_unary(struct selector *sel, mir_builder b, nir_ref ref)
       return;
    case nir_op_unpack_half_low:
    case nir_op_unpack_half_high:
-      x = select_in_register(sel, select_src(sel, instr->src[0], GEN_TYPE_UD));
-      mir_mov(b, select_dst(sel, ref, GEN_TYPE_F),
-              mir_piece(x, GEN_TYPE_HF, instr->op == nir_op_unpack_half_high));
+      x = select_piece(sel, instr->src[0], GEN_TYPE_HF,
+                       instr->op == nir_op_unpack_half_high);
+      mir_mov(b, select_dst(sel, ref, GEN_TYPE_F), x);
       return;
    default:
       error_raise(sel->s->arena->exit, ERROR_INTERNAL, ERROR_NO_PLACE,

@@ -190,8 +190,8 @@ select_access(struct selector *sel, nir_ref ref, enum space space,
    select_send_message(sel, &m, reply);
    if (access == LOAD && bytes % 4) {
       /* The rest of the reply's word is undefined. */
-      mir_mov(select_builder(sel, ref), select_dst(sel, ref, GEN_TYPE_UD),
-              mir_piece(reply[0], bytes == 1 ? GEN_TYPE_UB : GEN_TYPE_UW, 0));
+      select_zero_extend(sel, ref, reply[0],
+                         bytes == 1 ? GEN_TYPE_UB : GEN_TYPE_UW);
    } else if (m.reply_components) {
       select_set_components(sel, ref, reply);
    }

@@ -53,6 +53,29 @@ select_modified_src(struct selector *sel, nir_ref ref, enum gen_type type)
    return value.type == type ? value : select_src(sel, ref, type);
 }
 
+void
+select_zero_extend(struct selector *sel, nir_ref ref, mir_reg words,
+                   enum gen_type type)
+{
+   if (!sel->unextended)
+      sel->unextended =
+         arena_zalloc(sel->s->arena, mir_reg, sel->nir->instrs.count);
+   sel->unextended[ref] = mir_retype(words, type);
+   mir_mov(select_builder(sel, ref), select_dst(sel, ref, GEN_TYPE_UD),
+           mir_piece(words, type, 0));
+}
+
+mir_reg
+select_piece(struct selector *sel, nir_ref ref, enum gen_type type,
+             unsigned index)
+{
+   mir_reg words = sel->unextended ? sel->unextended[ref] : (mir_reg){0};
+   if (words.file == MIR_NULL ||
+       (index + 1) * gen_type_size(type) > gen_type_size(words.type))
+      words = select_in_register(sel, select_src(sel, ref, GEN_TYPE_UD));
+   return mir_piece(words, type, index);
+}
+
 static uint32_t
 load_constant(struct selector *sel, uint32_t bits)
 {

@@ -272,25 +272,6 @@ test_opcodes_of_other_sizes(void **state)
    }
 }
 
-/* The builder folds what the lowering makes of constants. */
-static void
-test_dot_products(void **state)
-{
-   HARNESS(h, state);
-   nir_builder b;
-   harness_begin(h, &b, 1);
-   const nir_ref srcs[] = {nir_imm_int(&b, 0x80ff027f),
-                           nir_imm_int(&b, 0x80fe0301), nir_imm_int(&b, 9)};
-   const int sums[] = {128 * 128 + 2, 128 * 128 + 255 * 254, -128 * 128 - 254};
-
-   for (unsigned i = 0; i < ARRAY_SIZE(sums); i++) {
-      nir_op op = nir_op_sdot_4x8 + i;
-      nir_ref wanted = nir_imm_int(&b, sums[i] + 2 * 3 + 127 + 9);
-      assert_int_equal(nir_lower_dot_4x8(&b, op, srcs), wanted);
-      assert_int_equal(nir_build(&b, op, 1, 32, srcs, 3, 0), wanted);
-   }
-}
-
 /* A wrong reciprocal shows first around the largest multiples. */
 static void
 check_division(struct harness *h, nir_op op, unsigned bits, uint64_t d)
@@ -451,7 +432,6 @@ main(void)
       harness_test(test_division_by_constants),
       harness_test(test_small_division),
       harness_test(test_subgroup_operations_of_other_sizes),
-      harness_test(test_dot_products),
       harness_test(test_compute_system_values),
    };
    cmocka_set_message_output(CM_OUTPUT_TAP);
