@@ -180,6 +180,8 @@ for op in FLOAT_COMPARISONS + INTEGER_COMPARISONS:
         rule(f"{op}({choice}, M)", f"bcsel(c, {op}({yes}, M), {op}({no}, M))")
         if op.endswith(("lt", "ge")):
             rule(f"{op}(M, {choice})", f"bcsel(c, {op}(M, {yes}), {op}(M, {no}))")
+for op in ("fabs", "fneg"):
+    rule(f"{op}(bcsel[32](c, K, L))", f"bcsel(c, {op}(K), {op}(L))")
 
 # Signs.
 rule("fneg(fneg(a))", "a", sizes=FLOAT)

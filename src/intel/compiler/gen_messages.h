@@ -48,6 +48,7 @@ enum gen_data_port_1_message {
    GEN_DP1_A64_BYTE_READ = 0x10,
    GEN_DP1_A64_READ = 0x11,
    GEN_DP1_A64_ATOMIC = 0x12,
+   GEN_DP1_A64_BLOCK_READ = 0x14,
    GEN_DP1_A64_WRITE = 0x19,
    GEN_DP1_A64_BYTE_WRITE = 0x1a,
    GEN_DP1_FLOAT_ATOMIC = 0x1b,

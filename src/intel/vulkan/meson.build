@@ -1,6 +1,3 @@
-# Lets the library link, and load, while some of its functions are missing.
-tvk_incomplete = true
-
 dep_vulkan = dependency('vulkan')
 
 # Takes one more argument: the name of the array.
@@ -27,10 +24,9 @@ subdir('wsi')
 # only when it is asked for. The manifest finds the library beside itself.
 tvk_folder = get_option('prefix') / get_option('libdir') / 'tarn'
 
-libvulkan_tarn = build_target(
+libvulkan_tarn = shared_library(
   'vulkan_tarn',
   tvk_sources,
-  target_type: tvk_incomplete ? 'shared_module' : 'shared_library',
   dependencies: tvk_deps,
   link_args: ['-Wl,--build-id=sha1', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
   link_depends: 'exports.map',

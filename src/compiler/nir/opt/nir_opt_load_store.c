@@ -1,5 +1,6 @@
 /* Merges neighbouring memory accesses and reuses known contents. Each access is
- * a message with a long latency, and one message moves up to four words.
+ * a message with a long latency, and one message moves up to four words, or
+ * sixteen if it is a load from one address for all lanes.
  *
  * Accesses are taken apart into words, and sorted so that words of one base and
  * of one place lie together. A walk in program order then gives each word
@@ -11,12 +12,13 @@
 
 #include "compiler/nir/opt/nir_address.h"
 
-#define CHUNK_WORDS 4
+#define CHUNK_WORDS 4u
+#define BLOCK_WORDS 16u
 
 struct chunk {
-   struct word *words[CHUNK_WORDS]; /* A load may have gaps. */
+   struct word *words[BLOCK_WORDS]; /* A load may have gaps. */
    unsigned size, waiting;
-   nir_ref loaded;
+   bool is_loaded;
 };
 
 struct window {
@@ -59,7 +61,8 @@ struct merger {
    bool is_robust;
    VEC(struct word) words; /* In program order. */
    struct word **sorted;
-   bool *merged; /* By instruction: whether it was taken apart. */
+   const bool *divergent; /* NULL until it is needed. */
+   bool *merged;          /* By instruction: whether it was taken apart. */
 
    struct hazards hazards[NIR_CLASS_COUNT];
    nir_ref block_start;
@@ -292,11 +295,25 @@ place_in_chunk(const struct chunk *chunk, const struct word *word)
 }
 
 static bool
-fits(const struct chunk *chunk, const struct word *word)
+can_load_block(struct merger *m, const struct nir_base *base)
+{
+   if (base->load_op == nir_op_load_shared || (base->flags & NIR_NON_UNIFORM))
+      return false;
+   if (!m->divergent)
+      m->divergent = nir_analyze_divergence(m->b->from, m->b->scratch);
+   return !m->divergent[base->buffer] && !m->divergent[base->start];
+}
+
+static bool
+fits(struct merger *m, const struct chunk *chunk, const struct word *word)
 {
    unsigned at = place_in_chunk(chunk, word);
-   return !is_scratch(word) && at < CHUNK_WORDS &&
-          (!word->is_store || at == chunk->size);
+
+   if (is_scratch(word) || at >= BLOCK_WORDS)
+      return false;
+   if (word->is_store)
+      return at < CHUNK_WORDS && at == chunk->size;
+   return at < CHUNK_WORDS || can_load_block(m, &word->address.base);
 }
 
 static void
@@ -308,7 +325,7 @@ form_chunks(struct merger *m)
          continue;
 
       struct chunk *chunk = word->window->chunk;
-      if (!chunk || !fits(chunk, word)) {
+      if (!chunk || !fits(m, chunk, word)) {
          chunk = arena_zalloc(m->b->scratch, struct chunk, 1);
          chunk->words[0] = word;
       }
@@ -319,6 +336,39 @@ form_chunks(struct merger *m)
    }
 }
 
+/* Blocks have 8 or 16 words, and what follows a chunk may not be mapped. */
+static unsigned
+piece_size(unsigned wanted)
+{
+   return wanted == BLOCK_WORDS       ? BLOCK_WORDS
+          : wanted >= BLOCK_WORDS / 2 ? BLOCK_WORDS / 2
+                                      : MIN2(wanted, CHUNK_WORDS);
+}
+
+static void
+load_chunk(nir_builder *b, struct chunk *chunk)
+{
+   for (unsigned first = 0; first < chunk->size;) {
+      if (!chunk->words[first]) {
+         first++;
+         continue;
+      }
+
+      const struct nir_address *address = &chunk->words[first]->address;
+      unsigned size = piece_size(chunk->size - first);
+      nir_ref srcs[2];
+      unsigned count = nir_build_address(b, address, srcs);
+      nir_ref loaded =
+         nir_build(b, address->base.load_op, size, 32, srcs, count, 0);
+
+      for (unsigned i = 0; i < size; i++, first++) {
+         if (chunk->words[first])
+            chunk->words[first]->value = nir_extract(b, loaded, i);
+      }
+   }
+   chunk->is_loaded = true;
+}
+
 static nir_ref
 emit_loaded_word(nir_builder *b, const struct word *word)
 {
@@ -326,13 +376,9 @@ emit_loaded_word(nir_builder *b, const struct word *word)
       return word->same_as->value;
 
    struct chunk *chunk = word->chunk;
-   if (!chunk->loaded) {
-      nir_ref srcs[2];
-      unsigned count = nir_build_address(b, &chunk->words[0]->address, srcs);
-      chunk->loaded = nir_build(b, word->address.base.load_op, chunk->size, 32,
-                                srcs, count, 0);
-   }
-   return nir_extract(b, chunk->loaded, place_in_chunk(chunk, word));
+   if (!chunk->is_loaded)
+      load_chunk(b, chunk);
+   return chunk->words[place_in_chunk(chunk, word)]->value;
 }
 
 static void

@@ -5,8 +5,6 @@
  */
 #include "intel/compiler/lower/gen_lower.h"
 
-#define MAX_ACCESS_COMPONENTS 4
-
 /* A cache line. Neighbouring constants share the one load of it. */
 #define BLOCK_WORDS 16u
 
@@ -54,10 +52,10 @@ is_in_bounds(nir_builder *b, nir_ref offset, unsigned bytes, nir_ref size)
    return nir_iand(b, nir_ult(b, offset, size), nir_ult(b, last, size));
 }
 
-/* Out of bounds, it does nothing and gives zeros. */
+/* If it is checked, then out of bounds it does nothing and gives zeros. */
 static nir_ref
 access_by_address(nir_builder *b, struct gen_lowering *l,
-                  const nir_instr *instr, const nir_ref *srcs)
+                  const nir_instr *instr, const nir_ref *srcs, bool is_checked)
 {
    nir_ref descriptor = nir_srcs(b->from, instr)[0], offset = srcs[1];
    size_t address = offsetof(struct gen_descriptor, buffer.address);
@@ -68,7 +66,7 @@ access_by_address(nir_builder *b, struct gen_lowering *l,
    unsigned count = instr->num_components;
    nir_ref zero = nir_imm_int(b, 0);
 
-   nir_ref operands[2 + MAX_ACCESS_COMPONENTS], values[MAX_ACCESS_COMPONENTS];
+   nir_ref operands[2 + NIR_MAX_COMPONENTS], values[NIR_MAX_COMPONENTS];
    memcpy(operands, srcs, instr->num_srcs * sizeof(*srcs));
    operands[0] = nir_iadd(b, low, offset);
    operands[1] =
@@ -76,10 +74,13 @@ access_by_address(nir_builder *b, struct gen_lowering *l,
 
    uint16_t flags = b->flags;
    b->flags = 0;
-   nir_push_if(b, is_in_bounds(b, offset, bytes_needed(instr), size));
+   if (is_checked)
+      nir_push_if(b, is_in_bounds(b, offset, bytes_needed(instr), size));
    b->flags = flags | (instr->op == nir_op_load_ubo ? NIR_READ_ONLY : 0);
    nir_ref result = nir_build(b, global_form(instr->op), count, instr->bit_size,
                               operands, instr->num_srcs, instr->value);
+   if (!is_checked)
+      return result;
    for (unsigned i = 0; i < count; i++)
       values[i] = nir_extract(b, result, i);
    nir_pop_if(b);
@@ -93,12 +94,12 @@ static nir_ref
 lower_storage_access(nir_builder *b, struct gen_lowering *l,
                      const nir_instr *instr, const nir_ref *srcs)
 {
-   nir_ref operands[2 + MAX_ACCESS_COMPONENTS];
+   nir_ref operands[2 + NIR_MAX_COMPONENTS];
    memcpy(operands, srcs, instr->num_srcs * sizeof(*srcs));
    operands[0] = gen_table_index(b, l, nir_srcs(b->from, instr)[0],
                                  GEN_CLASS_STORAGE_BUFFER, GEN_ASPECT_SURFACE);
    if (!operands[0])
-      return access_by_address(b, l, instr, srcs);
+      return access_by_address(b, l, instr, srcs, true);
    return nir_build(b, instr->op, instr->num_components, instr->bit_size,
                     operands, instr->num_srcs, instr->value);
 }
@@ -117,12 +118,24 @@ constant_surface(nir_builder *b, struct gen_lowering *l, const nir_instr *instr)
    }
 }
 
+static bool
+reads_several_buffers(const nir_shader *s, const nir_instr *load)
+{
+   if (load->op != nir_op_load_ubo)
+      return false;
+
+   const nir_instr *index = nir_instr_at(s, load->src[0]);
+   return index->op == nir_op_resource_index &&
+          ((load->flags | index->flags) & NIR_NON_UNIFORM) &&
+          !nir_is_literal(s, index->src[0]);
+}
+
 static nir_ref
 lower_constant_load(nir_builder *b, struct gen_lowering *l,
                     const nir_instr *instr, const nir_ref *srcs)
 {
    unsigned count = instr->num_components, num_pushed = 0;
-   nir_ref values[MAX_ACCESS_COMPONENTS] = {0};
+   nir_ref values[NIR_MAX_COMPONENTS] = {0};
    struct gen_table_entry source;
    uint32_t start;
 
@@ -134,9 +147,13 @@ lower_constant_load(nir_builder *b, struct gen_lowering *l,
    if (num_pushed == count)
       return nir_vec(b, count, values, count);
 
+   /* A surface would take a loop over the lanes' buffers for every load. */
+   if (reads_several_buffers(b->from, instr))
+      return access_by_address(b, l, instr, srcs, l->request->robust_buffers);
+
    nir_ref surface = constant_surface(b, l, instr);
    if (!surface)
-      return access_by_address(b, l, instr, srcs);
+      return access_by_address(b, l, instr, srcs, true);
 
    nir_ref offset =
       is_known ? nir_imm_int(b, start) : srcs[instr->num_srcs - 1];
@@ -171,7 +188,8 @@ gen_lower_buffers(nir_builder *b, const nir_instr *instr, const nir_ref *srcs,
    case nir_op_store_ssbo:
    case nir_op_ssbo_atomic: return lower_storage_access(b, l, instr, srcs);
    /* Only a message with 64-bit addresses has 64-bit data. */
-   case nir_op_ssbo_wide_atomic: return access_by_address(b, l, instr, srcs);
+   case nir_op_ssbo_wide_atomic:
+      return access_by_address(b, l, instr, srcs, true);
    case nir_op_ssbo_size:
       return gen_descriptor_word(b, l, instr->src[0],
                                  offsetof(struct gen_descriptor, buffer.size));

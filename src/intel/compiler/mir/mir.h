@@ -84,7 +84,7 @@ typedef struct mir_inst {
    uint8_t reply_size, size, extra_size;
    uint8_t sfid;
    bool eot : 1, desc_in_a0 : 1, ex_desc_in_a0 : 1, serialize : 1;
-   bool is_scratch_traffic : 1; /* A send that was a spill or a fill. */
+   bool is_scratch_traffic : 1; /* Counted as a spill or a fill. */
    struct gen_swsb swsb;
    uint32_t desc, ex_desc; /* A spill or fill has its first unit in ex_desc. */
    uint32_t line;

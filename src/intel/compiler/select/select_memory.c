@@ -197,7 +197,40 @@ select_access(struct selector *sel, nir_ref ref, enum space space,
    }
 }
 
-/* Constants at one address for all lanes come packed, from their own cache. */
+static mir_reg
+uniform_source(struct selector *sel, nir_ref src)
+{
+   mir_reg value = select_src(sel, src, GEN_TYPE_UD);
+   return value.file == MIR_VREG && value.stride
+             ? select_read_lane(sel, value, select_first_lane(sel))
+             : value;
+}
+
+static void
+address_block(struct selector *sel, struct select_message *m, nir_ref ref,
+              unsigned size_control)
+{
+   const unsigned at_any_dword = 1 << 3;
+   const nir_instr *instr = nir_instr_at(sel->nir, ref);
+
+   /* An offset is dword 2 and an address 0 and 1. The others are ignored. */
+   mir_copy(m->b, m->header, uniform_source(sel, instr->src[1]));
+   if (instr->op == nir_op_load_global) {
+      mir_mov(mir_unmasked(sel->s, 1), mir_element(m->header, 0),
+              uniform_source(sel, instr->src[0]));
+      m->sfid = GEN_SFID_DATA_PORT_1;
+      m->surface.value = mir_ud(GEN_BTI_STATELESS);
+      m->desc = gen_data_port_desc(GEN_DP1_A64_BLOCK_READ,
+                                   size_control | at_any_dword);
+      return;
+   }
+   m->sfid = instr->op == nir_op_load_ubo ? GEN_SFID_CONSTANT_CACHE
+                                          : GEN_SFID_DATA_PORT_0;
+   m->surface = select_descriptor(sel, ref, instr->src[0], false);
+   m->desc = gen_data_port_desc(GEN_DP0_UNALIGNED_BLOCK_READ, size_control);
+}
+
+/* Words at one address for all lanes come packed. */
 static void
 select_block_load(struct selector *sel, nir_ref ref)
 {
@@ -207,23 +240,32 @@ select_block_load(struct selector *sel, nir_ref ref)
                                                                  : 16;
    struct select_message m = {
       .b = mir_unmasked(sel->s, 8),
-      .sfid = GEN_SFID_CONSTANT_CACHE,
       .width = 8,
-      .desc = gen_data_port_desc(GEN_DP0_UNALIGNED_BLOCK_READ,
-                                 gen_block_size_control(dwords)),
-      .surface = select_descriptor(sel, ref, instr->src[0], false),
       .header = mir_new_block(sel->s, 1),
       .reply_components = DIV_ROUND_UP(dwords, 8),
    };
 
-   /* Dword 2 is the offset, and a surface's message ignores the others. */
-   mir_copy(m.b, m.header, sel->values[instr->src[1]]);
+   address_block(sel, &m, ref, gen_block_size_control(dwords));
+   m.b.ctl.memory = may_change(instr) ? MIR_MEMORY_READ : MIR_MEMORY_NONE;
 
    mir_reg reply[2], words[NIR_MAX_COMPONENTS];
    select_send_message(sel, &m, reply);
    for (unsigned i = 0; i < count; i++)
       words[i] = mir_element(reply[0], i);
    select_set_components(sel, ref, words);
+}
+
+static void
+select_load(struct selector *sel, nir_ref ref, enum space space)
+{
+   const nir_instr *instr = nir_instr_at(sel->nir, ref);
+
+   if (sel->plan[ref].is_scalar &&
+       (instr->op != nir_op_load_ssbo ||
+        instr->num_components > SELECT_VECTOR_WORDS))
+      select_block_load(sel, ref);
+   else
+      select_access(sel, ref, space, LOAD);
 }
 
 /* Each dword of an invocation's scratch lies beside the other lanes'. Helper
@@ -255,7 +297,12 @@ select_scratch(struct selector *sel, nir_ref ref, bool is_store)
    select_add_param(&m, mir_compute(b, GEN_OP_OR, sel->scratch_lanes, row));
    if (is_store)
       select_add_param(&m, sel->values[instr->src[1]]);
+
+   uint32_t first = sel->s->insts.count;
    select_send_message(sel, &m, &sel->values[ref]);
+   for (mir_inst *inst = &sel->s->insts.data[first];
+        inst <= vec_top(&sel->s->insts); inst++)
+      inst->is_scratch_traffic = mir_is_send(inst);
 }
 
 /* The reply says that the fence is done; reading it waits for that. */
@@ -313,18 +360,13 @@ select_memory(struct selector *sel, nir_ref ref)
 
    switch (instr->op) {
    case nir_op_load_ubo:
-      if (sel->plan[ref].is_scalar)
-         select_block_load(sel, ref);
-      else
-         select_access(sel, ref, SURFACE, LOAD);
-      break;
-   case nir_op_load_ssbo: select_access(sel, ref, SURFACE, LOAD); break;
+   case nir_op_load_ssbo: select_load(sel, ref, SURFACE); break;
    case nir_op_store_ssbo: select_access(sel, ref, SURFACE, STORE); break;
    case nir_op_ssbo_atomic: select_access(sel, ref, SURFACE, ATOMIC); break;
    case nir_op_load_shared: select_access(sel, ref, SHARED, LOAD); break;
    case nir_op_store_shared: select_access(sel, ref, SHARED, STORE); break;
    case nir_op_shared_atomic: select_access(sel, ref, SHARED, ATOMIC); break;
-   case nir_op_load_global: select_access(sel, ref, GLOBAL, LOAD); break;
+   case nir_op_load_global: select_load(sel, ref, GLOBAL); break;
    case nir_op_store_global: select_access(sel, ref, GLOBAL, STORE); break;
    case nir_op_global_wide_atomic:
    case nir_op_global_atomic: select_access(sel, ref, GLOBAL, ATOMIC); break;

@@ -100,11 +100,18 @@ is_scalar(const nir_shader *nir, const struct value_plan *plan, nir_ref ref)
    case nir_op_load_simd_width: return true;
    case nir_op_load_input: return nir->info.stage != SHADER_VERTEX;
    case nir_op_reduce: return !nir_index_cluster(instr);
+   case nir_op_load_global:
+      if (instr->num_components < SELECT_VECTOR_WORDS)
+         return false;
+      /* fall through */
    case nir_op_load_ssbo:
    case nir_op_load_shared:
-      return !plan[ref].is_divergent && has_scalar_sources(nir, plan, ref);
-   case nir_op_extract:
-   case nir_op_load_ubo: return has_scalar_sources(nir, plan, ref);
+      return instr->num_components > SELECT_VECTOR_WORDS ||
+             (!plan[ref].is_divergent && has_scalar_sources(nir, plan, ref));
+   case nir_op_load_ubo:
+      return instr->num_components > SELECT_VECTOR_WORDS ||
+             has_scalar_sources(nir, plan, ref);
+   case nir_op_extract: return has_scalar_sources(nir, plan, ref);
    default: return flags & NIR_OP_UNIFORM;
    }
 }

@@ -5,6 +5,9 @@
 
 #include "compiler/nir/nir.h"
 
+/* The most that a lane can load. A longer load is from a uniform address. */
+#define SELECT_VECTOR_WORDS 4
+
 struct value_plan {
    /* Values that phis join and that are never live together form a web, and
     * share a register. This is one of the web's phis, or NIR_NONE.

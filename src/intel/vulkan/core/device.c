@@ -125,7 +125,8 @@ enable(struct tvk_device *device, const VkDeviceCreateInfo *info)
                        "%s is not supported", lacking);
 
    device->robust_buffers = device->features.core.robustBufferAccess ||
-                            device->features.robustBufferAccess2;
+                            device->features.robustBufferAccess2 ||
+                            device->features.nullDescriptor;
    return VK_SUCCESS;
 }
 

@@ -82,7 +82,8 @@ struct tvk_device {
    unsigned ver; /* The GPU's: 9 or 12. */
    VkAllocationCallbacks callbacks;
 
-   bool robust_buffers;  /* robustBufferAccess or robustBufferAccess2 is on. */
+   bool
+      robust_buffers; /* Or buffers may be null, which needs the same checks. */
    uint32_t forced_simd; /* TARN_SIMD, or 0. */
    uint32_t debug;       /* TARN_DEBUG, as enum gen_debug_flags. */
 

@@ -7,7 +7,6 @@ foreach name : ['entrypoints.h', 'tables.h', 'tables.c']
     output: name,
     command: [
       prog_python, '-B', '@INPUT0@', vk_xml, '@INPUT1@', '@OUTPUT@',
-      tvk_incomplete ? '--weak' : [],
     ],
     depend_files: files('generate/extensions.py'),
   )

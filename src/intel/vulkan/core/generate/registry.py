@@ -1,8 +1,6 @@
 """Fills a template with the part of vk.xml that the driver implements.
 
-Usage: registry.py VK_XML TEMPLATE OUTPUT [--weak]
-
-With --weak, an entry point that is not defined is NULL and no link error.
+Usage: registry.py VK_XML TEMPLATE OUTPUT
 """
 import re
 import sys
@@ -178,11 +176,11 @@ def spec_version(extension: Element) -> str:
                 if each.attrib["name"].endswith("_SPEC_VERSION") and "value" in each.attrib)
 
 
-def main(xml: str, template: str, output: str, *options: str) -> None:
+def main(xml: str, template: str, output: str) -> None:
     registry = Registry(xml)
     entries = registry.entries()
     rendered = Template(Path(template).read_text(), strict_undefined=True).render(
-        registry=registry, entries=entries, weak="--weak" in options,
+        registry=registry, entries=entries,
         functions={entry.function.name: entry.function for entry in entries}.values(),
         features=registry.chained("VkPhysicalDeviceFeatures2"),
         properties=registry.chained("VkPhysicalDeviceProperties2"),

@@ -1,11 +1,5 @@
 #include "intel/vulkan/core/tables.h"
 
-% if weak:
-% for function in functions:
-#pragma weak ${function.name}
-% endfor
-% endif
-
 % for name in registry.later_structs:
 typedef struct {
    VkBaseOutStructure head;
