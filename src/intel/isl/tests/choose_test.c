@@ -22,7 +22,7 @@ struct chosen {
 static unsigned
 pick(unsigned *seed, unsigned count)
 {
-   return rand_r(seed) % count;
+   return rand_r(seed) % MAX2(count, 1);
 }
 
 static struct chosen

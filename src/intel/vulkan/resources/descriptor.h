@@ -29,9 +29,10 @@ struct tvk_descriptor_set {
    struct tvk_state memory; /* As many gen_descriptors, which shaders read. */
 };
 
-/* A null descriptor if the set is NULL or lacks that one. */
+/* `number` is the binding's. A null descriptor if the set is NULL or lacks that
+ * one. */
 const struct tvk_descriptor *
-tvk_set_descriptor(const struct tvk_descriptor_set *set, uint32_t binding,
+tvk_set_descriptor(const struct tvk_descriptor_set *set, uint32_t number,
                    uint32_t element);
 
 struct tvk_pipeline_layout {

@@ -61,8 +61,9 @@ struct tvk_image_view {
  * in the command buffer, and so has no bindless handle. Whatever the image's
  * flags and usage, it may have any format with the same bytes in an element.
  * That includes a colour format for one aspect of a depth or stencil image, and
- * an uncompressed one for a single level of a compressed image. `usage` is one
- * of sampled, storage and an attachment's.
+ * an uncompressed one for a single level of a compressed image, but only the
+ * sampler takes W tiles or interleaved samples as colour. `usage` is one of
+ * sampled, storage and an attachment's.
  */
 void tvk_image_view_init_transient(struct tvk_cmd *cmd,
                                    struct tvk_image_view *view,
