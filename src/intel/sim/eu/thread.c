@@ -3,6 +3,7 @@
  */
 #include <inttypes.h>
 #include <stdarg.h>
+#include <time.h>
 
 #include "intel/sim/eu/native.h"
 #include "intel/sim/eu/scoreboard.h"
@@ -251,6 +252,22 @@ synchronise(struct eu_thread *t)
    }
 }
 
+/* Programs compare readings across threads and dispatches, so all follow the
+ * host's nanoseconds. A thread never sees the same one twice.
+ */
+static void
+advance_clock(struct eu_thread *t)
+{
+   uint32_t *words = &t->regs[EU_TIMESTAMP / 4];
+   uint64_t last = words[0] | (uint64_t)words[1] << 32;
+   struct timespec now;
+
+   clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+   uint64_t ticks = MAX2(now.tv_sec * 1000000000ull + now.tv_nsec, last + 1);
+   words[0] = (uint32_t)ticks;
+   words[1] = ticks >> 32;
+}
+
 static void
 execute(struct eu_thread *t)
 {
@@ -282,9 +299,8 @@ execute(struct eu_thread *t)
       t->regs[EU_CHANNEL_ENABLE / 4] =
          (t->active | ~t->dispatched) >> inst->channel;
    }
-   /* There is no time here, so the clock only counts how often it is read. */
    if (unlikely(op->touches_clock))
-      t->regs[EU_TIMESTAMP / 4]++;
+      advance_clock(t);
 
    eu_scoreboard_wait(t, has_channels);
    if (has_channels && op->unit == EU_UNIT_ALU)
