@@ -306,13 +306,24 @@ sampler_lod(const struct texture *texture, float lod)
    return filter_clamp(lod, texture->sampler.min_lod, texture->sampler.max_lod);
 }
 
-float
-filter_clamp_lod(const struct texture *texture, float lod)
+static float
+clamp_lod(const struct texture *texture, float lod)
 {
    float last = (float)(texture->surface.levels - 1);
 
    return filter_clamp(sampler_lod(texture, lod),
                        MIN2(texture->surface.min_lod, last), last);
+}
+
+float
+filter_mip(const struct texture *texture, float lod)
+{
+   const struct sampler *sampler = &texture->sampler;
+   float level = clamp_lod(texture, sampler->mip_filter == MIP_NONE ? 0 : lod);
+
+   return sampler->mip_filter == MIP_NEAREST
+             ? floorf(level) + (level - floorf(level) > 0.5f)
+             : level;
 }
 
 bool
@@ -323,8 +334,7 @@ filter_needs_footprint(const struct texture *texture)
    return sampler->min_filter != sampler->mag_filter ||
           sampler->min_filter == FILTER_ANISOTROPIC ||
           (sampler->mip_filter != MIP_NONE &&
-           filter_clamp_lod(texture, -INFINITY) !=
-              filter_clamp_lod(texture, INFINITY));
+           clamp_lod(texture, -INFINITY) != clamp_lod(texture, INFINITY));
 }
 
 static union isl_color
@@ -335,13 +345,9 @@ sample_point(struct texture *texture, const struct lookup *lookup, float lod)
       (sampler->clamp_lod_first ? sampler_lod(texture, lod) : lod) > 0;
    bool linear =
       (minified ? sampler->min_filter : sampler->mag_filter) != FILTER_NEAREST;
-   float level =
-      filter_clamp_lod(texture, sampler->mip_filter == MIP_NONE ? 0 : lod);
+   float level = filter_mip(texture, lod);
    unsigned index = (unsigned)level;
    float fraction = level - (float)index;
-
-   if (sampler->mip_filter == MIP_NEAREST)
-      index += fraction > 0.5f;
 
    union isl_color color = sample_level(texture, lookup, index, linear);
    if (sampler->mip_filter != MIP_LINEAR || fraction == 0)

@@ -49,8 +49,8 @@ union isl_color filter_fetch(struct texture *texture, uint32_t index,
 struct footprint filter_footprint(struct texture *texture, const float dx[3],
                                   const float dy[3]);
 
-/* `lod` limited by the sampler and to the levels that are in view. */
-float filter_clamp_lod(const struct texture *texture, float lod);
+/* The level that is read at `lod`. A fraction is the share of the next one. */
+float filter_mip(const struct texture *texture, float lod);
 
 /* Whether the footprint can change what filter_sample() gives. */
 bool filter_needs_footprint(const struct texture *texture);

@@ -342,8 +342,7 @@ answer(struct request *r, struct texture *texture, unsigned channel)
       return (union isl_color){{1u << surface->isl.log2_samples}};
    case QUERY_LOD: {
       float lod = find_footprint(r, texture, channel).lod;
-      float level = filter_clamp_lod(texture, lod);
-      return (union isl_color){.f = {level, lod}};
+      return (union isl_color){.f = {filter_mip(texture, lod), lod}};
    }
    default: return sample(r, texture, channel);
    }
