@@ -136,7 +136,9 @@ next_diamond(struct grid_point point, unsigned axis, int direction)
    }
 
    int32_t reach = abs(offset[0]) + abs(offset[1]);
-   bool inside = reach < HALF_PIXEL || (reach == HALF_PIXEL && offset[0] > 0);
+   /* But on the GPU, a line along x has left a diamond at its right corner. */
+   bool owns_edge = offset[0] > 0 && (axis == 1 || offset[1] != 0);
+   bool inside = reach < HALF_PIXEL || (reach == HALF_PIXEL && owns_edge);
    bool past_centre = direction > 0 ? offset[axis] > 0 : offset[axis] <= 0;
    return pixel[axis] + (past_centre && !inside) * direction;
 }

@@ -113,11 +113,24 @@ a_fan_covers_each_sample_once(UNUSED void **state)
    }
 }
 
+/* How far along the line an end is counted if it is where two diamonds of a row
+ * meet.
+ */
+static double
+corner_lead(struct grid_point end, struct grid_point from, struct grid_point to)
+{
+   int dx = to.at[0] - from.at[0];
+   bool at_corner =
+      end.at[0] % SUBPIXELS == 0 && abs(end.at[1] % SUBPIXELS) == SUBPIXELS / 2;
+
+   return at_corner && dx > 0 && !grid_major_axis(from, to) ? 1e-2 / dx : 0;
+}
+
 /* Turned by 45 degrees, a diamond is a square. */
 static bool
 leaves_diamond(struct grid_point from, struct grid_point to, int x, int y)
 {
-   double enter = 0, leave = INFINITY;
+   double enter = corner_lead(from, from, to), leave = INFINITY;
 
    for (int sign = -1; sign <= 1; sign += 2) {
       double start = from.at[0] - 1e-3 - (x + 0.5) * SUBPIXELS +
@@ -129,7 +142,7 @@ leaves_diamond(struct grid_point from, struct grid_point to, int x, int y)
       enter = fmax(enter, fmin(a, b));
       leave = fmin(leave, fmax(a, b));
    }
-   return enter < leave && leave < 1;
+   return enter < leave && leave < 1 + corner_lead(to, from, to);
 }
 
 static void
@@ -160,6 +173,17 @@ covered_row(const struct outline *outline, int y)
    for (int x = 0; x < SIZE; x++)
       row |= coverage_at(outline, &centre, x, y) << x;
    return row;
+}
+
+static void
+a_line_between_pixel_edges_covers_the_pixels_between(UNUSED void **state)
+{
+   struct grid_point left = grid_snap(4, 2.5), right = grid_snap(8, 2.5);
+   struct outline forwards = outline_bresenham_line(left, right, 1, false);
+   struct outline backwards = outline_bresenham_line(right, left, 1, false);
+
+   assert_int_equal(covered_row(&forwards, 2), 0xf0);
+   assert_int_equal(covered_row(&backwards, 2), 0xf0);
 }
 
 static void
@@ -277,6 +301,7 @@ main(void)
       cmocka_unit_test(samples_on_top_and_left_edges_are_inside),
       cmocka_unit_test(a_fan_covers_each_sample_once),
       cmocka_unit_test(thin_lines_follow_the_diamond_exit_rule),
+      cmocka_unit_test(a_line_between_pixel_edges_covers_the_pixels_between),
       cmocka_unit_test(wide_lines_are_columns_or_rectangles),
       cmocka_unit_test(stipples_count_along_the_line),
       cmocka_unit_test(clipping_keeps_just_what_is_inside),
