@@ -21,7 +21,7 @@ spirv_tests = {
 
 run_filecheck = files('run_filecheck.py')
 spirv_shaders = []
-foreach name : ['entries.tesc', 'flow.frag', 'instructions.spvasm', 'modules.spvasm', 'outputs.vert', 'resources.frag']
+foreach name : ['entries.tesc', 'flow.frag', 'instructions.spvasm', 'modules.spvasm', 'outputs.vert', 'resources.frag', 'types.comp']
   shader = files('shaders' / name)
   spirv_shaders += shader
   spirv_tests += {name: [run_filecheck, spirv2nir, prog_filecheck.full_path(), shader]}
