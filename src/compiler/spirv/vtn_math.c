@@ -285,13 +285,15 @@ power_of_two(nir_builder *nb, struct format f, nir_ref exponent)
    return nir_ishl(nb, biased, nir_imm_int(nb, f.fraction_bits));
 }
 
-/* In two steps, as 2 to the whole exponent need not be a float. */
+/* In two steps, as 2 to the whole exponent need not be a float. At the least
+ * exponent the factors are zero, so that no number is too large to vanish.
+ */
 nir_ref
 vtn_ldexp(nir_builder *nb, const nir_ref *srcs)
 {
    struct format f = format_of(nb, srcs[0]);
    const nir_ref bounded[] = {srcs[1],
-                              nir_imm_like(nb, srcs[1], 2 - 2 * f.bias),
+                              nir_imm_like(nb, srcs[1], -f.bias - f.bias),
                               nir_imm_like(nb, srcs[1], f.bias + f.bias)};
    nir_ref exponent = vtn_resize(nb, vtn_sclamp(nb, bounded), 32, true);
    nir_ref half = nir_ishr(nb, exponent, nir_imm_int(nb, 1));
