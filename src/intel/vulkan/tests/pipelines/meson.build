@@ -1,10 +1,7 @@
 stamp_shader = custom_target(
   input: 'stamp.comp',
   output: 'stamp_comp.h',
-  command: [
-    find_program('glslangValidator'),
-    ['--quiet', '--target-env', 'vulkan1.2', '--vn', 'stamp_comp', '-o', '@OUTPUT@', '@INPUT@'],
-  ],
+  command: [glsl_to_header, 'stamp_comp'],
 )
 
 librig = static_library(
@@ -15,7 +12,7 @@ librig = static_library(
 )
 
 # They set the driver's variables themselves, and so need no `tarn run`.
-foreach name : ['disk_cache', 'pipeline', 'pipeline_cache', 'swapchain', 'threads']
+foreach name : ['disk_cache', 'host_memory', 'pipeline', 'pipeline_cache', 'swapchain', 'threads']
   test(
     'driver-' + name,
     executable(

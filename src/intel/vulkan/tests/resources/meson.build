@@ -3,11 +3,7 @@ foreach file : ['buffers.comp', 'textures.comp']
   resource_shaders += custom_target(
     input: 'shaders' / file,
     output: file.underscorify() + '.h',
-    command: [
-      find_program('glslangValidator'),
-      ['--quiet', '--target-env', 'vulkan1.2', '--vn', file.underscorify()],
-      ['-o', '@OUTPUT@', '@INPUT@'],
-    ],
+    command: [glsl_to_header, file.underscorify()],
   )
 endforeach
 
