@@ -84,7 +84,10 @@ submit_and_lose_the_device(const struct vulkan_rig *rig, char line[LINE_BYTES])
 {
    FILE *log = tmpfile();
    int real_stderr = dup(STDERR_FILENO);
+   VkEventCreateInfo info = {.sType = VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
+   VkEvent never_set;
 
+   assert_vk(vkCreateEvent(rig->device, &info, NULL, &never_set));
    dup2(fileno(log), STDERR_FILENO);
    rig_submit(rig);
    VkResult result = vkQueueWaitIdle(rig->queue);
@@ -92,6 +95,7 @@ submit_and_lose_the_device(const struct vulkan_rig *rig, char line[LINE_BYTES])
    close(real_stderr);
 
    assert_int_equal(result, VK_ERROR_DEVICE_LOST);
+   assert_int_equal(vkGetEventStatus(rig->device, never_set), result);
    rewind(log);
    assert_non_null(fgets(line, LINE_BYTES, log));
    fclose(log);

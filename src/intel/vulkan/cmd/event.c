@@ -48,12 +48,13 @@ tvk_DestroyEvent(VkDevice device, VkEvent handle,
 }
 
 VkResult
-tvk_GetEventStatus(UNUSED VkDevice device, VkEvent event)
+tvk_GetEventStatus(VkDevice device, VkEvent event)
 {
-   return __atomic_load_n((uint32_t *)tvk_event(event)->word.map,
-                          __ATOMIC_ACQUIRE)
-             ? VK_EVENT_SET
-             : VK_EVENT_RESET;
+   if (__atomic_load_n((uint32_t *)tvk_event(event)->word.map, __ATOMIC_ACQUIRE))
+      return VK_EVENT_SET;
+
+   /* The application may be polling for a batch that has faulted. */
+   return tvk_device_status(tvk_device(device)) ?: VK_EVENT_RESET;
 }
 
 VkResult
