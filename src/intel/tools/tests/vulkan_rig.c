@@ -29,6 +29,7 @@ create_device(struct vulkan_rig *rig)
       .sType =
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT,
       .conditionalRendering = true,
+      .inheritedConditionalRendering = true,
    };
    VkPhysicalDeviceVulkan13Features newest = {
       .pNext = &conditional,
@@ -46,6 +47,7 @@ create_device(struct vulkan_rig *rig)
       .pNext = &oldest,
       .bufferDeviceAddress = true,
       .hostQueryReset = true,
+      .descriptorBindingPartiallyBound = true,
       .drawIndirectCount = true,
       .shaderOutputViewportIndex = true,
    };
@@ -135,7 +137,7 @@ create_buffer(struct vulkan_rig *rig)
    memset(rig->words, 0, RIG_BUFFER_BYTES);
 }
 
-static VkDescriptorSetLayout
+static void
 create_layouts(struct vulkan_rig *rig)
 {
    VkDescriptorSetLayoutBinding binding = {
@@ -148,24 +150,23 @@ create_layouts(struct vulkan_rig *rig)
       .bindingCount = 1,
       .pBindings = &binding,
    };
-   VkDescriptorSetLayout layout;
-   assert_vk(vkCreateDescriptorSetLayout(rig->device, &set, NULL, &layout));
+   assert_vk(
+      vkCreateDescriptorSetLayout(rig->device, &set, NULL, &rig->set_layout));
 
    VkPushConstantRange push = {RIG_STAGES, 0, 4};
    VkPipelineLayoutCreateInfo pipeline = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
       .setLayoutCount = 1,
-      .pSetLayouts = &layout,
+      .pSetLayouts = &rig->set_layout,
       .pushConstantRangeCount = 1,
       .pPushConstantRanges = &push,
    };
    assert_vk(
       vkCreatePipelineLayout(rig->device, &pipeline, NULL, &rig->layout));
-   return layout;
 }
 
 static void
-create_set(struct vulkan_rig *rig, VkDescriptorSetLayout layout)
+create_set(struct vulkan_rig *rig)
 {
    VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1};
    VkDescriptorPoolCreateInfo pool = {
@@ -177,7 +178,7 @@ create_set(struct vulkan_rig *rig, VkDescriptorSetLayout layout)
    VkDescriptorSetAllocateInfo set = {
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
       .descriptorSetCount = 1,
-      .pSetLayouts = &layout,
+      .pSetLayouts = &rig->set_layout,
    };
    assert_vk(
       vkCreateDescriptorPool(rig->device, &pool, NULL, &set.descriptorPool));
@@ -222,7 +223,8 @@ vulkan_rig_create(void **state)
 
    create_device(rig);
    create_buffer(rig);
-   create_set(rig, create_layouts(rig));
+   create_layouts(rig);
+   create_set(rig);
    begin_commands(rig);
    return 0;
 }

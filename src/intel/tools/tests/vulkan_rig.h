@@ -23,6 +23,7 @@ struct vulkan_rig {
    VkBuffer buffer;
    uint32_t *words;         /* The buffer's, which start as zeros. */
    VkPipelineLayout layout; /* The buffer at binding 0, and one constant. */
+   VkDescriptorSetLayout set_layout;
    VkDescriptorSet set;
 };
 

@@ -85,6 +85,7 @@ tvk_cmd_save(struct tvk_cmd *cmd, struct tvk_bound *saved)
 {
    *saved = cmd->bound;
    cmd->bound.internal = true;
+   cmd->bound.graphics = cmd->bound.compute = (struct tvk_bind_point){0};
    cmd->bound.conditional = cmd->bound.xfb_active = false;
    cmd->hardware.dirty = TVK_DIRTY_ALL;
 }

@@ -1,6 +1,8 @@
 /* Reads a pipeline's fixed-function state, and binds it. */
 #include "intel/vulkan/cmd/graphics_state.h"
 
+#include "intel/vulkan/pipeline/render_pass.h"
+
 #define NEVER_DYNAMIC VK_DYNAMIC_STATE_MAX_ENUM
 #define DYNAMIC(name) VK_DYNAMIC_STATE_##name
 
@@ -301,6 +303,29 @@ tessellates(const VkGraphicsPipelineCreateInfo *info)
    return false;
 }
 
+static struct tvk_attachment_formats
+attachment_formats(const VkGraphicsPipelineCreateInfo *info, bool rasterizes)
+{
+   if (info->renderPass)
+      return tvk_subpass_formats(tvk_render_pass(info->renderPass),
+                                 info->subpass);
+
+   const VkPipelineRenderingCreateInfo *rendering =
+      tvk_find(info->pNext, PIPELINE_RENDERING_CREATE_INFO);
+   if (!rendering)
+      return (struct tvk_attachment_formats){0};
+
+   struct tvk_attachment_formats formats = {
+      .view_mask = rendering->viewMask,
+      .color_count = rasterizes ? rendering->colorAttachmentCount : 0,
+      .depth = rendering->depthAttachmentFormat,
+      .stencil = rendering->stencilAttachmentFormat,
+   };
+   for (uint32_t i = 0; i < formats.color_count; i++)
+      formats.colors[i] = rendering->pColorAttachmentFormats[i];
+   return formats;
+}
+
 static bool
 has_color(const struct tvk_attachment_formats *formats)
 {
@@ -313,8 +338,7 @@ has_color(const struct tvk_attachment_formats *formats)
 
 void
 tvk_pipeline_state_init(struct tvk_pipeline_state *state,
-                        const VkGraphicsPipelineCreateInfo *info,
-                        const struct tvk_attachment_formats *formats)
+                        const VkGraphicsPipelineCreateInfo *info)
 {
    struct tvk_graphics_state *to = &state->values;
 
@@ -333,14 +357,17 @@ tvk_pipeline_state_init(struct tvk_pipeline_state *state,
    read_raster(to, info->pRasterizationState);
 
    state->always_discards = to->discard && is_fixed(state, discard);
+
+   struct tvk_attachment_formats formats = attachment_formats(info, !state->always_discards);
+   state->multiview = formats.view_mask;
    if (state->always_discards)
       return;
    if (info->pViewportState)
       read_viewports(state, info->pViewportState);
    if (info->pMultisampleState)
       read_multisample(state, info->pMultisampleState);
-   if ((formats->depth || formats->stencil) && info->pDepthStencilState)
+   if ((formats.depth || formats.stencil) && info->pDepthStencilState)
       read_depth_stencil(to, info->pDepthStencilState);
-   if (has_color(formats) && info->pColorBlendState)
+   if (has_color(&formats) && info->pColorBlendState)
       read_blend(state, info->pColorBlendState);
 }

@@ -86,13 +86,12 @@ struct tvk_pipeline_state {
    uint64_t dynamic; /* A bit for each row of the table in graphics_state.c. */
    /* Rasterisation is statically off, so no fragment shader is needed. */
    bool always_discards;
-   bool sample_shading;
+   bool sample_shading, multiview;
 };
 
 /* Reads only the parts of `info` that the specification says are valid. */
 void tvk_pipeline_state_init(struct tvk_pipeline_state *state,
-                             const VkGraphicsPipelineCreateInfo *info,
-                             const struct tvk_attachment_formats *formats);
+                             const VkGraphicsPipelineCreateInfo *info);
 
 /* Sets what the pipeline does not leave dynamic. */
 void tvk_pipeline_state_bind(const struct tvk_pipeline_state *state,

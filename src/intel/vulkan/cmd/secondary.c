@@ -61,6 +61,9 @@ execute(struct tvk_cmd *cmd, const struct tvk_cmd *secondary)
          MIN2(cmd->rendering.targets.size, secondary->rendering.targets.size));
       tvk_cmd_barrier(cmd);
    }
+   /* The secondary before it may have left a condition of its own. */
+   if (!cmd->bound.conditional)
+      tvk_mi_set(cmd, TVK_REG_GENERAL(TVK_CONDITION_REGISTER), UINT64_MAX, 8);
    tvk_cmd_apply_barrier(cmd);
    tvk_emit(cmd, batch_start, .per_process = true, .second_level = true,
             .address = secondary->batch_address);
@@ -73,8 +76,6 @@ tvk_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
 {
    struct tvk_cmd *cmd = tvk_cmd(handle);
 
-   if (!cmd->bound.conditional)
-      tvk_mi_set(cmd, TVK_REG_GENERAL(TVK_CONDITION_REGISTER), UINT64_MAX, 8);
    for (uint32_t i = 0; i < count; i++)
       execute(cmd, tvk_cmd(secondaries[i]));
 }

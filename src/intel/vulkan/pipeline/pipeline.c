@@ -5,7 +5,6 @@
 #include <time.h>
 
 #include "intel/vulkan/pipeline/compiler.h"
-#include "intel/vulkan/pipeline/render_pass.h"
 #include "intel/vulkan/resources/descriptor.h"
 
 #define KERNEL_ALIGNMENT 64
@@ -154,29 +153,6 @@ create_compute(VkDevice device, VkPipelineCache cache,
    return create(&job, NULL, info->pNext, callbacks, handle);
 }
 
-static struct tvk_attachment_formats
-attachment_formats(const VkGraphicsPipelineCreateInfo *info)
-{
-   if (info->renderPass)
-      return tvk_subpass_formats(tvk_render_pass(info->renderPass),
-                                 info->subpass);
-
-   const VkPipelineRenderingCreateInfo *rendering =
-      tvk_find(info->pNext, PIPELINE_RENDERING_CREATE_INFO);
-   if (!rendering)
-      return (struct tvk_attachment_formats){0};
-
-   struct tvk_attachment_formats formats = {
-      .view_mask = rendering->viewMask,
-      .color_count = rendering->colorAttachmentCount,
-      .depth = rendering->depthAttachmentFormat,
-      .stencil = rendering->stencilAttachmentFormat,
-   };
-   for (uint32_t i = 0; i < formats.color_count; i++)
-      formats.colors[i] = rendering->pColorAttachmentFormats[i];
-   return formats;
-}
-
 /* Only the state that a stage's code depends on goes into the request, so that
  * pipelines which differ in the rest share an entry of the cache.
  */
@@ -204,7 +180,6 @@ create_graphics(VkDevice device, VkPipelineCache cache,
                 const VkGraphicsPipelineCreateInfo *info,
                 const VkAllocationCallbacks *callbacks, VkPipeline *handle)
 {
-   struct tvk_attachment_formats formats = attachment_formats(info);
    struct tvk_pipeline_state state;
    struct tvk_job job;
 
@@ -214,9 +189,9 @@ create_graphics(VkDevice device, VkPipelineCache cache,
                        TVK_GRAPHICS_STAGES, info->stageCount);
    }
 
-   tvk_pipeline_state_init(&state, info, &formats);
+   tvk_pipeline_state_init(&state, info);
    begin_job(&job, device, cache, info->flags, info->layout);
-   job.request.multiview = formats.view_mask != 0;
+   job.request.multiview = state.multiview;
    for (uint32_t i = 0; i < info->stageCount; i++)
       add_graphics_stage(&job, &info->pStages[i], &state);
    return create(&job, &state, info->pNext, callbacks, handle);

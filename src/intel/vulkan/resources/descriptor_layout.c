@@ -179,7 +179,9 @@ tvk_binding_from(const struct tvk_set_layout *layout, uint32_t number)
    return low < layout->binding_count ? &layout->bindings[low] : NULL;
 }
 
-/* Member by member, so that the padding stays zero. */
+/* Member by member, so that the padding stays zero. A partial binding may name
+ * freed memory, which pushing it would read even if the shader does not.
+ */
 static void
 describe_to_compiler(struct gen_binding_layout *to, uint32_t set,
                      const struct tvk_binding *binding)
@@ -188,7 +190,7 @@ describe_to_compiler(struct gen_binding_layout *to, uint32_t set,
    to->binding = binding->number;
    to->count = binding->count;
    to->offset = binding->first * sizeof(struct gen_descriptor);
-   to->bindless = binding->flags & VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT;
+   to->bindless = binding->flags & (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT | VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT);
 }
 
 VkResult

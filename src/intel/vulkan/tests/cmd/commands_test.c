@@ -4,6 +4,7 @@
 #include "intel/tools/tests/vulkan_rig.h"
 
 #include "groups_comp.h"
+#include "optional_frag.h"
 #include "tally_comp.h"
 #include "tally_frag.h"
 #include "tally_vert.h"
@@ -21,15 +22,24 @@
                        ((uint32_t[ROW_WORDS]){__VA_ARGS__}),                   \
                        sizeof(uint32_t[ROW_WORDS]))
 
+struct variant {
+   VkPipelineRenderingCreateInfo rendering;
+   bool discards, reads_optional;
+};
+
 /* Viewport n is the pixel at x = 2n. */
 static VkPipeline
-create_pipeline(const struct vulkan_rig *rig, uint32_t view_mask)
+create_pipeline(const struct vulkan_rig *rig, struct variant variant)
 {
+   variant.rendering.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO;
+
    const VkPipelineShaderStageCreateInfo stages[] = {
       rig_stage(rig, VK_SHADER_STAGE_VERTEX_BIT, tally_vert,
                 sizeof(tally_vert)),
-      rig_stage(rig, VK_SHADER_STAGE_FRAGMENT_BIT, tally_frag,
-                sizeof(tally_frag)),
+      variant.reads_optional ? rig_stage(rig, VK_SHADER_STAGE_FRAGMENT_BIT,
+                                         optional_frag, sizeof(optional_frag))
+                             : rig_stage(rig, VK_SHADER_STAGE_FRAGMENT_BIT,
+                                         tally_frag, sizeof(tally_frag)),
    };
    VkViewport viewports[VIEWPORTS];
    VkRect2D scissors[VIEWPORTS];
@@ -40,9 +50,7 @@ create_pipeline(const struct vulkan_rig *rig, uint32_t view_mask)
 
    const VkGraphicsPipelineCreateInfo info = {
       TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
-      .pNext =
-         &(VkPipelineRenderingCreateInfo){TYPE(PIPELINE_RENDERING_CREATE_INFO),
-                                          .viewMask = view_mask},
+      .pNext = &variant.rendering,
       .stageCount = 2,
       .pStages = stages,
       .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){TYPE(
@@ -56,7 +64,8 @@ create_pipeline(const struct vulkan_rig *rig, uint32_t view_mask)
             .scissorCount = VIEWPORTS, .pScissors = scissors},
       .pRasterizationState =
          &(VkPipelineRasterizationStateCreateInfo){
-            TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .lineWidth = 1},
+            TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
+            .rasterizerDiscardEnable = variant.discards, .lineWidth = 1},
       .pMultisampleState =
          &(VkPipelineMultisampleStateCreateInfo){
             TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
@@ -79,8 +88,9 @@ set_row(const struct vulkan_rig *rig, VkCommandBuffer commands, uint32_t row)
 static void
 bind(const struct vulkan_rig *rig, VkCommandBuffer commands, uint32_t view_mask)
 {
-   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
-                     create_pipeline(rig, view_mask));
+   vkCmdBindPipeline(
+      commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+      create_pipeline(rig, (struct variant){.rendering.viewMask = view_mask}));
    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
                            rig->layout, 0, 1, &rig->set, 0, NULL);
    set_row(rig, commands, 0);
@@ -193,8 +203,12 @@ record_many_draws(const struct vulkan_rig *rig, VkCommandBuffer commands)
 }
 
 static VkCommandBuffer
-begin_secondary(const struct vulkan_rig *rig)
+begin_secondary(const struct vulkan_rig *rig, bool inherits_condition)
 {
+   const VkCommandBufferInheritanceConditionalRenderingInfoEXT conditional = {
+      TYPE(COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT),
+      .conditionalRenderingEnable = inherits_condition,
+   };
    const VkCommandBufferAllocateInfo allocation = {
       TYPE(COMMAND_BUFFER_ALLOCATE_INFO),
       .commandPool = rig->pool,
@@ -211,7 +225,7 @@ begin_secondary(const struct vulkan_rig *rig)
             .pNext =
                &(VkCommandBufferInheritanceRenderingInfo){
                   TYPE(COMMAND_BUFFER_INHERITANCE_RENDERING_INFO),
-                  .rasterizationSamples = 1}},
+                  .pNext = &conditional, .rasterizationSamples = 1}},
    };
    VkCommandBuffer commands;
 
@@ -224,7 +238,7 @@ static void
 runs_long_batches_at_both_levels(void **state)
 {
    const struct vulkan_rig *rig = *state;
-   VkCommandBuffer secondary = begin_secondary(rig);
+   VkCommandBuffer secondary = begin_secondary(rig, false);
 
    record_many_draws(rig, secondary);
    assert_vk(vkEndCommandBuffer(secondary));
@@ -237,6 +251,118 @@ runs_long_batches_at_both_levels(void **state)
    finish_rendering(rig);
    for (uint32_t i = 0; i < 3; i++)
       assert_row(rig, i, 2400, 0, 2400 * i);
+}
+
+static void
+a_secondarys_condition_ends_with_it(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   VkCommandBuffer both[] = {begin_secondary(rig, false),
+                             begin_secondary(rig, true)};
+   struct vulkan_rig first = *rig;
+
+   first.commands = both[0];
+   set_condition(&first, COUNT, false);
+   end_condition(&first);
+   bind(rig, both[1], 0);
+   vkCmdDraw(both[1], 1, 1, 0, 0);
+   assert_vk(vkEndCommandBuffer(both[0]));
+   assert_vk(vkEndCommandBuffer(both[1]));
+
+   begin_rendering(rig, 0, VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
+   vkCmdExecuteCommands(rig->commands, 2, both);
+   finish_rendering(rig);
+   assert_row(rig, 0, 1);
+}
+
+static void
+ignores_the_color_formats_of_a_pipeline_that_discards(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const struct variant variant = {.rendering.colorAttachmentCount = 3,
+                                   .discards = true};
+
+   begin_rendering(rig, 0, 0);
+   bind(rig, rig->commands, 0);
+   vkCmdDraw(rig->commands, 1, 1, 0, 0);
+   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                     create_pipeline(rig, variant));
+   vkCmdDraw(rig->commands, 1, 1, 0, 0);
+   finish_rendering(rig);
+   assert_row(rig, 0, 1);
+}
+
+/* Its one descriptor is partially bound, to a buffer whose memory is gone. */
+static VkDescriptorSet
+create_stale_set(const struct vulkan_rig *rig, VkDescriptorSetLayout *layout)
+{
+   const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1};
+   const VkDescriptorSetLayoutBindingFlagsCreateInfo flags = {
+      TYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO),
+      .bindingCount = 1,
+      .pBindingFlags = &(VkFlags){VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT},
+   };
+   const VkDescriptorSetLayoutCreateInfo layout_info = {
+      TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
+      .pNext = &flags,
+      .bindingCount = 1,
+      .pBindings =
+         &(VkDescriptorSetLayoutBinding){0, size.type, 1, RIG_STAGES, NULL},
+   };
+   const VkDescriptorPoolCreateInfo pool = {TYPE(DESCRIPTOR_POOL_CREATE_INFO),
+                                            .maxSets = 1, .poolSizeCount = 1,
+                                            .pPoolSizes = &size};
+   const VkBufferCreateInfo buffer = {TYPE(BUFFER_CREATE_INFO), .size = 64,
+                                      .usage =
+                                         VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
+   VkDescriptorSetAllocateInfo allocation = {TYPE(DESCRIPTOR_SET_ALLOCATE_INFO),
+                                             .descriptorSetCount = 1,
+                                             .pSetLayouts = layout};
+   VkDescriptorBufferInfo range = {.range = VK_WHOLE_SIZE};
+   VkWriteDescriptorSet write = {
+      TYPE(WRITE_DESCRIPTOR_SET), .descriptorCount = 1,
+      .descriptorType = size.type, .pBufferInfo = &range};
+   VkDeviceMemory memory = rig_allocate(rig, (VkMemoryRequirements){64, 64, 1});
+
+   assert_vk(
+      vkCreateDescriptorSetLayout(rig->device, &layout_info, NULL, layout));
+   assert_vk(vkCreateDescriptorPool(rig->device, &pool, NULL,
+                                    &allocation.descriptorPool));
+   assert_vk(vkAllocateDescriptorSets(rig->device, &allocation, &write.dstSet));
+   assert_vk(vkCreateBuffer(rig->device, &buffer, NULL, &range.buffer));
+   assert_vk(vkBindBufferMemory(rig->device, range.buffer, memory, 0));
+   vkUpdateDescriptorSets(rig->device, 1, &write, 0, NULL);
+   vkDestroyBuffer(rig->device, range.buffer, NULL);
+   vkFreeMemory(rig->device, memory, NULL);
+   return write.dstSet;
+}
+
+static void
+leaves_an_unused_partial_binding_unread(void **state)
+{
+   struct vulkan_rig *rig = *state;
+   VkDescriptorSetLayout layouts[2] = {rig->set_layout};
+   const VkDescriptorSet sets[] = {rig->set,
+                                   create_stale_set(rig, &layouts[1])};
+   const VkPipelineLayoutCreateInfo layout = {
+      TYPE(PIPELINE_LAYOUT_CREATE_INFO),
+      .setLayoutCount = 2,
+      .pSetLayouts = layouts,
+      .pushConstantRangeCount = 1,
+      .pPushConstantRanges = &(VkPushConstantRange){RIG_STAGES, 0, 4},
+   };
+
+   assert_vk(vkCreatePipelineLayout(rig->device, &layout, NULL, &rig->layout));
+   begin_rendering(rig, 0, 0);
+   vkCmdBindPipeline(
+      rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+      create_pipeline(rig, (struct variant){.reads_optional = true}));
+   vkCmdBindDescriptorSets(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                           rig->layout, 0, 2, sets, 0, NULL);
+   set_row(rig, rig->commands, 0);
+   vkCmdDraw(rig->commands, 1, 1, 0, 0);
+   finish_rendering(rig);
+   assert_row(rig, 0, 1);
 }
 
 static void
@@ -310,6 +436,9 @@ main(void)
       TEST(obeys_conditions),
       TEST(numbers_workgroups_from_their_base),
       TEST(runs_long_batches_at_both_levels),
+      TEST(a_secondarys_condition_ends_with_it),
+      TEST(leaves_an_unused_partial_binding_unread),
+      TEST(ignores_the_color_formats_of_a_pipeline_that_discards),
       TEST(waits_for_the_host_to_write_a_dispatch),
    };
    cmocka_set_message_output(CM_OUTPUT_TAP);
