@@ -146,7 +146,7 @@ static void
 emit_constants(struct tvk_cmd *cmd, enum tvk_stage stage,
                const struct gen_kernel *kernel, struct tvk_state push_block)
 {
-   struct gen_constant_vs packet = {.mocs = tvk_mocs(cmd->device)};
+   struct gen_constant_vs packet = {.mocs = TVK_MOCS};
    unsigned count = kernel ? kernel->num_push_ranges : 0;
 
    for (unsigned i = 0; i < count; i++) {

@@ -32,7 +32,7 @@ emit_depth(struct tvk_cmd *cmd, const struct tvk_image_view *depth,
    struct gen_depth_buffer packet = {
       .type = TYPE_NULL,
       .format = DEPTH_32,
-      .mocs = tvk_mocs(cmd->device),
+      .mocs = TVK_MOCS,
       .mip_tail = NO_MIP_TAIL,
       .writable = depth,
       .stencil_writable = stencil,
@@ -62,8 +62,7 @@ static void
 emit_stencil(struct tvk_cmd *cmd, const struct tvk_image_view *view)
 {
    if (!view) {
-      tvk_emit(cmd, stencil_buffer, .type = TYPE_NULL,
-               .mocs = tvk_mocs(cmd->device));
+      tvk_emit(cmd, stencil_buffer, .type = TYPE_NULL, .mocs = TVK_MOCS);
       return;
    }
 
@@ -71,10 +70,10 @@ emit_stencil(struct tvk_cmd *cmd, const struct tvk_image_view *view)
       tvk_image_plane(view->image, VK_IMAGE_ASPECT_STENCIL_BIT);
    tvk_emit(
       cmd, stencil_buffer, .enable = true, .writable = true, .type = TYPE_2D,
-      .mocs = tvk_mocs(cmd->device), .mip_tail = NO_MIP_TAIL,
-      .address = plane->address, .row_pitch = plane->row_pitch,
-      .array_pitch = plane->array_pitch / 4, .width = view->image->extent.width,
-      .height = view->image->extent.height, .level = view->range.baseMipLevel,
+      .mocs = TVK_MOCS, .mip_tail = NO_MIP_TAIL, .address = plane->address,
+      .row_pitch = plane->row_pitch, .array_pitch = plane->array_pitch / 4,
+      .width = view->image->extent.width, .height = view->image->extent.height,
+      .level = view->range.baseMipLevel,
       .first_layer = view->range.baseArrayLayer,
       .depth = view->range.layerCount, .layers = view->range.layerCount);
 }

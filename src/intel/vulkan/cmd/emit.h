@@ -13,14 +13,6 @@ enum {
    TVK_BUFFER_INDICES, /* Only for tracking what the vertex cache holds. */
 };
 
-/* The entry of the kernel's table that caches in L3 and the last-level cache.
- */
-static inline uint32_t
-tvk_mocs(UNUSED const struct tvk_device *device)
-{
-   return 2 << 1;
-}
-
 /* pool.c */
 const VkAllocationCallbacks *tvk_cmd_callbacks(const struct tvk_cmd *cmd);
 

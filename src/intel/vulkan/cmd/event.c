@@ -50,7 +50,8 @@ tvk_DestroyEvent(VkDevice device, VkEvent handle,
 VkResult
 tvk_GetEventStatus(VkDevice device, VkEvent event)
 {
-   if (__atomic_load_n((uint32_t *)tvk_event(event)->word.map, __ATOMIC_ACQUIRE))
+   if (__atomic_load_n((uint32_t *)tvk_event(event)->word.map,
+                       __ATOMIC_ACQUIRE))
       return VK_EVENT_SET;
 
    /* The application may be polling for a batch that has faulted. */

@@ -38,11 +38,10 @@ set_active(struct tvk_cmd *cmd, bool active)
    for (unsigned i = 0; i < TVK_MAX_XFB_BUFFERS; i++) {
       struct tvk_range range =
          active ? cmd->bound.xfb_buffers[i] : (struct tvk_range){0};
-      tvk_emit_as(cmd,
-                  is_gen12 ? GEN_CMD_SO_BUFFER_INDEX_0 + i : GEN_CMD_SO_BUFFER,
-                  so_buffer, .index = is_gen12 ? 0 : i,
-                  .enable = range.size >= 4, .address = range.address,
-                  .dwords = range.size / 4, .mocs = tvk_mocs(cmd->device));
+      tvk_emit_as(
+         cmd, is_gen12 ? GEN_CMD_SO_BUFFER_INDEX_0 + i : GEN_CMD_SO_BUFFER,
+         so_buffer, .index = is_gen12 ? 0 : i, .enable = range.size >= 4,
+         .address = range.address, .dwords = range.size / 4, .mocs = TVK_MOCS);
    }
    if (is_gen12)
       stall(cmd);

@@ -358,7 +358,8 @@ tvk_pipeline_state_init(struct tvk_pipeline_state *state,
 
    state->always_discards = to->discard && is_fixed(state, discard);
 
-   struct tvk_attachment_formats formats = attachment_formats(info, !state->always_discards);
+   struct tvk_attachment_formats formats =
+      attachment_formats(info, !state->always_discards);
    state->multiview = formats.view_mask;
    if (state->always_discards)
       return;

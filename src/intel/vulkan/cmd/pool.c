@@ -42,7 +42,6 @@ create(struct tvk_device *device, struct tvk_cmd_pool *pool,
    if (!cmd)
       return NULL;
 
-   set_loader_magic_value(cmd);
    cmd->device = device;
    cmd->pool = pool;
    cmd->level = level;

@@ -12,19 +12,13 @@ enum {
    API_DX10_1 = 2,
 };
 
-static float
-clamp(float value, float low, float high)
-{
-   return fminf(fmaxf(value, low), high);
-}
-
 /* The guard band takes in every pixel, and stays within what setup can hold. */
 static void
 describe_axis(struct gen_viewport *viewport, unsigned axis, float start,
               float size)
 {
    float scale = size / 2, centre = start + scale;
-   float middle = clamp(centre, 0, LAST_PIXEL);
+   float middle = tvk_clamp(centre, 0, LAST_PIXEL);
    float low = scale != 0 ? (middle - LAST_PIXEL - 1 - centre) / scale : -1;
    float high = scale != 0 ? (middle + LAST_PIXEL + 1 - centre) / scale : 1;
 

@@ -60,9 +60,10 @@ static struct tvk_state
 make_targets(struct tvk_cmd *cmd, const VkRenderingInfo *info)
 {
    const VkRect2D *area = &info->renderArea;
-   VkExtent3D size = {
-      area->offset.x + area->extent.width, area->offset.y + area->extent.height,
-      info->viewMask ? last_bit(info->viewMask) : info->layerCount};
+   VkExtent3D size = {MAX2(area->offset.x + area->extent.width, 1),
+                      MAX2(area->offset.y + area->extent.height, 1),
+                      info->viewMask ? last_bit(info->viewMask)
+                                     : info->layerCount};
    struct tvk_state targets =
       tvk_cmd_state(cmd, (1 + info->colorAttachmentCount) * TVK_SURFACE_BYTES);
    uint32_t(*states)[GEN_SURFACE_STATE_DWORDS] = targets.map;

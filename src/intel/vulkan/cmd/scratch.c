@@ -46,14 +46,10 @@ void
 tvk_scratch_finish(struct tvk_device *device)
 {
    struct tvk_scratch *scratch = device->scratch;
-   if (!scratch)
-      return;
 
    for (unsigned stage = 0; stage < TVK_STAGE_COUNT; stage++) {
-      for (unsigned size = 0; size < SIZES; size++) {
-         if (scratch->buffers[stage][size])
-            tvk_bo_destroy(device, scratch->buffers[stage][size]);
-      }
+      for (unsigned size = 0; size < SIZES; size++)
+         tvk_bo_destroy(device, scratch->buffers[stage][size]);
    }
    pthread_mutex_destroy(&scratch->lock);
    tvk_free(device, NULL, scratch);

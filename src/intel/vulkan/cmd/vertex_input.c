@@ -167,7 +167,7 @@ tvk_emit_vertex_buffer(struct tvk_cmd *cmd, unsigned index,
 {
    struct gen_vertex_buffer buffer = {
       .index = index,
-      .mocs = tvk_mocs(cmd->device),
+      .mocs = TVK_MOCS,
       .null = !range.size,
       .set_address = true,
       .address = range.address,
@@ -217,7 +217,7 @@ tvk_emit_assembly(struct tvk_cmd *cmd)
    tvk_emit(cmd, vf, .packing = true, .restart = bound->state.primitive_restart,
             .restart_index = bit_mask(8u << bound->log2_index_bytes));
    avoid_aliasing(cmd, TVK_BUFFER_INDICES, bound->index_buffer.address);
-   tvk_emit(cmd, index_buffer, .mocs = tvk_mocs(cmd->device),
+   tvk_emit(cmd, index_buffer, .mocs = TVK_MOCS,
             .log2_bytes = bound->log2_index_bytes,
             .address = bound->index_buffer.address,
             .size = MIN2(bound->index_buffer.size, UINT32_MAX));

@@ -18,8 +18,7 @@ enum tvk_zone {
    TVK_ZONE_STREAM,   /* State that command buffers write. */
    TVK_ZONE_SHADERS,
    TVK_ZONE_GENERAL,
-   TVK_ZONE_REPLAY, /* Memory whose address the application may ask for again.
-                     */
+   TVK_ZONE_REPLAY, /* Memory whose address may be asked for again. */
    TVK_ZONE_COUNT,
 };
 
@@ -41,6 +40,9 @@ enum tvk_zone {
 #define TVK_DYNAMIC_BASE TVK_SAMPLERS_START
 #define TVK_BINDLESS_BASE TVK_SURFACES_START
 #define TVK_INSTRUCTION_BASE TVK_SHADERS_START
+
+/* The entry of the kernel's table that is write-back in every cache. */
+#define TVK_MOCS (2 << 1)
 
 /* Push ranges are read whole, so this much is mapped past the end of every
  * VkDeviceMemory, and tvk_device::zeros is as long.
@@ -82,8 +84,8 @@ struct tvk_device {
    unsigned ver; /* The GPU's: 9 or 12. */
    VkAllocationCallbacks callbacks;
 
-   bool
-      robust_buffers; /* Or buffers may be null, which needs the same checks. */
+   /* Also set if buffers may be null, which needs the same checks. */
+   bool robust_buffers;
    uint32_t forced_simd; /* TARN_SIMD, or 0. */
    uint32_t debug;       /* TARN_DEBUG, as enum gen_debug_flags. */
 

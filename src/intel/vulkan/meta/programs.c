@@ -54,8 +54,6 @@ tvk_meta_finish(struct tvk_device *device)
    VkDevice handle = tvk_device_handle(device);
    struct tvk_meta *meta = device->meta;
 
-   if (!meta)
-      return;
    for (struct variant *v = meta->variants, *next; v; v = next) {
       next = v->next;
       tvk_DestroyPipeline(handle, v->pipeline, NULL);

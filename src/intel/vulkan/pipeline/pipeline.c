@@ -2,20 +2,12 @@
  * and one of GPU memory.
  */
 #include <stdlib.h>
-#include <time.h>
 
+#include "intel/vulkan/core/clock.h"
 #include "intel/vulkan/pipeline/compiler.h"
 #include "intel/vulkan/resources/descriptor.h"
 
 #define KERNEL_ALIGNMENT 64
-
-static uint64_t
-now(void)
-{
-   struct timespec time;
-   clock_gettime(CLOCK_MONOTONIC, &time);
-   return time.tv_sec * 1000000000ull + time.tv_nsec;
-}
 
 static void
 begin_job(struct tvk_job *job, VkDevice device, VkPipelineCache cache,
@@ -128,14 +120,14 @@ create(struct tvk_job *job, const struct tvk_pipeline_state *state,
 {
    const VkPipelineCreationFeedbackCreateInfo *feedback =
       tvk_find(chain, PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
-   uint64_t start = feedback ? now() : 0;
+   uint64_t start = feedback ? tvk_host_time(CLOCK_MONOTONIC) : 0;
 
    VkResult result = tvk_job_run(job);
    if (result == VK_SUCCESS)
       result = assemble(job, state, callbacks, handle);
    tvk_job_finish(job);
    if (feedback)
-      give_feedback(feedback, job, now() - start);
+      give_feedback(feedback, job, tvk_host_time(CLOCK_MONOTONIC) - start);
    return result;
 }
 

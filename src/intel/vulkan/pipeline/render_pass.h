@@ -28,8 +28,7 @@ struct tvk_subpass {
    uint32_t color_resolves[SHADER_MAX_COLOR_TARGETS];
    uint32_t depth_stencil, depth_stencil_resolve;
    VkResolveModeFlagBits depth_mode, stencil_mode;
-   struct tvk_attachment_use
-      *uses; /* One for each of the pass's attachments. */
+   struct tvk_attachment_use *uses; /* One for each attachment. */
 };
 
 struct tvk_render_pass {

@@ -190,7 +190,9 @@ describe_to_compiler(struct gen_binding_layout *to, uint32_t set,
    to->binding = binding->number;
    to->count = binding->count;
    to->offset = binding->first * sizeof(struct gen_descriptor);
-   to->bindless = binding->flags & (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT | VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT);
+   to->bindless =
+      binding->flags & (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |
+                        VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT);
 }
 
 VkResult

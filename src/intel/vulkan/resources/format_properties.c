@@ -12,10 +12,6 @@
 /* Bit 31 and above exist only in VkFormatProperties3. */
 #define OLD_FEATURES 0x7fffffffu
 
-#define MAX_SIZE 16384
-#define MAX_DEPTH 2048 /* Of layers too, and of each side of a volume. */
-#define ALL_SAMPLE_COUNTS (2 * VK_SAMPLE_COUNT_16_BIT - 1)
-
 /* Channel selects do not apply to the data port or to blend constants. */
 static unsigned
 support_of(unsigned ver, VkFormat format)
@@ -192,8 +188,7 @@ allowed_usage(VkFormatFeatureFlags2 features)
       {FEATURE(DEPTH_STENCIL_ATTACHMENT),
        VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT},
       {ATTACHMENT, VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT |
-                      VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT |
-                      VK_IMAGE_USAGE_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT},
+                      VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT},
    };
    VkImageUsageFlags usage = 0;
 
@@ -229,13 +224,15 @@ can_create(unsigned ver, const VkPhysicalDeviceImageFormatInfo2 *info,
 }
 
 static VkImageFormatProperties
-image_limits(const VkPhysicalDeviceImageFormatInfo2 *info,
+image_limits(const VkPhysicalDeviceLimits *limits,
+             const VkPhysicalDeviceImageFormatInfo2 *info,
              VkFormatFeatureFlags2 features)
 {
    bool solid = info->type == VK_IMAGE_TYPE_3D;
    bool flat = info->type == VK_IMAGE_TYPE_1D;
    bool linear = info->tiling == VK_IMAGE_TILING_LINEAR;
-   uint32_t size = solid ? MAX_DEPTH : MAX_SIZE;
+   uint32_t size =
+      solid ? limits->maxImageDimension3D : limits->maxImageDimension2D;
    bool multisampled = !solid && !flat && !linear && features & ATTACHMENT &&
                        !(info->flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
                        !(info->usage & VK_IMAGE_USAGE_STORAGE_BIT);
@@ -243,8 +240,9 @@ image_limits(const VkPhysicalDeviceImageFormatInfo2 *info,
    return (VkImageFormatProperties){
       .maxExtent = {size, flat ? 1 : size, solid ? size : 1},
       .maxMipLevels = last_bit(size),
-      .maxArrayLayers = solid ? 1 : MAX_DEPTH,
-      .sampleCounts = multisampled ? ALL_SAMPLE_COUNTS : VK_SAMPLE_COUNT_1_BIT,
+      .maxArrayLayers = solid ? 1 : limits->maxImageArrayLayers,
+      .sampleCounts = multisampled ? limits->framebufferColorSampleCounts
+                                   : VK_SAMPLE_COUNT_1_BIT,
       .maxResourceSize = TVK_MAX_IMAGE_BYTES,
    };
 }
@@ -270,7 +268,8 @@ tvk_GetPhysicalDeviceImageFormatProperties2(
       properties->imageFormatProperties = (VkImageFormatProperties){0};
       return VK_ERROR_FORMAT_NOT_SUPPORTED;
    }
-   properties->imageFormatProperties = image_limits(info, features);
+   properties->imageFormatProperties = image_limits(
+      &tvk_physical_device(physical)->properties.core.limits, info, features);
    return VK_SUCCESS;
 }
 

@@ -6,6 +6,13 @@
 #include "intel/vulkan/core/device.h"
 
 #define TVK_SURFACE_BYTES (GEN_SURFACE_STATE_DWORDS * sizeof(uint32_t))
+#define TVK_MAX_LOD 14
+
+static inline float
+tvk_clamp(float value, float low, float high)
+{
+   return fminf(fmaxf(value, low), high);
+}
 
 /* The hardware's format for one aspect of a format, or NULL. For vertex fetch,
  * the aspect is colour.

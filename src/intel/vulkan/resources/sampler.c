@@ -15,7 +15,6 @@ enum {
    CLAMP_LOD_FIRST = 2,
 };
 
-#define MAX_LOD 14
 #define MAX_BIAS 16
 #define LOD_STEP (1 / 256.0f)
 #define MAX_ANISOTROPY 16
@@ -25,12 +24,6 @@ struct sampler_memory {
    _Alignas(64) VkClearColorValue border;
    _Alignas(32) uint32_t state[GEN_SAMPLER_STATE_DWORDS];
 };
-
-static float
-clamp(float value, float low, float high)
-{
-   return fminf(fmaxf(value, low), high);
-}
 
 static unsigned
 wrap_mode(VkSamplerAddressMode mode)
@@ -82,7 +75,7 @@ set_filters(struct gen_sampler_state *s, const VkSamplerCreateInfo *info)
          s->min_filter = FILTER_ANISOTROPIC;
       s->elliptical = true;
       s->anisotropy =
-         (unsigned)clamp(info->maxAnisotropy, 2, MAX_ANISOTROPY) / 2 - 1;
+         (unsigned)tvk_clamp(info->maxAnisotropy, 2, MAX_ANISOTROPY) / 2 - 1;
    }
    for (unsigned axis = 0; axis < 3; axis++) {
       s->round_when_min[axis] = s->min_filter != FILTER_NEAREST;
@@ -101,9 +94,9 @@ static struct gen_sampler_state
 describe(const VkSamplerCreateInfo *info)
 {
    struct gen_sampler_state s = {
-      .lod_bias = clamp(info->mipLodBias, -MAX_BIAS, MAX_BIAS - LOD_STEP),
-      .min_lod = clamp(info->minLod, 0, MAX_LOD),
-      .max_lod = clamp(info->maxLod, 0, MAX_LOD),
+      .lod_bias = tvk_clamp(info->mipLodBias, -MAX_BIAS, MAX_BIAS - LOD_STEP),
+      .min_lod = tvk_clamp(info->minLod, 0, TVK_MAX_LOD),
+      .max_lod = tvk_clamp(info->maxLod, 0, TVK_MAX_LOD),
       .clamp_lod_first = CLAMP_LOD_FIRST,
       .force_seamless =
          !(info->flags & VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT),

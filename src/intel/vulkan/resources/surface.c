@@ -19,12 +19,8 @@ enum channel_select {
    SELECT_ALPHA,
 };
 
-/* The entry of the kernel's table that is write-back in every cache. */
-#define CACHED (2 << 1)
-
 #define ALIGN_4 1
 #define CUBE_FACES 6
-#define MAX_LOD 14
 #define MAX_RAW_BYTES ((uint64_t)1 << 32)
 #define MAX_TEXELS ((uint64_t)1 << 27)
 
@@ -34,7 +30,7 @@ plain_state(enum surface_type type, enum isl_format format)
    return (struct gen_surface_state){
       .type = type,
       .format = format,
-      .cache_control = CACHED,
+      .cache_control = TVK_MOCS,
       .align_width = ALIGN_4,
       .align_height = ALIGN_4,
       .select_red = SELECT_RED,
@@ -136,7 +132,7 @@ tvk_pack_image_surface(const struct tvk_device *device, uint32_t *dw,
       s.last_level = view->levels - 1;
    }
    if (use == TVK_SURFACE_SAMPLED)
-      s.min_lod = fminf(view->min_lod, MAX_LOD);
+      s.min_lod = fminf(view->min_lod, TVK_MAX_LOD);
    select_channels(&s, view->format,
                    use == TVK_SURFACE_SAMPLED ? view->components
                                               : (VkComponentMapping){0});
