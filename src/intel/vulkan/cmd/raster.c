@@ -26,8 +26,12 @@ describe_axis(struct gen_viewport *viewport, unsigned axis, float start,
    viewport->translate[axis] = centre;
    viewport->guard_low[axis] = fminf(low, high);
    viewport->guard_high[axis] = fmaxf(low, high);
-   viewport->first[axis] = fminf(start, start + size);
-   viewport->last[axis] = fmaxf(start, start + size) - 1;
+
+   /* Only these cut what the guard band lets through. A pixel goes by its
+    * centre, so that viewports which meet within one do not share it.
+    */
+   viewport->first[axis] = ceilf(fminf(start, start + size) - 0.5f);
+   viewport->last[axis] = ceilf(fmaxf(start, start + size) - 0.5f) - 1;
 }
 
 static struct gen_viewport

@@ -3,6 +3,7 @@
  */
 #include "intel/tools/tests/vulkan_rig.h"
 
+#include "cover_vert.h"
 #include "groups_comp.h"
 #include "optional_frag.h"
 #include "tally_comp.h"
@@ -25,6 +26,7 @@
 struct variant {
    VkPipelineRenderingCreateInfo rendering;
    bool discards, reads_optional;
+   const VkViewport *covered; /* Draws a triangle over this, and no points. */
 };
 
 /* Viewport n is the pixel at x = 2n. */
@@ -34,8 +36,10 @@ create_pipeline(const struct vulkan_rig *rig, struct variant variant)
    variant.rendering.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO;
 
    const VkPipelineShaderStageCreateInfo stages[] = {
-      rig_stage(rig, VK_SHADER_STAGE_VERTEX_BIT, tally_vert,
-                sizeof(tally_vert)),
+      variant.covered ? rig_stage(rig, VK_SHADER_STAGE_VERTEX_BIT, cover_vert,
+                                  sizeof(cover_vert))
+                      : rig_stage(rig, VK_SHADER_STAGE_VERTEX_BIT, tally_vert,
+                                  sizeof(tally_vert)),
       variant.reads_optional ? rig_stage(rig, VK_SHADER_STAGE_FRAGMENT_BIT,
                                          optional_frag, sizeof(optional_frag))
                              : rig_stage(rig, VK_SHADER_STAGE_FRAGMENT_BIT,
@@ -47,6 +51,10 @@ create_pipeline(const struct vulkan_rig *rig, struct variant variant)
       viewports[i] = (VkViewport){2.0f * (float)i, 0, 1, 1, 0, 1};
       scissors[i] = (VkRect2D){{2 * i, 0}, {1, 1}};
    }
+   if (variant.covered) {
+      viewports[0] = *variant.covered;
+      scissors[0].extent.width = 2 * VIEWPORTS;
+   }
 
    const VkGraphicsPipelineCreateInfo info = {
       TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
@@ -55,8 +63,11 @@ create_pipeline(const struct vulkan_rig *rig, struct variant variant)
       .pStages = stages,
       .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){TYPE(
          PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO)},
-      .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){TYPE(
-         PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO)},
+      .pInputAssemblyState =
+         &(VkPipelineInputAssemblyStateCreateInfo){
+            TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
+            .topology = variant.covered ? VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST
+                                        : VK_PRIMITIVE_TOPOLOGY_POINT_LIST},
       .pViewportState =
          &(VkPipelineViewportStateCreateInfo){
             TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO),
@@ -292,6 +303,31 @@ ignores_the_color_formats_of_a_pipeline_that_discards(void **state)
    assert_row(rig, 0, 1);
 }
 
+static void
+a_viewport_has_the_pixels_whose_centres_it_holds(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const VkViewport viewports[] = {
+      {1.6f, 0, 2.8f, 1, 0, 1},
+      {1.4f, 0.6f, 3.2f, -0.4f, 0, 1},
+      {0, 0.6f, 8, 4, 0, 1},
+   };
+
+   begin_rendering(rig, 0, 0);
+   bind(rig, rig->commands, 0);
+   for (uint32_t i = 0; i < ARRAY_SIZE(viewports); i++) {
+      vkCmdBindPipeline(
+         rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+         create_pipeline(rig, (struct variant){.covered = &viewports[i]}));
+      set_row(rig, rig->commands, i);
+      vkCmdDraw(rig->commands, 3, 1, 0, 0);
+   }
+   finish_rendering(rig);
+   assert_row(rig, 0, 2, 0, 0, 0, 0, 2 + 3);
+   assert_row(rig, 1, 4, 0, 0, 0, 0, 1 + 2 + 3 + 4);
+   assert_row(rig, 2, 0);
+}
+
 /* Its one descriptor is partially bound, to a buffer whose memory is gone. */
 static VkDescriptorSet
 create_stale_set(const struct vulkan_rig *rig, VkDescriptorSetLayout *layout)
@@ -439,6 +475,7 @@ main(void)
       TEST(a_secondarys_condition_ends_with_it),
       TEST(leaves_an_unused_partial_binding_unread),
       TEST(ignores_the_color_formats_of_a_pipeline_that_discards),
+      TEST(a_viewport_has_the_pixels_whose_centres_it_holds),
       TEST(waits_for_the_host_to_write_a_dispatch),
    };
    cmocka_set_message_output(CM_OUTPUT_TAP);

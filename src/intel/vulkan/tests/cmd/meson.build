@@ -1,5 +1,13 @@
 command_shaders = []
-foreach file : ['groups.comp', 'numbers.vert', 'optional.frag', 'tally.comp', 'tally.frag', 'tally.vert']
+foreach file : [
+  'cover.vert',
+  'groups.comp',
+  'numbers.vert',
+  'optional.frag',
+  'tally.comp',
+  'tally.frag',
+  'tally.vert',
+]
   command_shaders += custom_target(
     input: 'shaders' / file,
     output: file.underscorify() + '.h',
