@@ -97,6 +97,21 @@ is_fixed_at(const struct tvk_pipeline_state *state, size_t offset)
 #define is_fixed(state, member)                                                \
    is_fixed_at(state, offsetof(struct tvk_graphics_state, member))
 
+/* A part of the state that a pipeline lacks keeps what commands have set. */
+static void
+leave_out_between(struct tvk_pipeline_state *state, size_t first, size_t last)
+{
+   for (unsigned m = 0; m < ARRAY_SIZE(members); m++) {
+      if (members[m].offset >= first && members[m].offset <= last &&
+          members[m].dynamic[0] != NEVER_DYNAMIC)
+         state->dynamic |= (uint64_t)1 << m;
+   }
+}
+
+#define leave_out(state, first, last)                                          \
+   leave_out_between(state, offsetof(struct tvk_graphics_state, first),        \
+                     offsetof(struct tvk_graphics_state, last))
+
 void
 tvk_pipeline_state_bind(const struct tvk_pipeline_state *state,
                         struct tvk_graphics_state *to)
@@ -336,6 +351,37 @@ has_color(const struct tvk_attachment_formats *formats)
    return false;
 }
 
+/* The parts that are ignored if nothing is drawn, or nothing takes it. */
+static void
+read_rasterized_parts(struct tvk_pipeline_state *state,
+                      const VkGraphicsPipelineCreateInfo *info)
+{
+   bool rasterizes = !state->always_discards;
+   struct tvk_attachment_formats formats = attachment_formats(info, rasterizes);
+
+   state->multiview = formats.view_mask;
+   if (rasterizes && info->pViewportState)
+      read_viewports(state, info->pViewportState);
+   else
+      leave_out(state, viewport_count, scissors);
+
+   if (rasterizes && info->pMultisampleState)
+      read_multisample(state, info->pMultisampleState);
+   else
+      leave_out(state, samples, sample_places);
+
+   if (rasterizes && (formats.depth || formats.stencil) &&
+       info->pDepthStencilState)
+      read_depth_stencil(&state->values, info->pDepthStencilState);
+   else
+      leave_out(state, depth_test, stencil_reference);
+
+   if (rasterizes && has_color(&formats) && info->pColorBlendState)
+      read_blend(state, info->pColorBlendState);
+   else
+      leave_out(state, logic_op, blend_constants);
+}
+
 void
 tvk_pipeline_state_init(struct tvk_pipeline_state *state,
                         const VkGraphicsPipelineCreateInfo *info)
@@ -357,18 +403,5 @@ tvk_pipeline_state_init(struct tvk_pipeline_state *state,
    read_raster(to, info->pRasterizationState);
 
    state->always_discards = to->discard && is_fixed(state, discard);
-
-   struct tvk_attachment_formats formats =
-      attachment_formats(info, !state->always_discards);
-   state->multiview = formats.view_mask;
-   if (state->always_discards)
-      return;
-   if (info->pViewportState)
-      read_viewports(state, info->pViewportState);
-   if (info->pMultisampleState)
-      read_multisample(state, info->pMultisampleState);
-   if ((formats.depth || formats.stencil) && info->pDepthStencilState)
-      read_depth_stencil(to, info->pDepthStencilState);
-   if (has_color(&formats) && info->pColorBlendState)
-      read_blend(state, info->pColorBlendState);
+   read_rasterized_parts(state, info);
 }

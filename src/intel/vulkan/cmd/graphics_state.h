@@ -83,7 +83,8 @@ struct tvk_graphics_state {
 
 struct tvk_pipeline_state {
    struct tvk_graphics_state values;
-   uint64_t dynamic; /* A bit for each row of the table in graphics_state.c. */
+   /* A bit for each row of graphics_state.c's table that binding leaves. */
+   uint64_t dynamic;
    /* Rasterisation is statically off, so no fragment shader is needed. */
    bool always_discards;
    bool sample_shading, multiview;

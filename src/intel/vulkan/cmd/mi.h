@@ -11,8 +11,6 @@ enum tvk_math {
    TVK_MATH_ADD = 0x100,
    TVK_MATH_SUBTRACT,
    TVK_MATH_AND,
-   TVK_MATH_OR,
-   TVK_MATH_XOR,
    TVK_MATH_BELOW, /* Ours: all ones if a < b, unsigned, and else 0. */
 };
 

@@ -25,7 +25,7 @@
 
 struct variant {
    VkPipelineRenderingCreateInfo rendering;
-   bool discards, reads_optional;
+   bool discards, reads_optional, has_dynamic_scissors;
    const VkViewport *covered; /* Draws a triangle over this, and no points. */
 };
 
@@ -81,6 +81,11 @@ create_pipeline(const struct vulkan_rig *rig, struct variant variant)
          &(VkPipelineMultisampleStateCreateInfo){
             TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
             .rasterizationSamples = 1},
+      .pDynamicState =
+         &(VkPipelineDynamicStateCreateInfo){
+            TYPE(PIPELINE_DYNAMIC_STATE_CREATE_INFO),
+            .dynamicStateCount = variant.has_dynamic_scissors,
+            .pDynamicStates = &(VkDynamicState){VK_DYNAMIC_STATE_SCISSOR}},
       .layout = rig->layout,
    };
    VkPipeline pipeline;
@@ -328,6 +333,25 @@ a_viewport_has_the_pixels_whose_centres_it_holds(void **state)
    assert_row(rig, 2, 0);
 }
 
+static void
+keeps_dynamic_state_that_a_pipeline_lacks(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const struct variant variants[] = {{.discards = true},
+                                      {.has_dynamic_scissors = true}};
+   const VkRect2D scissors[VIEWPORTS] = {[1].extent = {2 * VIEWPORTS, 1}};
+
+   begin_rendering(rig, 0, 0);
+   bind(rig, rig->commands, 0);
+   vkCmdSetScissor(rig->commands, 0, VIEWPORTS, scissors);
+   for (unsigned i = 0; i < ARRAY_SIZE(variants); i++)
+      vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                        create_pipeline(rig, variants[i]));
+   vkCmdDraw(rig->commands, VIEWPORTS, 1, 0, 0);
+   finish_rendering(rig);
+   assert_row(rig, 0, 1, 0, 0, 0, 1, 2);
+}
+
 /* Its one descriptor is partially bound, to a buffer whose memory is gone. */
 static VkDescriptorSet
 create_stale_set(const struct vulkan_rig *rig, VkDescriptorSetLayout *layout)
@@ -473,6 +497,7 @@ main(void)
       TEST(numbers_workgroups_from_their_base),
       TEST(runs_long_batches_at_both_levels),
       TEST(a_secondarys_condition_ends_with_it),
+      TEST(keeps_dynamic_state_that_a_pipeline_lacks),
       TEST(leaves_an_unused_partial_binding_unread),
       TEST(ignores_the_color_formats_of_a_pipeline_that_discards),
       TEST(a_viewport_has_the_pixels_whose_centres_it_holds),
