@@ -31,6 +31,39 @@ SETTER(DepthCompareOp, VkCompareOp, depth_compare, DEPTH_STENCIL)
 SETTER(DepthBoundsTestEnable, VkBool32, depth_bounds_test, DEPTH_STENCIL)
 SETTER(StencilTestEnable, VkBool32, stencil_test, DEPTH_STENCIL)
 SETTER(LogicOpEXT, VkLogicOp, logic_op, BLEND)
+SETTER(LogicOpEnableEXT, VkBool32, logic_op_enable, BLEND)
+SETTER(AlphaToOneEnableEXT, VkBool32, alpha_to_one, BLEND)
+SETTER(TessellationDomainOriginEXT, VkTessellationDomainOrigin, domain_origin,
+       SHADERS)
+SETTER(DepthClampEnableEXT, VkBool32, depth_clamp, VIEWPORT)
+SETTER(DepthClipNegativeOneToOneEXT, VkBool32, depth_from_minus_one, VIEWPORT)
+SETTER(DepthClipEnableEXT, VkBool32, depth_clip, RASTER)
+SETTER(PolygonModeEXT, VkPolygonMode, polygon_mode, RASTER)
+SETTER(ProvokingVertexModeEXT, VkProvokingVertexModeEXT, last_vertex_provokes,
+       RASTER)
+SETTER(LineRasterizationModeEXT, VkLineRasterizationModeEXT, line_mode, RASTER)
+SETTER(LineStippleEnableEXT, VkBool32, stipple_enable, RASTER)
+SETTER(SampleLocationsEnableEXT, VkBool32, own_sample_places, SAMPLES)
+
+#define TARGETS_SETTER(command, Type, member)                                  \
+   void tvk_CmdSet##command(VkCommandBuffer cmd, uint32_t first,               \
+                            uint32_t count, const Type *values)                \
+   {                                                                           \
+      memcpy(change(cmd, TVK_DIRTY_BLEND)->member + first, values,             \
+             count * sizeof(Type));                                            \
+   }
+
+TARGETS_SETTER(ColorBlendEnableEXT, VkBool32, blends)
+TARGETS_SETTER(ColorBlendEquationEXT, VkColorBlendEquationEXT, equations)
+TARGETS_SETTER(ColorWriteMaskEXT, VkColorComponentFlags, write_masks)
+
+void
+tvk_CmdSetSampleMaskEXT(VkCommandBuffer cmd,
+                        UNUSED VkSampleCountFlagBits samples,
+                        const VkSampleMask *mask)
+{
+   change(cmd, TVK_DIRTY_SAMPLES)->sample_mask = *mask;
+}
 
 void
 tvk_CmdSetVertexInputEXT(
@@ -165,4 +198,15 @@ tvk_CmdSetColorWriteEnableEXT(VkCommandBuffer cmd, uint32_t count,
                               const VkBool32 *enables)
 {
    tvk_set_color_writes(change(cmd, TVK_DIRTY_BLEND), count, enables);
+}
+
+void
+tvk_refuse_command(VkCommandBuffer handle)
+{
+   struct tvk_cmd *cmd = tvk_cmd(handle);
+
+   tvk_cmd_fail(
+      cmd,
+      tvk_error(cmd->device, VK_ERROR_FEATURE_NOT_PRESENT,
+                "a command sets dynamic state whose feature is not supported"));
 }

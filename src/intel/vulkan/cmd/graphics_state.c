@@ -25,30 +25,29 @@ static const struct {
    UNLESS(topology, PRIMITIVE_TOPOLOGY),
    UNLESS(primitive_restart, PRIMITIVE_RESTART_ENABLE),
    FIXED(patch_control_points),
-   FIXED(domain_origin),
+   UNLESS(domain_origin, TESSELLATION_DOMAIN_ORIGIN_EXT),
    UNLESS(viewport_count, VIEWPORT_WITH_COUNT),
    ROW(viewports, DYNAMIC(VIEWPORT), DYNAMIC(VIEWPORT_WITH_COUNT)),
    ROW(scissors, DYNAMIC(SCISSOR), DYNAMIC(SCISSOR_WITH_COUNT)),
-   FIXED(depth_from_minus_one),
+   UNLESS(depth_from_minus_one, DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT),
    UNLESS(discard, RASTERIZER_DISCARD_ENABLE),
-   FIXED(depth_clamp),
-   FIXED(depth_clip),
+   UNLESS(depth_clamp, DEPTH_CLAMP_ENABLE_EXT),
+   UNLESS(depth_clip, DEPTH_CLIP_ENABLE_EXT),
    UNLESS(depth_bias_enable, DEPTH_BIAS_ENABLE),
-   FIXED(last_vertex_provokes),
-   FIXED(stipple_enable),
-   FIXED(stream),
-   FIXED(polygon_mode),
+   UNLESS(last_vertex_provokes, PROVOKING_VERTEX_MODE_EXT),
+   UNLESS(stipple_enable, LINE_STIPPLE_ENABLE_EXT),
+   UNLESS(polygon_mode, POLYGON_MODE_EXT),
    UNLESS(cull_mode, CULL_MODE),
    UNLESS(front_face, FRONT_FACE),
    UNLESS(depth_bias, DEPTH_BIAS),
    UNLESS(line_width, LINE_WIDTH),
-   FIXED(line_mode),
+   UNLESS(line_mode, LINE_RASTERIZATION_MODE_EXT),
    UNLESS(stipple, LINE_STIPPLE_EXT),
    FIXED(samples),
-   FIXED(sample_mask),
+   UNLESS(sample_mask, SAMPLE_MASK_EXT),
    FIXED(alpha_to_coverage),
-   FIXED(alpha_to_one),
-   FIXED(own_sample_places),
+   UNLESS(alpha_to_one, ALPHA_TO_ONE_ENABLE_EXT),
+   UNLESS(own_sample_places, SAMPLE_LOCATIONS_ENABLE_EXT),
    UNLESS(sample_places, SAMPLE_LOCATIONS_EXT),
    UNLESS(depth_test, DEPTH_TEST_ENABLE),
    UNLESS(depth_write, DEPTH_WRITE_ENABLE),
@@ -60,9 +59,11 @@ static const struct {
    UNLESS(stencil_mask, STENCIL_COMPARE_MASK),
    UNLESS(stencil_write_mask, STENCIL_WRITE_MASK),
    UNLESS(stencil_reference, STENCIL_REFERENCE),
-   FIXED(logic_op_enable),
+   UNLESS(logic_op_enable, LOGIC_OP_ENABLE_EXT),
    UNLESS(logic_op, LOGIC_OP_EXT),
-   FIXED(blend),
+   UNLESS(blends, COLOR_BLEND_ENABLE_EXT),
+   UNLESS(equations, COLOR_BLEND_EQUATION_EXT),
+   UNLESS(write_masks, COLOR_WRITE_MASK_EXT),
    UNLESS(color_writes, COLOR_WRITE_ENABLE_EXT),
    UNLESS(blend_constants, BLEND_CONSTANTS),
 };
@@ -187,16 +188,13 @@ read_raster_extensions(struct tvk_graphics_state *to, const void *chain)
    const VkPipelineRasterizationProvokingVertexStateCreateInfoEXT *provoking =
       tvk_find(chain,
                PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT);
-   const VkPipelineRasterizationStateStreamCreateInfoEXT *stream =
-      tvk_find(chain, PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT);
    const VkPipelineRasterizationLineStateCreateInfoEXT *line =
       tvk_find(chain, PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT);
 
-   to->depth_clip = clip ? clip->depthClipEnable : !to->depth_clamp;
+   to->depth_clip = clip ? clip->depthClipEnable : TVK_CLIP_UNLESS_CLAMPED;
    to->last_vertex_provokes =
       provoking && provoking->provokingVertexMode ==
                       VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT;
-   to->stream = stream ? stream->rasterizationStream : 0;
    if (line) {
       to->line_mode = line->lineRasterizationMode;
       to->stipple_enable = line->stippledLineEnable;
@@ -248,11 +246,14 @@ read_multisample(struct tvk_pipeline_state *state,
    struct tvk_graphics_state *to = &state->values;
 
    to->samples = info->rasterizationSamples;
-   to->sample_mask = info->pSampleMask ? *info->pSampleMask : UINT32_MAX;
+   to->sample_mask = is_fixed(state, sample_mask) && info->pSampleMask
+                        ? *info->pSampleMask
+                        : UINT32_MAX;
    to->alpha_to_coverage = info->alphaToCoverageEnable;
    to->alpha_to_one = info->alphaToOneEnable;
    to->own_sample_places = places && places->sampleLocationsEnable;
-   if (to->own_sample_places && is_fixed(state, sample_places))
+   if (places && is_fixed(state, sample_places) &&
+       (to->own_sample_places || !is_fixed(state, own_sample_places)))
       tvk_set_sample_places(to, &places->sampleLocationsInfo);
    state->sample_shading = info->sampleShadingEnable &&
                            info->minSampleShading * (float)to->samples > 1;
@@ -290,6 +291,18 @@ tvk_set_color_writes(struct tvk_graphics_state *state, uint32_t count,
 }
 
 static void
+read_attachment(struct tvk_graphics_state *to, uint32_t index,
+                const VkPipelineColorBlendAttachmentState *from)
+{
+   to->blends[index] = from->blendEnable;
+   to->write_masks[index] = from->colorWriteMask;
+   to->equations[index] = (VkColorBlendEquationEXT){
+      from->srcColorBlendFactor, from->dstColorBlendFactor, from->colorBlendOp,
+      from->srcAlphaBlendFactor, from->dstAlphaBlendFactor, from->alphaBlendOp,
+   };
+}
+
+static void
 read_blend(struct tvk_pipeline_state *state,
            const VkPipelineColorBlendStateCreateInfo *info)
 {
@@ -301,8 +314,11 @@ read_blend(struct tvk_pipeline_state *state,
    to->logic_op = info->logicOp;
    memcpy(to->blend_constants, info->blendConstants,
           sizeof(to->blend_constants));
-   for (uint32_t i = 0; i < info->attachmentCount; i++)
-      to->blend[i] = info->pAttachments[i];
+   if (is_fixed(state, blends) || is_fixed(state, equations) ||
+       is_fixed(state, write_masks)) {
+      for (uint32_t i = 0; i < info->attachmentCount; i++)
+         read_attachment(to, i, &info->pAttachments[i]);
+   }
    if (writes && is_fixed(state, color_writes))
       tvk_set_color_writes(to, writes->attachmentCount,
                            writes->pColorWriteEnables);

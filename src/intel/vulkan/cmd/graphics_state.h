@@ -39,6 +39,12 @@ struct tvk_line_stipple {
    uint32_t factor, pattern;
 };
 
+enum tvk_depth_clip {
+   TVK_CLIP_NEVER = VK_FALSE,
+   TVK_CLIP_ALWAYS = VK_TRUE,
+   TVK_CLIP_UNLESS_CLAMPED,
+};
+
 /* Pairs are for the front face and then the back. */
 struct tvk_graphics_state {
    struct tvk_vertex_input vertex_input;
@@ -53,9 +59,9 @@ struct tvk_graphics_state {
    VkRect2D scissors[TVK_MAX_VIEWPORTS];
    bool depth_from_minus_one;
 
-   bool discard, depth_clamp, depth_clip, depth_bias_enable;
+   bool discard, depth_clamp, depth_bias_enable;
    bool last_vertex_provokes, stipple_enable;
-   uint32_t stream;
+   enum tvk_depth_clip depth_clip;
    VkPolygonMode polygon_mode;
    VkCullModeFlags cull_mode;
    VkFrontFace front_face;
@@ -76,7 +82,9 @@ struct tvk_graphics_state {
 
    bool logic_op_enable;
    VkLogicOp logic_op;
-   VkPipelineColorBlendAttachmentState blend[SHADER_MAX_COLOR_TARGETS];
+   VkBool32 blends[SHADER_MAX_COLOR_TARGETS];
+   VkColorBlendEquationEXT equations[SHADER_MAX_COLOR_TARGETS];
+   VkColorComponentFlags write_masks[SHADER_MAX_COLOR_TARGETS];
    uint8_t color_writes; /* A bit for each attachment. */
    float blend_constants[4];
 };

@@ -111,7 +111,7 @@ blend_factor(VkBlendFactor factor, VkBlendOp op)
 }
 
 static bool
-needs_second_color(const VkPipelineColorBlendAttachmentState *blend)
+needs_second_color(const VkColorBlendEquationEXT *blend)
 {
    return MAX2(MAX2(blend->srcColorBlendFactor, blend->dstColorBlendFactor),
                MAX2(blend->srcAlphaBlendFactor, blend->dstAlphaBlendFactor)) >=
@@ -120,7 +120,7 @@ needs_second_color(const VkPipelineColorBlendAttachmentState *blend)
 
 static void
 describe_equation(struct gen_blend_entry *entry,
-                  const VkPipelineColorBlendAttachmentState *blend)
+                  const VkColorBlendEquationEXT *blend)
 {
    VkBlendOp color = blend->colorBlendOp, alpha = blend->alphaBlendOp;
 
@@ -149,7 +149,7 @@ written_channels(const struct tvk_cmd *cmd, unsigned target)
    if (target >= formats->color_count || !formats->colors[target] ||
        !(state->color_writes >> target & 1))
       return 0;
-   return state->blend[target].colorWriteMask;
+   return state->write_masks[target];
 }
 
 /* Blending with a second colour that the shader does not send can hang. */
@@ -162,7 +162,7 @@ can_blend(const struct tvk_cmd *cmd, unsigned target)
 
    return kernel && format && !isl_is_integer(format) &&
           (kernel->fragment.dual_source ||
-           !needs_second_color(&cmd->bound.state.blend[target]));
+           !needs_second_color(&cmd->bound.state.equations[target]));
 }
 
 static struct gen_blend_entry
@@ -182,9 +182,9 @@ describe_entry(const struct tvk_cmd *cmd, unsigned target)
       .logic_table = logic_table(state->logic_op),
    };
 
-   if (written && state->blend[target].blendEnable && !entry.logic &&
+   if (written && state->blends[target] && !entry.logic &&
        can_blend(cmd, target))
-      describe_equation(&entry, &state->blend[target]);
+      describe_equation(&entry, &state->equations[target]);
    return entry;
 }
 

@@ -171,6 +171,9 @@ tvk_emit_raster(struct tvk_cmd *cmd)
    const struct tvk_graphics_state *state = &cmd->bound.state;
    struct provoking provoking = provoking_vertices(state);
    bool bresenham = draws_bresenham_lines(cmd), bias = state->depth_bias_enable;
+   bool clips = state->depth_clip == TVK_CLIP_UNLESS_CLAMPED
+                   ? !state->depth_clamp
+                   : state->depth_clip == TVK_CLIP_ALWAYS;
 
    emit_clip(cmd);
    tvk_emit(cmd, sf, .transform = true, .statistics = !cmd->bound.internal,
@@ -180,17 +183,16 @@ tvk_emit_raster(struct tvk_cmd *cmd)
             .release_singly = cmd->hardware.release_singly,
             .fan_provoking = provoking.fan, .line_provoking = provoking.line,
             .triangle_provoking = provoking.triangle);
-   tvk_emit(cmd, raster, .scissor = true, .clip_near = state->depth_clip,
-            .clip_far = state->depth_clip, .front_fill = state->polygon_mode,
-            .back_fill = state->polygon_mode, .multisample = !bresenham,
-            .api = bresenham ? API_OPENGL : API_DX10_1,
-            .cull = cull_modes[state->cull_mode],
-            .front_is_ccw =
-               state->front_face == VK_FRONT_FACE_COUNTER_CLOCKWISE,
-            .bias_points = bias, .bias_lines = bias, .bias_solid = bias,
-            .bias_constant = state->depth_bias.constant,
-            .bias_slope = state->depth_bias.slope,
-            .bias_clamp = state->depth_bias.clamp);
+   tvk_emit(
+      cmd, raster, .scissor = true, .clip_near = clips, .clip_far = clips,
+      .front_fill = state->polygon_mode, .back_fill = state->polygon_mode,
+      .multisample = !bresenham, .api = bresenham ? API_OPENGL : API_DX10_1,
+      .cull = cull_modes[state->cull_mode],
+      .front_is_ccw = state->front_face == VK_FRONT_FACE_COUNTER_CLOCKWISE,
+      .bias_points = bias, .bias_lines = bias, .bias_solid = bias,
+      .bias_constant = state->depth_bias.constant,
+      .bias_slope = state->depth_bias.slope,
+      .bias_clamp = state->depth_bias.clamp);
    if (state->stipple_enable) {
       tvk_emit(cmd, line_stipple, .pattern = state->stipple.pattern,
                .repeat = state->stipple.factor,

@@ -131,6 +131,30 @@ choose_indexing_features(const struct tvk_physical_device *physical,
    f->descriptorBindingVariableDescriptorCount = true;
 }
 
+/* The state that shaders are compiled for stays fixed. */
+static void
+choose_dynamic_features(struct tvk_features *f)
+{
+   f->extendedDynamicState = true;
+   f->extendedDynamicState2 = f->extendedDynamicState2LogicOp = true;
+   f->extendedDynamicState3AlphaToOneEnable = true;
+   f->extendedDynamicState3ColorBlendEnable = true;
+   f->extendedDynamicState3ColorBlendEquation = true;
+   f->extendedDynamicState3ColorWriteMask = true;
+   f->extendedDynamicState3DepthClampEnable = true;
+   f->extendedDynamicState3DepthClipEnable = true;
+   f->extendedDynamicState3DepthClipNegativeOneToOne = true;
+   f->extendedDynamicState3LineRasterizationMode = true;
+   f->extendedDynamicState3LineStippleEnable = true;
+   f->extendedDynamicState3LogicOpEnable = true;
+   f->extendedDynamicState3PolygonMode = true;
+   f->extendedDynamicState3ProvokingVertexMode = true;
+   f->extendedDynamicState3SampleLocationsEnable = true;
+   f->extendedDynamicState3SampleMask = true;
+   f->extendedDynamicState3TessellationDomainOrigin = true;
+   f->vertexInputDynamicState = true;
+}
+
 static void
 choose_drawing_features(const struct tvk_physical_device *physical,
                         struct tvk_features *f)
@@ -141,16 +165,14 @@ choose_drawing_features(const struct tvk_physical_device *physical,
    f->colorWriteEnable = true;
    f->conditionalRendering = f->inheritedConditionalRendering = true;
    f->depthClipControl = f->depthClipEnable = true;
+   f->depthClampZeroOne = true;
    f->drawIndirectCount = f->multiDraw = true;
-   f->extendedDynamicState = true;
-   f->extendedDynamicState2 = f->extendedDynamicState2LogicOp = true;
    f->indexTypeUint8 = true;
    f->primitiveTopologyListRestart = true;
    f->primitiveTopologyPatchListRestart = HAS(Tessellation);
    f->provokingVertexLast = true;
    f->vertexAttributeInstanceRateDivisor = true;
    f->vertexAttributeInstanceRateZeroDivisor = true;
-   f->vertexInputDynamicState = true;
 
    f->multiview = HAS(MultiView);
    f->multiviewGeometryShader = HAS(MultiView) && HAS(Geometry);
@@ -271,6 +293,7 @@ tvk_choose_features(struct tvk_physical_device *physical)
    choose_api_features(f);
    choose_resource_features(f);
    choose_indexing_features(physical, f);
+   choose_dynamic_features(f);
    choose_drawing_features(physical, f);
    choose_type_features(physical, f);
    choose_memory_features(physical, f);

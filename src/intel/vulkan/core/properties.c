@@ -240,6 +240,7 @@ choose_drawing_limits(struct tvk_properties *p)
    p->lineSubPixelPrecisionBits = 4;
 
    p->framebufferIntegerColorSampleCounts = ALL_SAMPLE_COUNTS;
+   p->dynamicPrimitiveTopologyUnrestricted = true;
    p->sampleLocationSampleCounts = ALL_SAMPLE_COUNTS;
    p->maxSampleLocationGridSize = (VkExtent2D){1, 1};
    p->sampleLocationCoordinateRange[1] = 15.0f / 16;

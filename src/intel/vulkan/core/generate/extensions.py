@@ -20,8 +20,10 @@ NOT_PROMOTED = """
     EXT_custom_border_color
     EXT_debug_report
     EXT_debug_utils
+    EXT_depth_clamp_zero_one
     EXT_depth_clip_control
     EXT_depth_clip_enable
+    EXT_extended_dynamic_state3
     EXT_fragment_shader_interlock
     EXT_headless_surface
     EXT_image_2d_view_of_3d
@@ -65,7 +67,27 @@ NOT_PROMOTED = """
     VALVE_mutable_descriptor_type
 """.split()
 
-# Those of them that Debian 12's vk.xml lacks, and that add only one feature:
+# Commands that must exist, though their features are false.
+REFUSED = """
+    vkCmdSetAlphaToCoverageEnableEXT
+    vkCmdSetColorBlendAdvancedEXT
+    vkCmdSetConservativeRasterizationModeEXT
+    vkCmdSetCoverageModulationModeNV
+    vkCmdSetCoverageModulationTableEnableNV
+    vkCmdSetCoverageModulationTableNV
+    vkCmdSetCoverageReductionModeNV
+    vkCmdSetCoverageToColorEnableNV
+    vkCmdSetCoverageToColorLocationNV
+    vkCmdSetExtraPrimitiveOverestimationSizeEXT
+    vkCmdSetRasterizationSamplesEXT
+    vkCmdSetRasterizationStreamEXT
+    vkCmdSetRepresentativeFragmentTestEnableNV
+    vkCmdSetShadingRateImageEnableNV
+    vkCmdSetViewportSwizzleNV
+    vkCmdSetViewportWScalingEnableNV
+""".split()
+
+# Extensions that Debian 12's vk.xml lacks, and that add only one feature:
 # the type of its structure, and its name.
 LATER = {
     "KHR_shader_relaxed_extended_instruction": (1000558000, "shaderRelaxedExtendedInstruction"),

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, fromstring, parse
 
 from mako.template import Template
 
-from extensions import CORE_VERSIONS, LATER, NOT_PROMOTED, PROMOTED_BUT_LACKING
+from extensions import CORE_VERSIONS, LATER, NOT_PROMOTED, PROMOTED_BUT_LACKING, REFUSED
 
 LEVELS = {"VkInstance": "INSTANCE", "VkPhysicalDevice": "PHYSICAL_DEVICE", "VkDevice": "DEVICE",
           "VkQueue": "DEVICE", "VkCommandBuffer": "DEVICE"}
@@ -122,6 +122,8 @@ class Registry:
 
     def function(self, name: str) -> Function:
         command = self.commands[name]
+        if name in REFUSED:
+            return Function("tvk_refuse_command", "void", ["VkCommandBuffer"], "DEVICE")
         if "alias" in command.attrib:
             return self.function(command.attrib["alias"])
         return Function("tvk_" + name.removeprefix("vk"), text(command.find("proto/type")),
