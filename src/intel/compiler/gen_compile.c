@@ -17,6 +17,8 @@ const struct gen_debug_option gen_debug_options[] = {
     GEN_DEBUG_VALIDATE},
    {"nir", "print NIR after each pass", GEN_DEBUG_PRINT_NIR},
    {"mir", "print the machine IR after each pass", GEN_DEBUG_PRINT_MIR},
+   {"code", "print each kernel's bytes in hexadecimal", GEN_DEBUG_PRINT_CODE},
+   {"time", "print the CPU time of each phase", GEN_DEBUG_PRINT_TIME},
    {"spill", "allocate from so few registers that most values spill",
     GEN_DEBUG_SPILL},
    {"noschedule", "keep instructions in the order they were selected",
@@ -58,6 +60,7 @@ struct compile {
    /* The results', the shaders', and one that each pass starts afresh. */
    arena *results, work, scratch;
    struct nir_pass_runner runners[GEN_MAX_STAGES];
+   struct gen_timer *timer; /* Or NULL. */
 };
 
 /* On both generations the driver may report
@@ -101,7 +104,9 @@ translate(struct compile *c, uint32_t index)
    if (r->shader->info.stage == SHADER_FRAGMENT)
       r->shader->info.sample_shading |= c->request->sample_shading;
    nir_inspect(r, "spirv_to_nir");
+   gen_lap(c->timer, GEN_PHASE_TRANSLATE);
    nir_optimize(r);
+   gen_lap(c->timer, GEN_PHASE_OPTIMIZE);
 }
 
 static uint32_t
@@ -182,6 +187,16 @@ keep_results(struct compile *c, const nir_shader *nir,
 }
 
 static void
+print_code(struct compile *c, const struct gen_kernel *kernel)
+{
+   char *text = arena_zalloc(&c->scratch, char, 2 * kernel->code_size + 1);
+   for (size_t i = 0; i < kernel->code_size; i++)
+      snprintf(text + 2 * i, 3, "%02x", kernel->code[i]);
+   fprintf(c->request->log, "; code %s %u %s\n",
+           shader_stage_name(kernel->info.stage), kernel->simd, text);
+}
+
+static void
 compile_stages(struct compile *c)
 {
    const struct gen_compile_request *request = c->request;
@@ -194,6 +209,7 @@ compile_stages(struct compile *c)
    for (uint32_t i = 0; i < count; i++)
       translate(c, *c->stage = i);
    gen_link_stages(request, c->runners, c->kernels, c->stage);
+   gen_lap(c->timer, GEN_PHASE_LINK);
 
    for (uint32_t i = 0; i < count; i++)
       shaders[i] = c->runners[i].shader;
@@ -210,10 +226,14 @@ compile_stages(struct compile *c)
       kernel->fragment.alpha_to_coverage = request->alpha_to_coverage;
 
       lower(c, i, &layout);
+      gen_lap(c->timer, GEN_PHASE_LOWER);
       arena_reset(&c->scratch);
       gen_generate(request, &request->stages[i], c->runners[i].shader,
-                   &c->scratch, c->results, kernel);
+                   &c->scratch, c->results, c->timer, kernel);
       keep_results(c, c->runners[i].shader, kernel);
+      if (request->debug & GEN_DEBUG_PRINT_CODE)
+         print_code(c, kernel);
+      gen_lap(c->timer, GEN_PHASE_ENCODE);
    }
 }
 
@@ -257,7 +277,10 @@ gen_compile(const struct gen_compile_request *request, arena *a,
 {
    struct error_exit exit = {.error = error}, *callers_exit = a->exit;
    struct compile c = {request, kernels, failed_stage, .results = a};
+   struct gen_timer timer;
 
+   if (request->debug & GEN_DEBUG_PRINT_TIME)
+      gen_timer_start(c.timer = &timer);
    *failed_stage = 0;
    a->exit = &exit;
    take_memory(&c, &exit);
@@ -271,6 +294,8 @@ gen_compile(const struct gen_compile_request *request, arena *a,
    }
 
    give_memory_back(&c);
+   if (c.timer && succeeded)
+      gen_timer_print(c.timer, request->log);
    a->exit = callers_exit;
    return succeeded;
 }

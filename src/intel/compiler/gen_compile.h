@@ -220,6 +220,8 @@ enum gen_debug_flags {
    GEN_DEBUG_BREAK_DEMOTE_AS_TERMINATE = 1 << 7,
    GEN_DEBUG_BREAK_HELPER_STORES = 1 << 8,
    GEN_DEBUG_PRINT_ERRORS = 1 << 9, /* Only the driver reads it. */
+   GEN_DEBUG_PRINT_TIME = 1 << 10,
+   GEN_DEBUG_PRINT_CODE = 1 << 11,
 };
 
 struct gen_debug_option {

@@ -31,6 +31,7 @@ struct generator {
    const struct value_plan *plan;
    struct gen_kernel *kernel;
    arena *scratch;
+   struct gen_timer *timer;
    mir_shader s;
    struct mir_liveness live;
 };
@@ -135,6 +136,7 @@ select_at(struct generator *g, unsigned simd)
    gen_select(&g->s, g->nir, g->plan, g->kernel, g->request->debug);
    inspect(g, "gen_select");
    MIR_PASS(g, mir_opt_dead_code);
+   gen_lap(g->timer, GEN_PHASE_SELECT);
 }
 
 static uint32_t
@@ -144,6 +146,7 @@ pack_and_measure(struct generator *g, uint32_t coalescing_reach)
    inspect(g, "mir_coalesce_payloads");
    MIR_PASS(g, mir_pack_scalars);
    g->live = mir_compute_liveness(&g->s);
+   gen_lap(g->timer, GEN_PHASE_PRESSURE);
    return g->live.peak;
 }
 
@@ -215,10 +218,15 @@ preferred_width(const struct generator *g, struct widths w)
 void
 gen_generate(const struct gen_compile_request *request,
              const struct gen_stage_request *stage, const nir_shader *nir,
-             arena *scratch, arena *results, struct gen_kernel *kernel)
+             arena *scratch, arena *results, struct gen_timer *timer,
+             struct gen_kernel *kernel)
 {
-   struct generator g = {request, nir, select_plan_values(nir, scratch), kernel,
-                         .scratch = scratch};
+   struct generator g = {request,
+                         nir,
+                         select_plan_values(nir, scratch),
+                         kernel,
+                         .scratch = scratch,
+                         .timer = timer};
 
    if (stage->nir_log)
       nir_print(nir, stage->nir_log, scratch);
@@ -229,11 +237,14 @@ gen_generate(const struct gen_compile_request *request,
       simd /= 2;
 
    allocate(&g);
+   gen_lap(timer, GEN_PHASE_ALLOCATE);
    if (!(request->debug & GEN_DEBUG_NO_SCHEDULE))
       MIR_PASS(&g, mir_schedule_for_latency);
+   gen_lap(timer, GEN_PHASE_SCHEDULE);
    MIR_PASS(&g, mir_finalize);
    if (request->device->has_software_scoreboard)
       MIR_PASS(&g, mir_add_scoreboard);
+   gen_lap(timer, GEN_PHASE_FINALIZE);
 
    kernel->simd = simd;
    kernel->scratch_bytes = scratch_size(&g);

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "intel/compiler/gen_compile.h"
+#include "intel/compiler/gen_timer.h"
 
 /* Fills the rest of the kernel, with memory from `results`. */
 void gen_generate(const struct gen_compile_request *request,
                   const struct gen_stage_request *stage, const nir_shader *nir,
-                  arena *scratch, arena *results, struct gen_kernel *kernel);
+                  arena *scratch, arena *results, struct gen_timer *timer,
+                  struct gen_kernel *kernel);

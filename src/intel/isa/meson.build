@@ -17,6 +17,7 @@ libisa = static_library(
   'isa',
   files(
     'gen_compact.c',
+    'gen_cycles.c',
     'gen_decode.c',
     'gen_encode.c',
     'gen_format.c',

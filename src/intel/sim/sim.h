@@ -46,6 +46,8 @@ struct sim_options {
    bool cautious;
    /* Run the threads of a workgroup from last to first. */
    bool reverse_threads;
+   /* Have the kernel interface report what each batch has executed. */
+   bool count;
    /* A thread that runs more instructions is endless. 0 means the default. */
    uint64_t instruction_limit;
    /* How many share the workgroups or screen tiles. 0 counts as 1. */

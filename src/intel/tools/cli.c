@@ -14,6 +14,7 @@ print_help(void)
         "\n"
         "usage: tarn compile [OPTION]... FILE...\n"
         "       tarn disasm [-p skl|tgl] FILE\n"
+        "       tarn disasm [-p skl|tgl] --cycles FILE...\n"
         "       tarn run [-p skl|tgl] [--driver tarn|anv] [--simd N] -- "
         "COMMAND...\n"
         "       tarn --help | --version\n"
@@ -35,6 +36,7 @@ print_help(void)
         "  -S               print assembly\n"
         "  --stats          print statistics\n"
         "  --json           print statistics and errors as JSON\n"
+        "  --cycles         estimate the cycles of machine code, with a model\n"
         "\n"
         "Exit status: 0 done, 1 bad input, 2 bad usage.\n"
         "TARN_DEBUG=help lists the debugging flags.");

@@ -2,6 +2,7 @@
  * host or for another context, so it cannot run inside the ioctl.
  */
 #include <fenv.h>
+#include <inttypes.h>
 #include <signal.h>
 
 #include "intel/sim/i915/i915_private.h"
@@ -24,6 +25,22 @@ first_job(struct i915_engine *engine)
    return link;
 }
 
+/* After each batch, since many programs never close their device. */
+static void
+report_counts(const struct i915_engine *engine, const struct sim_stats *before)
+{
+   const struct sim_stats *after = streamer_stats(engine->streamer);
+
+   if (after->threads != before->threads) {
+      i915_report(engine->i915,
+                  "a batch ran %" PRIu64 " threads, %" PRIu64
+                  " instructions and %" PRIu64 " messages",
+                  after->threads - before->threads,
+                  after->instructions - before->instructions,
+                  after->messages - before->messages);
+   }
+}
+
 static void
 run_job(struct i915_engine *engine, const struct i915_job *job)
 {
@@ -36,7 +53,10 @@ run_job(struct i915_engine *engine, const struct i915_job *job)
    };
 
    pthread_mutex_unlock(&i915->lock);
+   const struct sim_stats before = *streamer_stats(engine->streamer);
    const char *fault = streamer_run(engine->streamer, &batch);
+   if (i915->options.sim.count)
+      report_counts(engine, &before);
    if (fault)
       i915_report(i915, "GPU fault: %s", fault);
    pthread_mutex_lock(&i915->lock);

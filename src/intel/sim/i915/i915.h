@@ -12,8 +12,8 @@
 
 struct i915_options {
    struct sim_options sim;
-   /* Told why a context was banned or a batch refused, on any thread. May be
-    * NULL.
+   /* Told why a context was banned or a batch refused, and the counts if
+    * they were asked for, on any thread. May be NULL.
     */
    void (*report)(void *data, const char *message);
    void *report_data;

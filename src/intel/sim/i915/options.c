@@ -12,8 +12,10 @@ static const struct flag {
    const char *name;
    size_t offset;
 } flags[] = {
-   FLAG(cautious),          FLAG(fused),        FLAG(fused_loops),
-   FLAG(fused_descriptors), FLAG(perturb_math), FLAG(reverse_threads),
+   FLAG(cautious),     FLAG(fused),
+   FLAG(fused_loops),  FLAG(fused_descriptors),
+   FLAG(perturb_math), FLAG(reverse_threads),
+   FLAG(count),
 };
 
 static bool

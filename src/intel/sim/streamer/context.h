@@ -31,6 +31,8 @@ void streamer_destroy(struct streamer *s);
 const char *streamer_run(struct streamer *s,
                          const struct streamer_batch *batch);
 
+const struct sim_stats *streamer_stats(const struct streamer *s);
+
 /* The GPU's clock, which follows the host's. */
 uint32_t streamer_timestamp_hz(const struct gen_device *device);
 uint64_t streamer_timestamp(const struct gen_device *device);

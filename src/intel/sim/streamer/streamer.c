@@ -77,6 +77,12 @@ streamer_destroy(struct streamer *s)
    free(s);
 }
 
+const struct sim_stats *
+streamer_stats(const struct streamer *s)
+{
+   return sim_get_stats(s->sim);
+}
+
 void *
 streamer_raster_state(struct streamer *s)
 {

@@ -284,11 +284,13 @@ get_kernels(struct tvk_job *job)
          return result;
    }
 
-   /* The caches do not hold the IR. */
-   bool shows_ir = keeps_nir(job) || compiler->debug & (GEN_DEBUG_PRINT_NIR |
-                                                        GEN_DEBUG_PRINT_MIR);
-   return (job->cache || compiler->disk) && !shows_ir ? find_or_compile(job)
-                                                      : compile(job);
+   /* The caches do not hold what a compile prints. */
+   bool prints =
+      keeps_nir(job) ||
+      compiler->debug & (GEN_DEBUG_PRINT_NIR | GEN_DEBUG_PRINT_MIR |
+                         GEN_DEBUG_PRINT_CODE | GEN_DEBUG_PRINT_TIME);
+   return (job->cache || compiler->disk) && !prints ? find_or_compile(job)
+                                                    : compile(job);
 }
 
 VkResult

@@ -1,0 +1,1 @@
+"""The measurements behind bin/benchmark. docs/performance.md has their methods."""
