@@ -22,13 +22,14 @@ static void
 list_write(struct eu_thread *t, struct eu_unfenced *unfenced,
            const uint8_t *host, unsigned size)
 {
-   struct eu_write *last = unfenced->writes.count > unfenced->marked
-                              ? vec_top(&unfenced->writes)
-                              : NULL;
-
-   if (last && last->host + last->size == host)
-      last->size += size;
-   else if (unfenced->writes.count < MAX_LISTED_WRITES)
+   if (unfenced->writes.count > unfenced->marked) {
+      struct eu_write *last = vec_top(&unfenced->writes);
+      if (last->host + last->size == host) {
+         last->size += size;
+         return;
+      }
+   }
+   if (unfenced->writes.count < MAX_LISTED_WRITES)
       vec_push(&t->sim->run, &unfenced->writes, (struct eu_write){host, size});
 }
 
