@@ -213,8 +213,12 @@ run_command(int argc, char **argv)
       {0},
    };
 
+   const char *platform = getenv("TARN_PLATFORM");
+   if (!platform || !*platform)
+      platform = DEFAULT_PLATFORM;
+
    /* The plus sign leaves the command's own options alone. */
-   const char *platform = DEFAULT_PLATFORM, *driver = "tarn", *simd = NULL;
+   const char *driver = "tarn", *simd = NULL;
    for (int option;
         (option = next_option(argc, argv, "+:hp:", long_options)) != -1;) {
       if (option == OPTION_DRIVER)

@@ -11,7 +11,8 @@ from harness import ToolTest, run, tarn
 
 RUN = ('run', '--driver', 'anv')
 PRELOAD = Path(os.environ['TARN']).resolve().with_name('libtarn-preload.so')
-VARIABLES = ('VK_DRIVER_FILES', 'VK_ICD_FILENAMES', 'INTEL_DEBUG', 'MESA_VK_WSI_DEBUG')
+VARIABLES = ('VK_DRIVER_FILES', 'VK_ICD_FILENAMES', 'INTEL_DEBUG', 'MESA_VK_WSI_DEBUG',
+             'TARN_PLATFORM')
 
 # A library that is built with AddressSanitizer brings it into programs that are not.
 os.environ['ASAN_OPTIONS'] = 'verify_asan_link_order=0:detect_leaks=0'
@@ -36,6 +37,10 @@ class RunTest(ToolTest):
         self.assertIn('libvulkan_intel.so', Path(seen['VK_DRIVER_FILES']).read_text())
         self.assertEqual(seen['MESA_VK_WSI_DEBUG'], 'sw')
         self.assertEqual(self.environment('-p', 'skl')['TARN_PLATFORM'], 'skl')
+
+    def test_an_exported_platform_holds_unless_one_is_given(self):
+        self.assertEqual(self.environment(TARN_PLATFORM='skl')['TARN_PLATFORM'], 'skl')
+        self.assertEqual(self.environment('-p', 'tgl', TARN_PLATFORM='skl')['TARN_PLATFORM'], 'tgl')
 
     def test_the_default_is_tarns_driver_without_a_preload(self):
         output = self.succeed('run', '-p', 'skl', '--simd', '16', '--', 'env').decode()
