@@ -39,8 +39,9 @@ SETTER(DepthClampEnableEXT, VkBool32, depth_clamp, VIEWPORT)
 SETTER(DepthClipNegativeOneToOneEXT, VkBool32, depth_from_minus_one, VIEWPORT)
 SETTER(DepthClipEnableEXT, VkBool32, depth_clip, RASTER)
 SETTER(PolygonModeEXT, VkPolygonMode, polygon_mode, RASTER)
+/* A geometry shader's strips are ordered by it too. */
 SETTER(ProvokingVertexModeEXT, VkProvokingVertexModeEXT, last_vertex_provokes,
-       RASTER)
+       RASTER | TVK_DIRTY_SHADERS)
 SETTER(LineRasterizationModeEXT, VkLineRasterizationModeEXT, line_mode, RASTER)
 SETTER(LineStippleEnableEXT, VkBool32, stipple_enable, RASTER)
 SETTER(SampleLocationsEnableEXT, VkBool32, own_sample_places, SAMPLES)

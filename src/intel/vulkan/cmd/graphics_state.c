@@ -379,7 +379,7 @@ read_rasterized_parts(struct tvk_pipeline_state *state,
    if (rasterizes && info->pViewportState)
       read_viewports(state, info->pViewportState);
    else
-      leave_out(state, viewport_count, scissors);
+      leave_out(state, viewport_count, depth_from_minus_one);
 
    if (rasterizes && info->pMultisampleState)
       read_multisample(state, info->pMultisampleState);
@@ -395,7 +395,7 @@ read_rasterized_parts(struct tvk_pipeline_state *state,
    if (rasterizes && has_color(&formats) && info->pColorBlendState)
       read_blend(state, info->pColorBlendState);
    else
-      leave_out(state, logic_op, blend_constants);
+      leave_out(state, logic_op_enable, blend_constants);
 }
 
 void

@@ -200,11 +200,11 @@ make_graphics(VkDevice device, const struct tvk_meta *meta,
 {
    const struct meta_key *key = &variant->key;
    VkPipelineColorBlendAttachmentState blend[SHADER_MAX_COLOR_TARGETS] = {0};
-   VkFormat formats[SHADER_MAX_COLOR_TARGETS] = {0};
+   VkFormat formats[SHADER_MAX_COLOR_TARGETS];
 
-   foreach_bit(i, key->color_targets) {
+   for (unsigned i = 0; i < SHADER_MAX_COLOR_TARGETS; i++) {
       formats[i] = VK_FORMAT_R32G32B32A32_UINT;
-      blend[i].colorWriteMask = 0xf;
+      blend[i].colorWriteMask = key->color_targets >> i & 1 ? 0xf : 0;
    }
 
    const VkPipelineDepthStencilStateCreateInfo depth_stencil =
