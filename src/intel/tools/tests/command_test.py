@@ -148,8 +148,8 @@ class Compile(ToolTest):
         linked = self.shaders('--link', 'a.frag', 'a.tesc', 'a.tese')
         self.assertEqual([shader['stage'] for shader in linked], ['frag', 'tesc', 'tese'])
         self.assertLess(linked[1]['sends'], alone['sends'])
-        self.refuse('needs both a control and an evaluation', 'compile', '--link', 'a.tesc',
-                    'a.frag')
+        self.refuse('a.frag: .*needs both a control and an evaluation', 'compile', '--link',
+                    'a.tesc', 'a.frag')
 
     def test_a_pipeline_fails_as_a_whole(self):
         result = self.refuse('gone: cannot read', 'compile', '--json', '--link', '--entry', 'vs',
