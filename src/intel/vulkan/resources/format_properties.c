@@ -189,6 +189,8 @@ allowed_usage(VkFormatFeatureFlags2 features)
        VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT},
       {ATTACHMENT, VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT |
                       VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT},
+      /* Zink 22.3 asks this of every target, even without the extension. */
+      {ATTACHMENT, VK_IMAGE_USAGE_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT},
    };
    VkImageUsageFlags usage = 0;
 

@@ -349,6 +349,21 @@ extended_usage_counts_the_formats_of_views(void **state)
    assert_int_equal(properties.sampleCounts, VK_SAMPLE_COUNT_1_BIT);
 }
 
+static void
+targets_take_the_usage_that_zink_always_asks_for(void **state)
+{
+   const struct fixture *f = *state;
+   const VkFormat formats[] = {VK_FORMAT_R8G8B8A8_UNORM,
+                               VK_FORMAT_D24_UNORM_S8_UINT};
+   VkImageFormatProperties properties;
+
+   for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+      assert_vk(vkGetPhysicalDeviceImageFormatProperties(
+         f->gpu, formats[i], VK_IMAGE_TYPE_2D, VK_IMAGE_TILING_OPTIMAL,
+         VK_IMAGE_USAGE_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT, 0, &properties));
+   }
+}
+
 int
 main(void)
 {
@@ -357,6 +372,7 @@ main(void)
       FIXTURE_TEST(texels_and_borders_keep_their_channels),
       FIXTURE_TEST(a_failed_allocation_keeps_no_set),
       FIXTURE_TEST(extended_usage_counts_the_formats_of_views),
+      FIXTURE_TEST(targets_take_the_usage_that_zink_always_asks_for),
    };
 
    cmocka_set_message_output(CM_OUTPUT_TAP);
