@@ -332,9 +332,11 @@ make_normal(nir_builder *nb, nir_ref x, nir_ref *gained)
 }
 
 nir_ref
-vtn_frexp(nir_builder *nb, nir_ref given, nir_ref *exponent)
+vtn_frexp(nir_builder *nb, nir_ref x, nir_ref *exponent)
 {
-   nir_ref gained, x = make_normal(nb, given, &gained);
+   nir_ref gained;
+   x = make_normal(nb, x, &gained);
+
    struct format f = format_of(nb, x);
    nir_ref zero = nir_imm_like(nb, x, 0);
    nir_ref field = nir_iand(nb, x, nir_imm_float_like(nb, x, INFINITY));

@@ -117,7 +117,7 @@ nir_narrow_load(nir_builder *b, const nir_instr *load, const nir_ref *srcs,
 {
    struct access a =
       describe(b, load->op, srcs, bit_size, load->num_components);
-   nir_ref values[NIR_MAX_COMPONENTS], *next = values;
+   nir_ref values[NIR_MAX_COMPONENTS] = {NIR_NONE}, *next = values;
 
    if (nir_op_infos[load->op].flags & NIR_OP_CAN_REORDER) {
       for (unsigned first = 0; first < a.total; first += a.size)
