@@ -18,6 +18,7 @@ layout(local_size_x = 2) in;
 layout(binding = 0) buffer Result { float result[]; };
 void main() { result[gl_LocalInvocationIndex] = 2.0; }
 """
+VALIDATE = ["spirv-val", "--target-env", "vulkan1.2", "--scalar-block-layout"]
 
 
 def run(*command):
@@ -84,7 +85,7 @@ class Tools(unittest.TestCase):
         self.assertEqual(status, 0, output)
         for seed in range(60):
             module = self.folder / f"{seed}.spv"
-            self.assertEqual(run("spirv-val", "--target-env", "vulkan1.2", module), (0, ""))
+            self.assertEqual(run(*VALIDATE, module), (0, ""))
 
     def test_random_programs_notice_sabotage_and_shrink(self):
         for sabotage in "terminate", "stores":
@@ -97,7 +98,7 @@ class Tools(unittest.TestCase):
             _, output = run(*command, seed, "--shrink", "--write", self.folder)
             self.assertLess(int(failure.search(output)[2]), int(size))
             module = self.folder / f"{seed}.spv"
-            self.assertEqual(run("spirv-val", "--target-env", "vulkan1.2", module), (0, ""))
+            self.assertEqual(run(*VALIDATE, module), (0, ""))
 
 
 if __name__ == "__main__":

@@ -246,13 +246,9 @@ write_alu(struct generator *g)
       ids[operands.count++] = operand(g, &in, *letter);
 
    spv_id type = g->types[in.result];
-   spv_id id = row->ext ? emit_ext(g, row->ext, type, operands)
-                        : emit_op(g, row->op, type, operands);
-   if (row->op == SpvOpFConvert && in.result == TYPE_HALF && chance(g, 70)) {
-      spv_emit(&g->w, &g->w.decorations, SpvOpDecorate,
-               OPERANDS(id, SpvDecorationFPRoundingMode, below(g, 2)));
-   }
-   add_value(g, in.result, id);
+   add_value(g, in.result,
+             row->ext ? emit_ext(g, row->ext, type, operands)
+                      : emit_op(g, row->op, type, operands));
    return true;
 }
 

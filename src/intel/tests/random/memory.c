@@ -91,7 +91,7 @@ declare_memory(struct generator *g)
    if (g->has_int64)
       declare_buffer(g, BINDING_OWN_WIDE, 2 * OWN_WIDE_WORDS * g->invocations);
    if (g->has_all_sizes) {
-      g->narrow_type = chance(g, 50) ? TYPE_U8 : TYPE_U16;
+      g->narrow_type = TYPE_U8 + below(g, TYPE_HALF - TYPE_U8 + 1);
       g->narrow_length = 1 + below(g, 4);
       declare_buffer(g, BINDING_OWN_NARROW,
                      OWN_NARROW_VECTORS * g->narrow_length *
@@ -239,6 +239,21 @@ load_or_store(struct generator *g, enum type type, spv_id pointer, bool is_load)
    }
 }
 
+/* Only a conversion that is stored may say how it rounds. It is no NaN, whose
+ * bits would show.
+ */
+static spv_id
+rounded_half(struct generator *g)
+{
+   enum type type = chance(g, 70) ? TYPE_FLOAT : TYPE_DOUBLE;
+   spv_id number =
+      EXT(g, NMax, g->types[type], pick(g, type), real(g, type, -1e30));
+   spv_id half = OP(g, FConvert, g->types[TYPE_HALF], number);
+
+   decorate(g, half, SpvDecorationFPRoundingMode, below(g, 2));
+   return half;
+}
+
 /* One component, or a copy of a whole vector. */
 static void
 access_narrow(struct generator *g, bool is_load)
@@ -262,7 +277,10 @@ access_narrow(struct generator *g, bool is_load)
                        pointer_type(g, SpvStorageClassStorageBuffer, scalar),
                        pointers[0], pick_below(g, g->narrow_length));
    }
-   load_or_store(g, g->narrow_type, pointers[0], is_load);
+   if (g->narrow_type == TYPE_HALF && !is_load)
+      EMIT(g, Store, pointers[0], rounded_half(g));
+   else
+      load_or_store(g, g->narrow_type, pointers[0], is_load);
 }
 
 bool
