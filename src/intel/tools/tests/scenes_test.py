@@ -1,4 +1,4 @@
-"""Random draws on the simulator, through either driver, must give the pictures that lavapipe gives."""
+"""Random draws on the simulator, through either driver, must give the same pictures as lavapipe."""
 
 import itertools
 import os
