@@ -74,7 +74,7 @@ def parse_table(text: str, origin: str, prefix: str, noted: tuple[str, ...] = ()
 
 def output_of(command: Command, statuses: Sequence[int] = (0,),
               env: Optional[dict[str, str]] = None, stderr: Optional[int] = None) -> str:
-    # Not a pipe, whose reader would wake for each of the millions of writes in ANV's listings.
+    # Not a pipe, whose reader would wake for each line of ANV's listings.
     with tempfile.TemporaryFile('w+', errors='replace') as output:
         status = subprocess.call(command, stdin=subprocess.DEVNULL, stdout=output, stderr=stderr,
                                  env={**os.environ, **(env or {})})
@@ -101,7 +101,9 @@ class Client:
         return self.run(command, 'Tarn', runs, noted, env)
 
     def run_anv(self, runs: int, noted: tuple[str, ...] = (), **env: str) -> Table:
-        return self.run([self.peer, '--anv', self.platform], 'ANV', runs, noted, env)
+        # Unbuffered, ANV's listings take a system call for each word.
+        buffer = ['stdbuf', '-eL'] if noted else []
+        return self.run([*buffer, self.peer, '--anv', self.platform], 'ANV', runs, noted, env)
 
     def run(self, before: Command, origin: str, runs: int, noted: tuple[str, ...],
             env: dict[str, str]) -> Table:

@@ -54,7 +54,7 @@ def anv_code(client: Client) -> tuple[Table, Code]:
     code = {}
     with tempfile.TemporaryDirectory() as folder:
         table = client.run_anv(1, ('Native code for ', 'SIMD'), INTEL_SHADER_BIN_DUMP_PATH=folder,
-                               INTEL_DEBUG='vs,tcs,tes,gs,fs,cs,no-nir')
+                               INTEL_DEBUG='vs,tcs,tes,gs,fs,cs')
         for name, pipeline in table.pipelines.items():
             for kind, digest, simd, count in ANV_HEADING.findall('\n'.join(pipeline.notes)):
                 stage = ANV_STAGES[kind]

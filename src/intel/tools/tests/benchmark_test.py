@@ -33,7 +33,7 @@ c vert 8 700.0 900 9 0 0 0 0
 d TIMEOUT - - - - - - - -
 '''
 
-ANV_LISTINGS = 'vs,tcs,tes,gs,fs,cs,no-nir'
+ANV_LISTINGS = 'vs,tcs,tes,gs,fs,cs'
 
 # Each prints the file that its options and variables name.
 FAKE_TARN = '''echo "$@" >>asked
