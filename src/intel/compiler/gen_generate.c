@@ -16,6 +16,9 @@
 #define COMFORTABLE_GRFS 116
 #define TIGHT_GRFS 124
 
+/* Demand up to here leaves the scheduler registers to overlap work in. */
+#define ROOMY_GRFS 90
+
 /* With registers short, a payload is not opened long before its send. */
 #define TIGHT_COALESCING_REACH 24
 
@@ -139,13 +142,25 @@ select_at(struct generator *g, unsigned simd)
    gen_lap(g->timer, GEN_PHASE_SELECT);
 }
 
+/* Scalars that share a register wait for each other as if they were one value,
+ * so they are packed only if registers are short.
+ */
+static bool
+has_room_for_scalars(struct generator *g)
+{
+   g->live = mir_compute_liveness(&g->s);
+   return g->live.peak <= ROOMY_GRFS && !(g->request->debug & GEN_DEBUG_SPILL);
+}
+
 static uint32_t
 pack_and_measure(struct generator *g, uint32_t coalescing_reach)
 {
    mir_coalesce_payloads(&g->s, coalescing_reach);
    inspect(g, "mir_coalesce_payloads");
-   MIR_PASS(g, mir_pack_scalars);
-   g->live = mir_compute_liveness(&g->s);
+   if (coalescing_reach == TIGHT_COALESCING_REACH || !has_room_for_scalars(g)) {
+      MIR_PASS(g, mir_pack_scalars);
+      g->live = mir_compute_liveness(&g->s);
+   }
    gen_lap(g->timer, GEN_PHASE_PRESSURE);
    return g->live.peak;
 }

@@ -96,7 +96,7 @@ struct mir_vreg {
    uint32_t first_unit;
    uint8_t num_units;
    uint8_t fixed_grf; /* Where the thread payload has it, or MIR_NOT_FIXED. */
-   bool is_scalar;    /* One dword, which will share a register. */
+   bool is_scalar;    /* One dword, which may share a register. */
    /* SIMD32: channels 16 to 31 are in the next virtual register. */
    bool is_paired;
 };

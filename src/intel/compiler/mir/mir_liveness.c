@@ -86,19 +86,14 @@ settle_vreg(struct walk *w, const struct mir_vreg *vreg)
    }
 }
 
-/* In eighths of a register. Scalars pack, though not perfectly. */
 static uint32_t
 peak_demand(const mir_shader *s, const struct mir_liveness *live)
 {
    int32_t *change = arena_zalloc(s->arena, int32_t, s->insts.count + 1);
-   vec_foreach(&s->vregs, vreg) {
-      int weight = vreg->is_scalar ? 2 : 8;
-      for (uint32_t u = vreg->first_unit;
-           u < vreg->first_unit + vreg->num_units; u++) {
-         if (live->start[u] <= live->end[u]) {
-            change[live->start[u]] += weight;
-            change[live->end[u] + 1] -= weight;
-         }
+   for (uint32_t u = 0; u < s->num_units; u++) {
+      if (live->start[u] <= live->end[u]) {
+         change[live->start[u]]++;
+         change[live->end[u] + 1]--;
       }
    }
 
@@ -123,6 +118,6 @@ mir_compute_liveness(const mir_shader *s)
    find_accesses(s, &w);
    vec_foreach(&s->vregs, vreg)
       settle_vreg(&w, vreg);
-   w.live.peak = DIV_ROUND_UP(peak_demand(s, &w.live), 8);
+   w.live.peak = peak_demand(s, &w.live);
    return w.live;
 }

@@ -4,11 +4,17 @@ import os
 import re
 import unittest
 
-from harness import EXAMPLE, ToolTest, tarn
+from harness import EXAMPLE, PLATFORMS, ToolTest, tarn
 from isa_testing import assemble
 
 SAMPLE = {'skl': 'send (8|M0) r10 r2 0x2 0x02420000\n',
           'tgl': 'send.smpl (8|M0) r10 r2 null 0x0 0x02420000 {$1}\n'}
+
+MATRIX_PRODUCT = '''#version 450
+layout(binding = 0) uniform Matrices { mat4 a, b, c; };
+layout(location = 0) in vec4 position;
+void main() { gl_Position = a * b * c * position; }
+'''
 
 
 def add(dst, src, options=''):
@@ -45,6 +51,14 @@ class CycleModel(ToolTest):
     def test_a_loop_runs_ten_times(self):
         text = add(3, 2) + 'L1:\n' + add(4, 2) + '(f0.0) while (8|M0) L1\n' + add(5, 2)
         self.assertEqual(self.estimate('tgl', text), (2 + 10 * (2 + 8) + 2, 0))
+
+    def test_our_uniform_arithmetic_overlaps(self):
+        source = self.write('a.vert', MATRIX_PRODUCT)
+        for platform in PLATFORMS:
+            line = self.succeed('disasm', '-p', platform, '--cycles', '-',
+                                input=self.code('-p', platform, source))
+            cycles, stalled = map(int, re.findall(rb'\d+', line))
+            self.assertLess(stalled, cycles / 3)
 
     def test_what_is_not_code_is_refused(self):
         self.refuse('.*byte 0: ', 'disasm', '--cycles', '-', input=b'\xff' * 16)
