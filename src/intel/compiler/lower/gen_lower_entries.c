@@ -1,11 +1,17 @@
-/* Turns accesses to the words of vertices and patches into URB messages, each
- * of one slot. Equal reads of inputs merge by themselves. A control shader's
- * outputs may change, so only neighbouring accesses to them are joined.
+/* Turns accesses to the words of vertices and patches into URB messages of up
+ * to two slots. Equal reads of inputs merge by themselves. A control shader's
+ * writes wait, and answer its reads, until something else may see them: an
+ * access at another offset, control flow or a barrier.
  */
 #include "intel/compiler/lower/gen_link.h"
 
 /* The start of a patch arrives in an evaluation thread's payload. */
 #define MAX_PUSHED_SLOTS 32
+
+#define WORDS_PER_MESSAGE (4 * GEN_SLOTS_PER_WRITE)
+
+/* Bounds the registers that waiting writes hold. */
+#define WINDOW_SLOTS 8u
 
 struct place {
    nir_ref handle, offset;
@@ -16,8 +22,14 @@ struct lowering {
    nir_builder *b;
    const struct gen_entry_layouts *layouts;
 
-   struct place write_at, read_at;
-   nir_ref unwritten[4]; /* The words that wait to go to write_at. */
+   /* The words that wait to be written, in a window of slots. The last slot's
+    * partner is always empty.
+    */
+   nir_ref write_offset, unwritten[4 * (WINDOW_SLOTS + 1)];
+   uint32_t first_slot;
+   uint64_t waiting_slots;
+
+   struct place read_at;
    nir_ref last_read;
 };
 
@@ -116,9 +128,16 @@ read_input(const struct lowering *l, const nir_instr *instr)
    if (is_patch && nir_is_const(b->shader, at.offset) &&
        at.slot < MAX_PUSHED_SLOTS)
       return nir_load_input(b, at.slot, at.component);
-   return nir_extract(b,
-                      nir_read_input_entry(b, 4, at.handle, at.offset, at.slot),
-                      at.component);
+
+   /* The position's partner is the header, which is seldom wanted. Unread last
+    * words are dropped later.
+    */
+   bool is_paired = at.slot > 1;
+   unsigned skipped = is_paired ? at.slot % 2 : 0;
+   nir_ref words =
+      nir_read_input_entry(b, is_paired ? WORDS_PER_MESSAGE : 4, at.handle,
+                           at.offset, at.slot - skipped);
+   return nir_extract(b, words, 4 * skipped + at.component);
 }
 
 static bool
@@ -127,24 +146,46 @@ same_slot(struct place x, struct place y)
    return x.offset == y.offset && x.slot == y.slot;
 }
 
+/* Writes the words that wait for `slot` and the slot after it. */
 static void
-flush_write(struct lowering *l)
+write_pair(struct lowering *l, unsigned slot)
 {
    nir_builder *b = l->b;
-   const struct place *at = &l->write_at;
+   nir_ref *words = &l->unwritten[(size_t)4 * slot];
    unsigned mask = 0;
 
-   if (!at->handle)
-      return;
-   for (unsigned i = 0; i < 4; i++) {
-      mask |= (l->unwritten[i] != NIR_NONE) << i;
-      l->unwritten[i] = l->unwritten[i] ? l->unwritten[i] : nir_undef(b, 32);
+   for (unsigned i = 0; i < WORDS_PER_MESSAGE; i++)
+      mask |= (words[i] != NIR_NONE) << i;
+   unsigned count = last_bit(mask);
+   for (unsigned i = 0; i < count; i++)
+      words[i] = words[i] ? words[i] : nir_undef(b, 32);
+
+   bool is_whole = mask == 0xf || mask == 0xff;
+   nir_write_entry(b, nir_load_output_handle(b), l->write_offset,
+                   nir_imm_int(b, is_whole ? 0 : mask), words, count,
+                   l->first_slot + slot);
+   memset(words, 0, count * sizeof(*words));
+}
+
+static void
+flush_writes(struct lowering *l)
+{
+   while (l->waiting_slots) {
+      unsigned slot = __builtin_ctzll(l->waiting_slots);
+      write_pair(l, slot);
+      l->waiting_slots &= ~((uint64_t)3 << slot);
    }
-   nir_write_entry(b, at->handle, at->offset,
-                   nir_imm_int(b, mask == 0xf ? 0 : mask), l->unwritten,
-                   last_bit(mask), at->slot);
-   memset(l->unwritten, 0, sizeof(l->unwritten));
-   l->write_at.handle = NIR_NONE;
+   l->write_offset = NIR_NONE;
+}
+
+/* Where the word waits, if it does. NULL if it is outside the window. */
+static nir_ref *
+waiting_place(struct lowering *l, struct place at)
+{
+   uint32_t slot = at.slot - l->first_slot;
+   return at.offset == l->write_offset && slot < WINDOW_SLOTS
+             ? &l->unwritten[4 * slot + at.component]
+             : NULL;
 }
 
 static nir_ref
@@ -152,8 +193,12 @@ read_output(struct lowering *l, const nir_instr *instr)
 {
    nir_builder *b = l->b;
    struct place at = place_in_patch(l, instr, nir_load_output_handle(b));
+   const nir_ref *waiting = waiting_place(l, at);
 
-   flush_write(l);
+   if (waiting && *waiting)
+      return *waiting;
+   if (!waiting)
+      flush_writes(l);
    if (!l->last_read || !same_slot(at, l->read_at))
       l->last_read = nir_read_output_entry(b, 4, at.handle, at.offset, at.slot);
    l->read_at = at;
@@ -165,10 +210,13 @@ write_output(struct lowering *l, const nir_instr *instr)
 {
    struct place at = place_in_patch(l, instr, nir_load_output_handle(l->b));
 
-   if (!same_slot(at, l->write_at))
-      flush_write(l);
-   l->write_at = at;
-   l->unwritten[at.component] = l->b->map[instr->src[2]];
+   if (!waiting_place(l, at)) {
+      flush_writes(l);
+      l->write_offset = at.offset;
+      l->first_slot = at.slot - MIN2(at.slot, WINDOW_SLOTS / 2);
+   }
+   *waiting_place(l, at) = l->b->map[instr->src[2]];
+   l->waiting_slots |= (uint64_t)1 << (at.slot - l->first_slot);
    l->last_read = NIR_NONE;
 }
 
@@ -187,7 +235,7 @@ lower_instr(struct lowering *l, nir_ref ref)
       write_output(l, instr);
    } else {
       if (!(nir_op_infos[instr->op].flags & NIR_OP_CAN_ELIMINATE)) {
-         flush_write(l);
+         flush_writes(l);
          l->last_read = NIR_NONE;
       }
       nir_copy(b, ref);
@@ -209,7 +257,7 @@ gen_lower_entries(nir_builder *b, const struct gen_entry_layouts *layouts)
                              nir_imm_int(b, info->output_vertices)));
    nir_foreach_ref(b->from, ref)
       lower_instr(&l, ref);
-   flush_write(&l);
+   flush_writes(&l);
    if (has_spare_lanes)
       nir_pop_if(b);
 }

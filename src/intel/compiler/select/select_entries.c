@@ -84,7 +84,7 @@ select_read(struct selector *sel, nir_ref ref)
    struct select_block reply = {mir_new_block(sel->s, instr->num_components),
                                 instr->num_components};
    mir_builder b = mir_lanes(sel->s);
-   mir_reg words[4];
+   mir_reg words[4 * GEN_SLOTS_PER_WRITE];
 
    b.ctl.memory =
       instr->op == nir_op_read_output_entry ? MIR_MEMORY_READ : MIR_MEMORY_NONE;
