@@ -111,7 +111,11 @@ nir_ref nir_lower_alu(nir_builder *b, const nir_instr *instr,
  * that have something to do. It builds nothing that nir_lower_system_values()
  * would have to lower, and runs before nir_lower().
  */
-void nir_lower_sizes(struct nir_pass_runner *r, bool has_native_doubles);
+void nir_lower_sizes(struct nir_pass_runner *r, bool has_native_doubles,
+                     bool is_robust);
+
+/* Makes one store of 8- or 16-bit stores to neighbouring addresses. */
+void nir_join_narrow_stores(nir_builder *b);
 
 /* Puts 8- and 16-bit values in the low bits of words. */
 void nir_lower_narrow(nir_builder *b);

@@ -138,7 +138,8 @@ lower(struct compile *c, uint32_t index,
       {nir_lower_system_values, &system_values},
    };
 
-   nir_lower_sizes(r, c->request->device->has_64bit_types);
+   nir_lower_sizes(r, c->request->device->has_64bit_types,
+                   c->request->robust_buffers);
    if (nir_may_merge_accesses(r->shader)) {
       if (c->request->robust_buffers)
          NIR_PASS(r, nir_opt_robust_load_store);

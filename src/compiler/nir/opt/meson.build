@@ -5,6 +5,7 @@ nir_opt_files = files(
   'nir_flow.c',
   'nir_int64_alu.c',
   'nir_int64_scan.c',
+  'nir_join_narrow_stores.c',
   'nir_link_entries.c',
   'nir_link_varyings.c',
   'nir_lower_alu.c',

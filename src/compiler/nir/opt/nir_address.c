@@ -38,8 +38,8 @@ load_of_same_space(nir_op op)
    }
 }
 
-static void
-split_sum(const nir_shader *s, nir_ref sum, struct nir_address *address)
+void
+nir_split_sum(const nir_shader *s, nir_ref sum, struct nir_address *address)
 {
    const nir_instr *instr = nir_instr_at(s, sum);
    if (instr->op == nir_op_const) {
@@ -73,7 +73,7 @@ static void
 parse_global(const nir_shader *s, nir_ref low, nir_ref high,
              struct nir_address *address)
 {
-   split_sum(s, low, address);
+   nir_split_sum(s, low, address);
    address->base.buffer = high;
 
    uint32_t carried = 0;
@@ -113,7 +113,7 @@ nir_parse_address(const nir_shader *s, const nir_instr *instr,
       parse_global(s, srcs[0], srcs[1], address);
    } else {
       address->base.buffer = has_buffer(load_op) ? srcs[0] : NIR_NONE;
-      split_sum(s, srcs[has_buffer(load_op)], address);
+      nir_split_sum(s, srcs[has_buffer(load_op)], address);
    }
 
    /* A back end pushes or fetches these in blocks of its own. */

@@ -26,6 +26,10 @@ struct nir_address {
    uint32_t offset;
 };
 
+/* Sets the start and the offset of a zeroed address. */
+void nir_split_sum(const nir_shader *s, nir_ref sum,
+                   struct nir_address *address);
+
 /* Returns false for anything but a load or store that may be merged. */
 bool nir_parse_address(const nir_shader *s, const nir_instr *instr,
                        struct nir_address *address);

@@ -14,12 +14,15 @@ has_doubles(const nir_shader *s)
 }
 
 void
-nir_lower_sizes(struct nir_pass_runner *r, bool has_native_doubles)
+nir_lower_sizes(struct nir_pass_runner *r, bool has_native_doubles,
+                bool is_robust)
 {
    unsigned sizes = 0; /* Powers of two, so this is a set. */
    nir_foreach_ref(r->shader, ref)
       sizes |= nir_instr_at(r->shader, ref)->bit_size;
 
+   if (sizes & (8 | 16) && !is_robust)
+      NIR_PASS(r, nir_join_narrow_stores);
    if (sizes & (8 | 16))
       NIR_PASS(r, nir_lower_narrow);
    if (!(sizes & 64))

@@ -4,6 +4,7 @@ tarn_opt = executable('tarn-opt', 'tarn_opt.c', dependencies: idep_nir)
 nir_text_tests = [
   '../opt/tests/divergence',
   '../opt/tests/flatten',
+  '../opt/tests/join_narrow_stores',
   '../opt/tests/load_store',
   '../opt/tests/robust_load_store',
   '../opt/tests/lower_alu',

@@ -70,6 +70,7 @@ static const struct pass {
    {"direct_vars", .step = nir_opt_direct_vars},
    {"divergence", .build = show_divergence},
    {"flatten", .step = nir_opt_flatten},
+   {"join_narrow_stores", .build = nir_join_narrow_stores},
    {"load_store", .build = nir_opt_load_store},
    {"robust_load_store", .build = nir_opt_robust_load_store},
    {"lower_alu", .build = lower_alu},

@@ -33,7 +33,7 @@ optimize(struct job *job, nir_shader *shader)
    };
 
    nir_optimize(&r);
-   nir_lower_sizes(&r, false);
+   nir_lower_sizes(&r, false, true);
    NIR_PASS(&r, nir_lower, lowerings, ARRAY_SIZE(lowerings));
    NIR_PASS(&r, nir_opt_dce);
    NIR_PASS(&r, nir_opt_load_store);

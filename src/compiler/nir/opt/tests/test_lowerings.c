@@ -118,7 +118,7 @@ lower_all(struct harness *h, nir_shader *s, uint32_t subgroup_size)
    struct nir_lowering lowerings[] = {{nir_lower_system_values, &options},
                                       {nir_lower_alu, NULL}};
    struct nir_pass_runner r = harness_runner(h, s);
-   nir_lower_sizes(&r, false);
+   nir_lower_sizes(&r, false, false);
    NIR_PASS(&r, nir_lower, lowerings, ARRAY_SIZE(lowerings));
 
    nir_foreach_ref(r.shader, ref) {
