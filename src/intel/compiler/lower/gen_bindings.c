@@ -22,7 +22,8 @@
 #define IN_MEMORY_MARK (1u << 23)
 #define MAX_SET_BYTES (GEN_MAX_SET_DESCRIPTORS * sizeof(struct gen_descriptor))
 
-static_assert(GEN_MAX_SET_DESCRIPTORS <= IN_MEMORY_MARK, "a number must fit");
+static_assert(GEN_MAX_SET_DESCRIPTORS - 1 < IN_MEMORY_MARK,
+              "the last must fit");
 
 static int
 compare_bindings(const void *left, const void *right)

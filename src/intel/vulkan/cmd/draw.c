@@ -88,8 +88,7 @@ static void
 emit_parameters(struct tvk_cmd *cmd, const struct draw *draw)
 {
    const struct gen_primitive *p = &draw->primitive;
-   const uint8_t *read =
-      tvk_cmd_kernel(cmd, TVK_VERTEX)->vertex.element_components;
+   const uint8_t *read = tvk_components_read(cmd);
    bool reads_ids = read[GEN_ELEMENT_IDS] & 3;
 
    if (!reads_ids && !read[GEN_ELEMENT_DRAW_ID])

@@ -83,6 +83,14 @@ tvk_cmd_kernel(const struct tvk_cmd *cmd, enum tvk_stage stage)
    return shader ? &shader->kernel : NULL;
 }
 
+/* By the vertex shader, of each element. */
+static inline const uint8_t *
+tvk_components_read(const struct tvk_cmd *cmd)
+{
+   const struct tvk_pipeline *pipeline = cmd->bound.graphics.pipeline;
+   return pipeline->shaders[TVK_VERTEX]->kernel.vertex.element_components;
+}
+
 /* The one whose vertices are rasterised. */
 static inline const struct gen_kernel *
 tvk_cmd_last_kernel(const struct tvk_cmd *cmd)

@@ -118,8 +118,7 @@ emit_elements(struct tvk_cmd *cmd, const struct gen_vertex_element *elements,
 void
 tvk_emit_vertex_input(struct tvk_cmd *cmd)
 {
-   const uint8_t *read =
-      tvk_cmd_kernel(cmd, TVK_VERTEX)->vertex.element_components;
+   const uint8_t *read = tvk_components_read(cmd);
    /* There must be an element, even if the shader reads none. */
    struct gen_vertex_element elements[GEN_ELEMENT_COUNT] = {zero_element};
    struct gen_vf_component_packing packing = {.components = {1}};
