@@ -40,23 +40,60 @@ is_scalar(const struct eu_op *op)
    return op->inst.exec_size == 1;
 }
 
+/* Flags as operands would escape what is noted about registers. */
+static bool
+is_simple(const struct eu_op *op, const struct eu_access *access)
+{
+   if (access->shape == EU_SHAPE_CONSTANT)
+      return true;
+   if (access->unused_bits || access->base >= EU_FLAGS)
+      return false;
+   if (access->shape == EU_SHAPE_NONE || access->shape == EU_SHAPE_SCALAR ||
+       is_scalar(op))
+      return access->base % 4 == 0;
+   return access->shape == EU_SHAPE_DWORDS &&
+          access->row_bytes == GEN_GRF_BYTES &&
+          access->base % GEN_GRF_BYTES == 0;
+}
+
 static bool
 has_simple_operands(const struct eu_op *op)
 {
-   if (is_scalar(op) ? !op->inst.no_mask || op->output.unused_bits ||
-                          op->output.shape != EU_SHAPE_DWORDS
-                     : !op->is_plain || op->output.base % GEN_GRF_BYTES ||
-                          op->inst.channel % EU_ROW_LANES)
+   if (op->inst.channel % EU_ROW_LANES ||
+       (is_scalar(op) ? !op->inst.no_mask : op->inst.exec_size < EU_ROW_LANES))
       return false;
 
    for (unsigned s = 0; s < op->num_srcs; s++) {
-      const struct eu_access *input = &op->inputs[s];
-      bool is_row = input->shape == EU_SHAPE_DWORDS && !is_scalar(op);
-      if (input->shape != EU_SHAPE_CONSTANT &&
-          (input->unused_bits || input->base % (is_row ? GEN_GRF_BYTES : 4)))
+      if (!is_simple(op, &op->inputs[s]))
          return false;
    }
-   return true;
+   return is_simple(op, &op->output);
+}
+
+static bool
+writes_flags(const struct eu_op *op)
+{
+   return op->inst.cmod && op->inst.opcode != GEN_OP_SEL;
+}
+
+/* Of the flag bits for one row. */
+static unsigned
+flag_offset(const struct eu_op *op, unsigned row)
+{
+   return EU_FLAGS + 2 * op->inst.flag + op->inst.channel / EU_ROW_LANES + row;
+}
+
+static bool
+has_simple_flags(const struct eu_op *op)
+{
+   const struct gen_inst *inst = &op->inst;
+   bool selects = op->operation == EU_SELECT;
+
+   if (inst->predicate != (selects ? GEN_PRED_NORMAL : GEN_PRED_NONE))
+      return false;
+   return (!selects && !writes_flags(op)) ||
+          16 * (inst->flag % 2) + inst->channel + inst->exec_size <=
+             EU_CHANNELS;
 }
 
 static bool
@@ -67,8 +104,7 @@ can_translate(const struct eu_op *op)
    if (op->unit == EU_UNIT_SYNC)
       return !op->illegal && !op->unmodelled && inst->opcode == GEN_OP_SYNC &&
              inst->function == GEN_SYNC_NOP;
-   return op->operation && !inst->predicate &&
-          (!inst->cmod || inst->opcode == GEN_OP_SEL) &&
+   return op->operation && has_simple_flags(op) &&
           op->channels == bit_mask(inst->exec_size) &&
           has_simple_operands(op) && native_can_compute(op);
 }
@@ -149,6 +185,54 @@ load_row(struct translator *t, unsigned to, unsigned offset, unsigned lanes)
    return facts->flushed_lanes == lanes;
 }
 
+/* The lanes of a row that the instruction runs. */
+static struct x86_operand
+enabled_lanes(const struct eu_op *op, unsigned row)
+{
+   if (op->inst.no_mask)
+      return native_constant(is_scalar(op) ? NATIVE_FIRST_LANE
+                                           : NATIVE_ALL_BITS);
+   return x86_ymm(mask_register(lanes_of(op, row)));
+}
+
+static void
+spread_bits(struct translator *t, struct x86_operand byte)
+{
+   x86_avx(&t->code, X86_BROADCAST_BYTE, NATIVE_PREDICATE, 0, byte);
+   x86_avx(&t->code, X86_AND, NATIVE_PREDICATE, NATIVE_PREDICATE,
+           native_constant(NATIVE_LANE_BITS));
+}
+
+static void
+load_predicate(struct translator *t, const struct eu_op *op, unsigned row)
+{
+   spread_bits(t, poison_at(flag_offset(op, row)));
+   x86_avx(&t->code, X86_TEST, NATIVE_PREDICATE, 0, enabled_lanes(op, row));
+   x86_jump_if_not_zero(&t->code, 0);
+
+   spread_bits(t, data_at(flag_offset(op, row)));
+   x86_avx(&t->code, X86_EQUAL, NATIVE_PREDICATE, NATIVE_PREDICATE,
+           native_constant(op->inst.predicate_inverse ? NATIVE_ZERO
+                                                      : NATIVE_LANE_BITS));
+}
+
+static void
+store_flags(struct translator *t, const struct eu_op *op, unsigned row)
+{
+   const unsigned set = 8, kept = 9, offset = flag_offset(op, row);
+
+   x86_avx(&t->code, X86_LOAD, 0, 0, x86_ymm(FIRST_RESULT + row));
+   native_test_row(&t->code, op);
+   x86_avx(&t->code, X86_LOAD, 1, 0, enabled_lanes(op, row));
+   x86_avx(&t->code, X86_AND, 0, 0, x86_ymm(1));
+   x86_avx(&t->code, X86_XOR, 1, 1, native_constant(NATIVE_ALL_BITS));
+   x86_avx(&t->code, X86_SIGNS, set, 0, x86_ymm(0));
+   x86_avx(&t->code, X86_SIGNS, kept, 0, x86_ymm(1));
+   x86_update_byte(&t->code, X86_AND_BYTE, data_at(offset), kept);
+   x86_update_byte(&t->code, X86_OR_BYTE, data_at(offset), set);
+   x86_update_byte(&t->code, X86_AND_BYTE, poison_at(offset), kept);
+}
+
 static void
 compute_row(struct translator *t, const struct eu_op *op, unsigned row)
 {
@@ -167,6 +251,8 @@ compute_row(struct translator *t, const struct eu_op *op, unsigned row)
             << s;
       }
    }
+   if (op->inst.predicate)
+      load_predicate(t, op, row);
    native_compute_row(&t->code, op, flushed);
    x86_avx(&t->code, X86_LOAD, FIRST_RESULT + row, 0, x86_ymm(0));
 }
@@ -219,6 +305,10 @@ translate_op(struct translator *t, const struct eu_op *op)
    for (unsigned row = 0; row < rows; row++)
       compute_row(t, op, row);
    for (unsigned row = 0; row < rows; row++) {
+      if (writes_flags(op))
+         store_flags(t, op, row);
+      if (op->output.shape == EU_SHAPE_NONE)
+         continue;
       if (is_scalar(op))
          store_scalar(t, op->output.base);
       else
@@ -343,6 +433,8 @@ eu_run_native(struct eu_thread *t, const struct eu_op *first)
          [NATIVE_QUIET] = ROW(0x00400000),
          [NATIVE_NAN] = ROW(0x7fc00000),
          [NATIVE_FLOAT_ONE] = ROW(0x3f800000),
+         [NATIVE_LANE_BITS] = {1, 2, 4, 8, 16, 32, 64, 128},
+         [NATIVE_FIRST_LANE] = {0xffffffff},
       };
 #undef ROW
 

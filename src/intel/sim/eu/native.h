@@ -16,6 +16,8 @@ enum native_constant {
    NATIVE_QUIET,
    NATIVE_NAN,
    NATIVE_FLOAT_ONE,
+   NATIVE_LANE_BITS, /* Lane n has bit n. */
+   NATIVE_FIRST_LANE,
    NATIVE_CONSTANT_COUNT,
 };
 
@@ -25,6 +27,9 @@ native_constant(enum native_constant constant)
    return x86_at(X86_RCX, (size_t)constant * GEN_GRF_BYTES);
 }
 
+/* The vector register in which a `sel` finds its predicate. */
+#define NATIVE_PREDICATE 2
+
 /* native_row.c */
 bool native_can_compute(const struct eu_op *op);
 /* Sources are in ymm0 and up, and so is the result. It may change ymm0 to ymm7.
@@ -32,6 +37,9 @@ bool native_can_compute(const struct eu_op *op);
  */
 void native_compute_row(struct x86_code *code, const struct eu_op *op,
                         unsigned flushed);
+
+/* Turns the result in ymm0 into the conditional modifier's mask. */
+void native_test_row(struct x86_code *code, const struct eu_op *op);
 
 /* native.c. Where there is no memory for code, there are no runs. */
 void eu_translate_runs(struct sim_kernel *kernel);

@@ -116,6 +116,49 @@ float_arithmetic(struct x86_code *code, const struct eu_op *op)
    }
 }
 
+/* Of ymm0 and ymm1. */
+static void
+compare_floats(struct x86_code *code, enum gen_cmod cmod)
+{
+   static const uint8_t relations[] = {
+      [GEN_CMOD_EQ] = X86_IS_EQUAL,   [GEN_CMOD_NE] = X86_IS_UNEQUAL,
+      [GEN_CMOD_GT] = X86_IS_GREATER, [GEN_CMOD_GE] = X86_IS_NOT_LESS,
+      [GEN_CMOD_LT] = X86_IS_LESS,    [GEN_CMOD_LE] = X86_IS_NOT_GREATER,
+   };
+
+   apply(code, X86_FLOAT_COMPARE, RESULT, 1);
+   x86_bytes(code, relations[cmod], 1);
+}
+
+static void
+compare_integers(struct x86_code *code, enum gen_cmod cmod, bool is_signed)
+{
+   for (unsigned s = 0; s < 2 && !is_signed; s++)
+      apply_constant(code, X86_XOR, s, NATIVE_SIGN);
+
+   if (cmod == GEN_CMOD_EQ || cmod == GEN_CMOD_NE)
+      apply(code, X86_EQUAL, RESULT, 1);
+   else if (cmod == GEN_CMOD_GT || cmod == GEN_CMOD_LE)
+      apply(code, X86_GREATER, RESULT, 1);
+   else
+      x86_avx(code, X86_GREATER, RESULT, 1, x86_ymm(RESULT));
+   if (cmod == GEN_CMOD_NE || cmod == GEN_CMOD_LE || cmod == GEN_CMOD_GE)
+      apply_constant(code, X86_XOR, RESULT, NATIVE_ALL_BITS);
+}
+
+void
+native_test_row(struct x86_code *code, const struct eu_op *op)
+{
+   if (op->inst.opcode == GEN_OP_CMP)
+      return;
+
+   apply(code, X86_XOR, 1, 1);
+   if (op->inst.dst.type == GEN_TYPE_F)
+      compare_floats(code, op->inst.cmod);
+   else
+      compare_integers(code, op->inst.cmod, op->output.is_signed);
+}
+
 static void
 compute_floats(struct x86_code *code, const struct eu_op *op, unsigned flushed)
 {
@@ -128,6 +171,10 @@ compute_floats(struct x86_code *code, const struct eu_op *op, unsigned flushed)
          apply_constant(code, X86_XOR, s, NATIVE_SIGN);
    }
 
+   if (op->operation == EU_COMPARE_FLOAT) {
+      compare_floats(code, op->inst.cmod);
+      return;
+   }
    if (op->operation == EU_FLOAT_MOVE) {
       find_nans(code, FIRST_TEMPORARY, RESULT);
       apply_constant(code, X86_AND, FIRST_TEMPORARY, NATIVE_QUIET);
@@ -188,6 +235,11 @@ compute_integers(struct x86_code *code, const struct eu_op *op)
 
    if (binary_form(op)) {
       apply(code, binary_form(op), RESULT, 1);
+   } else if (op->inst.opcode == GEN_OP_CMP) {
+      compare_integers(code, op->inst.cmod, operation == EU_COMPARE_SIGNED);
+   } else if (operation == EU_SELECT) {
+      x86_avx(code, X86_BLEND, RESULT, 1, x86_ymm(RESULT));
+      x86_bytes(code, NATIVE_PREDICATE << 4, 1);
    } else if (operation == EU_NOT) {
       negate_integer(code, RESULT, true);
    } else if (operation == EU_MULTIPLY_ADD) {
@@ -215,6 +267,9 @@ native_can_compute(const struct eu_op *op)
 
    switch (op->operation) {
    case EU_COPY:
+   case EU_COMPARE_SIGNED:
+   case EU_COMPARE_UNSIGNED:
+   case EU_COMPARE_FLOAT:
    case EU_FLOAT_MOVE:
    case EU_FLOAT_ADD:
    case EU_FLOAT_MULTIPLY:
@@ -239,5 +294,6 @@ native_can_compute(const struct eu_op *op)
          return false;
    }
    return binary_form(op) || op->operation == EU_MOVE ||
-          op->operation == EU_NOT || op->operation == EU_MULTIPLY_ADD;
+          op->operation == EU_SELECT || op->operation == EU_NOT ||
+          op->operation == EU_MULTIPLY_ADD;
 }

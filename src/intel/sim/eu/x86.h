@@ -19,6 +19,8 @@ enum x86_avx {
    X86_STORE = X86_AVX(0, 1, 0x11),
    X86_STORE_DWORD = X86_AVX(2, 1, 0x11),
    X86_BROADCAST = X86_AVX(1, 2, 0x18),
+   X86_BROADCAST_BYTE = X86_AVX(1, 2, 0x78),
+   X86_SIGNS = X86_AVX(0, 1, 0x50), /* To r8 or r9, as register 8 or 9. */
    X86_TEST = X86_AVX(1, 2, 0x17),
    X86_BLEND = X86_AVX(1, 3, 0x4a), /* The mask's register is an immediate. */
 
@@ -52,8 +54,23 @@ enum x86_avx {
    X86_FLOAT_ROUND = X86_AVX(1, 3, 0x08),
 };
 
+/* Of a byte in memory and the low byte of r8 or r9. */
+enum x86_byte_op {
+   X86_OR_BYTE = 0x08,
+   X86_AND_BYTE = 0x20,
+};
+
 enum {
-   X86_UNORDERED = 3,
+   X86_IS_EQUAL,
+   X86_IS_LESS,
+   X86_IS_NOT_GREATER,
+   X86_UNORDERED,
+   X86_IS_UNEQUAL,
+   X86_IS_NOT_LESS = 13,
+   X86_IS_GREATER,
+};
+
+enum {
    X86_TO_NEAREST = 8,
    X86_DOWN,
    X86_TO_ZERO = 11,
@@ -122,6 +139,14 @@ x86_compare_with_zero(struct x86_code *code, struct x86_operand dword)
    x86_bytes(code, 0x83, 1);
    x86_operands(code, 7, dword);
    x86_bytes(code, 0, 1);
+}
+
+static inline void
+x86_update_byte(struct x86_code *code, enum x86_byte_op op,
+                struct x86_operand byte, unsigned reg)
+{
+   x86_bytes(code, op << 8 | 0x44, 2);
+   x86_operands(code, reg, byte);
 }
 
 static inline void
