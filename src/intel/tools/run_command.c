@@ -199,6 +199,26 @@ set_up_tarn(const char *simd)
    return usable;
 }
 
+static bool
+names_zink(const char *variable)
+{
+   const char *value = getenv(variable);
+   return value && !strcmp(value, "zink");
+}
+
+/* For those who ask for OpenGL over Vulkan. Unless Mesa's loader knows of Zink,
+ * windows stay black; and if it is told to use software, Zink takes no GPU.
+ */
+static void
+set_up_zink(void)
+{
+   if (names_zink("GALLIUM_DRIVER") ||
+       names_zink("MESA_LOADER_DRIVER_OVERRIDE")) {
+      set_variable("MESA_LOADER_DRIVER_OVERRIDE", "zink");
+      unsetenv("LIBGL_ALWAYS_SOFTWARE");
+   }
+}
+
 enum exit_status
 run_command(int argc, char **argv)
 {
@@ -240,6 +260,7 @@ run_command(int argc, char **argv)
    if (!(is_anv ? set_up_anv() : set_up_tarn(simd)))
       return STATUS_BAD_INPUT;
    set_variable("TARN_PLATFORM", platform);
+   set_up_zink();
 
    execvp(argv[optind], argv + optind);
    complain(argv[optind], strerror(errno));

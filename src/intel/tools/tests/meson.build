@@ -93,7 +93,7 @@ tools_env = {
 }
 
 tools_tests = ['benchmark', 'cases', 'command', 'corpus', 'deqp', 'languages', 'output', 'run']
-foreach name : tools_tests + ['instruments', 'scenes', 'scripts']
+foreach name : tools_tests + ['instruments', 'scenes', 'scripts', 'zink']
   test(
     name,
     prog_python,

@@ -12,7 +12,7 @@ from harness import ToolTest, run, tarn
 RUN = ('run', '--driver', 'anv')
 PRELOAD = Path(os.environ['TARN']).resolve().with_name('libtarn-preload.so')
 VARIABLES = ('VK_DRIVER_FILES', 'VK_ICD_FILENAMES', 'INTEL_DEBUG', 'MESA_VK_WSI_DEBUG',
-             'TARN_PLATFORM')
+             'TARN_PLATFORM', 'GALLIUM_DRIVER', 'MESA_LOADER_DRIVER_OVERRIDE')
 
 # A library that is built with AddressSanitizer brings it into programs that are not.
 os.environ['ASAN_OPTIONS'] = 'verify_asan_link_order=0:detect_leaks=0'
@@ -53,6 +53,17 @@ class RunTest(ToolTest):
         seen = self.environment(INTEL_DEBUG='bat', LD_PRELOAD='libz.so.1')
         self.assertEqual(seen['INTEL_DEBUG'], 'bat,noccs,nofc,nohiz')
         self.assertEqual(seen['LD_PRELOAD'], f'libz.so.1:{PRELOAD}')
+
+    def test_zink_can_present_and_take_the_gpu(self):
+        for variable in ('GALLIUM_DRIVER', 'MESA_LOADER_DRIVER_OVERRIDE'):
+            seen = self.environment(LIBGL_ALWAYS_SOFTWARE='1', **{variable: 'zink'})
+            self.assertEqual(seen['MESA_LOADER_DRIVER_OVERRIDE'], 'zink')
+            self.assertNotIn('LIBGL_ALWAYS_SOFTWARE', seen)
+
+    def test_other_opengl_drivers_are_left_alone(self):
+        seen = self.environment(LIBGL_ALWAYS_SOFTWARE='1', GALLIUM_DRIVER='llvmpipe')
+        self.assertNotIn('MESA_LOADER_DRIVER_OVERRIDE', seen)
+        self.assertEqual(seen['LIBGL_ALWAYS_SOFTWARE'], '1')
 
     def test_it_takes_a_named_anv_and_no_other_driver(self):
         self.write('new.json', manifest('/opt/mesa/libvulkan_intel.so'))
