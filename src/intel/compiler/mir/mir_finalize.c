@@ -170,7 +170,8 @@ finalize_inst(struct finalizer *f, mir_inst *inst)
    else if (follows_pow_too_closely(f->s, inst))
       mir_op0(mir_unmasked(f->s, 1), GEN_OP_NOP);
 
-   f->used_accumulator |= inst->ctl.acc_write;
+   f->used_accumulator |=
+      inst->ctl.acc_write || mir_is_arf(inst->dst, GEN_ARF_ACCUMULATOR);
    if (f->s->device->errata.read_flags_before_eot) {
       f->unread_flags &= ~mir_flags_read(inst);
       f->unread_flags |= mir_flags_written(inst);
