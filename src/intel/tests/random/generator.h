@@ -95,7 +95,7 @@ struct generator {
    struct program program;
 
    bool is_fragment, has_helpers, may_demote, may_end_lanes, has_int64;
-   bool has_all_sizes;
+   bool has_all_sizes, has_pow;
    enum type narrow_type;
    unsigned narrow_length;
    uint32_t workgroup_size, invocations;

@@ -311,7 +311,8 @@ write_capabilities(struct generator *g)
 static void
 write_float_controls(struct generator *g, spv_id entry)
 {
-   bool truncates = chance(g, 25);
+   /* Gen12's pow has a multiplication, which truncates; Gen9's has none. */
+   bool truncates = chance(g, 25) && !g->has_pow;
    for (uint32_t bits = 16; bits <= 64; bits *= 2) {
       SpvExecutionMode other = bits == 32 ? SpvExecutionModeDenormPreserve
                                           : SpvExecutionModeDenormFlushToZero;

@@ -112,6 +112,7 @@ emit_ext(struct generator *g, enum GLSLstd450 op, spv_id type,
          struct operands operands)
 {
    uint32_t start = g->w.code.words.count;
+   g->has_pow |= op == GLSLstd450Pow;
    spv_id id = OP(g, ExtInst, type, g->glsl, op);
    spv_append(&g->w, &g->w.code, start, operands);
    return id;
