@@ -32,13 +32,17 @@ def read_commands(path: Path) -> dict[str, list[str]]:
 
 def executed(client: Client, driver: str, name: str, command: list[str]) -> tuple[int, int]:
     """The instructions and the messages of all its batches."""
-    text = output_of([client.tarn, 'run', '-p', client.platform, '--driver', driver, '--',
-                      *command], env={'TARN_SIM': 'count'}, stderr=subprocess.STDOUT)
+    where = f'{name}, with --driver {driver}'
+    try:
+        text = output_of([client.tarn, 'run', '-p', client.platform, '--driver', driver, '--',
+                          *command], env={'TARN_SIM': 'count'}, stderr=subprocess.STDOUT)
+    except Failure as failure:
+        raise Failure(f'{where}: {failure}') from failure
     batches = BATCH.findall(text)
     if complaint := COMPLAINT.search(text):
-        raise Failure(f'{name}, with --driver {driver}: {complaint[0]}')
+        raise Failure(f'{where}: {complaint[0]}')
     if not batches:
-        raise Failure(f'{name}, with --driver {driver}: nothing ran on the simulator')
+        raise Failure(f'{where}: nothing ran on the simulator')
     return sum(int(batch[0]) for batch in batches), sum(int(batch[1]) for batch in batches)
 
 
