@@ -3,6 +3,28 @@
 
 #include <stdlib.h>
 
+/* Debian 12's lavapipe lacks these, and what runs there needs neither. */
+static void
+ask_for_optional(VkPhysicalDevice gpu, VkBool32 *partially_bound,
+                 VkBool32 *inherited_condition)
+{
+   VkPhysicalDeviceConditionalRenderingFeaturesEXT conditional = {
+      .sType =
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT,
+   };
+   VkPhysicalDeviceVulkan12Features core = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+      .pNext = &conditional,
+   };
+   VkPhysicalDeviceFeatures2 all = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+      .pNext = &core,
+   };
+   vkGetPhysicalDeviceFeatures2(gpu, &all);
+   *partially_bound = core.descriptorBindingPartiallyBound;
+   *inherited_condition = conditional.inheritedConditionalRendering;
+}
+
 static void
 create_device(struct vulkan_rig *rig)
 {
@@ -29,7 +51,6 @@ create_device(struct vulkan_rig *rig)
       .sType =
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT,
       .conditionalRendering = true,
-      .inheritedConditionalRendering = true,
    };
    VkPhysicalDeviceVulkan13Features newest = {
       .pNext = &conditional,
@@ -47,7 +68,6 @@ create_device(struct vulkan_rig *rig)
       .pNext = &oldest,
       .bufferDeviceAddress = true,
       .hostQueryReset = true,
-      .descriptorBindingPartiallyBound = true,
       .drawIndirectCount = true,
       .shaderOutputViewportIndex = true,
    };
@@ -79,6 +99,8 @@ create_device(struct vulkan_rig *rig)
                                      .sampleRateShading = true,
                                      .shaderClipDistance = true},
    };
+   ask_for_optional(rig->gpu, &features.descriptorBindingPartiallyBound,
+                    &conditional.inheritedConditionalRendering);
    assert_vk(vkCreateDevice(rig->gpu, &device, NULL, &rig->device));
    vkGetDeviceQueue(rig->device, 0, 0, &rig->queue);
 }
