@@ -367,7 +367,10 @@ has_color(const struct tvk_attachment_formats *formats)
    return false;
 }
 
-/* The parts that are ignored if nothing is drawn, or nothing takes it. */
+/* The parts that are ignored if nothing is drawn, or nothing takes it. One that
+ * is needed may still be NULL if it is all dynamic, and then what its
+ * extensions would say has its default.
+ */
 static void
 read_rasterized_parts(struct tvk_pipeline_state *state,
                       const VkGraphicsPipelineCreateInfo *info)
@@ -376,26 +379,25 @@ read_rasterized_parts(struct tvk_pipeline_state *state,
    struct tvk_attachment_formats formats = attachment_formats(info, rasterizes);
 
    state->multiview = formats.view_mask;
-   if (rasterizes && info->pViewportState)
-      read_viewports(state, info->pViewportState);
-   else
+   if (!rasterizes)
       leave_out(state, viewport_count, depth_from_minus_one);
+   else if (info->pViewportState)
+      read_viewports(state, info->pViewportState);
 
    if (rasterizes && info->pMultisampleState)
       read_multisample(state, info->pMultisampleState);
    else
       leave_out(state, samples, sample_places);
 
-   if (rasterizes && (formats.depth || formats.stencil) &&
-       info->pDepthStencilState)
-      read_depth_stencil(&state->values, info->pDepthStencilState);
-   else
+   if (!rasterizes || !(formats.depth || formats.stencil))
       leave_out(state, depth_test, stencil_reference);
+   else if (info->pDepthStencilState)
+      read_depth_stencil(&state->values, info->pDepthStencilState);
 
-   if (rasterizes && has_color(&formats) && info->pColorBlendState)
-      read_blend(state, info->pColorBlendState);
-   else
+   if (!rasterizes || !has_color(&formats))
       leave_out(state, logic_op_enable, blend_constants);
+   else if (info->pColorBlendState)
+      read_blend(state, info->pColorBlendState);
 }
 
 void
@@ -406,17 +408,20 @@ tvk_pipeline_state_init(struct tvk_pipeline_state *state,
 
    *state = (struct tvk_pipeline_state){
       .dynamic = dynamic_members(info->pDynamicState),
-      .values = {.topology = info->pInputAssemblyState->topology,
-                 .primitive_restart =
-                    info->pInputAssemblyState->primitiveRestartEnable,
+      .values = {.depth_clip = TVK_CLIP_UNLESS_CLAMPED,
                  .samples = 1,
                  .color_writes = UINT8_MAX},
    };
    if (is_fixed(state, vertex_input) && info->pVertexInputState)
       read_vertex_input(to, info->pVertexInputState);
+   if (info->pInputAssemblyState) {
+      to->topology = info->pInputAssemblyState->topology;
+      to->primitive_restart = info->pInputAssemblyState->primitiveRestartEnable;
+   }
    if (tessellates(info))
       read_tessellation(to, info->pTessellationState);
-   read_raster(to, info->pRasterizationState);
+   if (info->pRasterizationState)
+      read_raster(to, info->pRasterizationState);
 
    state->always_discards = to->discard && is_fixed(state, discard);
    read_rasterized_parts(state, info);

@@ -352,6 +352,64 @@ keeps_dynamic_state_that_a_pipeline_lacks(void **state)
    assert_row(rig, 0, 1, 0, 0, 0, 1, 2);
 }
 
+static void
+takes_null_for_state_that_is_all_dynamic(void **state)
+{
+   static const VkDynamicState dynamic[] = {
+      VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY,
+      VK_DYNAMIC_STATE_PRIMITIVE_RESTART_ENABLE,
+      VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT,
+      VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT,
+      VK_DYNAMIC_STATE_DEPTH_CLAMP_ENABLE_EXT,
+      VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE,
+      VK_DYNAMIC_STATE_POLYGON_MODE_EXT,
+      VK_DYNAMIC_STATE_CULL_MODE,
+      VK_DYNAMIC_STATE_FRONT_FACE,
+      VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE,
+      VK_DYNAMIC_STATE_DEPTH_BIAS,
+      VK_DYNAMIC_STATE_LINE_WIDTH,
+   };
+   const struct vulkan_rig *rig = *state;
+   const VkGraphicsPipelineCreateInfo info = {
+      TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
+      .stageCount = 2,
+      .pStages =
+         (VkPipelineShaderStageCreateInfo[]){
+            rig_stage(rig, VK_SHADER_STAGE_FRAGMENT_BIT, tally_frag,
+                      sizeof(tally_frag)),
+            rig_stage(rig, VK_SHADER_STAGE_VERTEX_BIT, cover_vert,
+                      sizeof(cover_vert))},
+      .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){TYPE(
+         PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO)},
+      .pMultisampleState =
+         &(VkPipelineMultisampleStateCreateInfo){
+            TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
+            .rasterizationSamples = 1},
+      .pDynamicState =
+         &(VkPipelineDynamicStateCreateInfo){
+            TYPE(PIPELINE_DYNAMIC_STATE_CREATE_INFO),
+            .dynamicStateCount = ARRAY_SIZE(dynamic),
+            .pDynamicStates = dynamic},
+      .layout = rig->layout,
+   };
+   VkPipeline pipeline;
+
+   assert_vk(vkCreateGraphicsPipelines(rig->device, VK_NULL_HANDLE, 1, &info,
+                                       NULL, &pipeline));
+   begin_rendering(rig, 0, 0);
+   bind(rig, rig->commands, 0);
+   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+
+   /* The rest of the dynamic state is as the first pipeline left it. */
+   vkCmdSetPrimitiveTopology(rig->commands,
+                             VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
+   vkCmdSetViewportWithCount(rig->commands, 1, &(VkViewport){2, 0, 3, 1, 0, 1});
+   vkCmdSetScissorWithCount(rig->commands, 1, &(VkRect2D){.extent = {8, 1}});
+   vkCmdDraw(rig->commands, 3, 1, 0, 0);
+   finish_rendering(rig);
+   assert_row(rig, 0, 3, 0, 0, 0, 0, 2 + 3 + 4);
+}
+
 /* Its one descriptor is partially bound, to a buffer whose memory is gone. */
 static VkDescriptorSet
 create_stale_set(const struct vulkan_rig *rig, VkDescriptorSetLayout *layout)
@@ -498,6 +556,7 @@ main(void)
       TEST(runs_long_batches_at_both_levels),
       TEST(a_secondarys_condition_ends_with_it),
       TEST(keeps_dynamic_state_that_a_pipeline_lacks),
+      TEST(takes_null_for_state_that_is_all_dynamic),
       TEST(leaves_an_unused_partial_binding_unread),
       TEST(ignores_the_color_formats_of_a_pipeline_that_discards),
       TEST(a_viewport_has_the_pixels_whose_centres_it_holds),
