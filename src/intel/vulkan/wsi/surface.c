@@ -98,9 +98,14 @@ tvk_GetPhysicalDeviceSurfaceSupportKHR(UNUSED VkPhysicalDevice physical,
                                        VkSurfaceKHR surface,
                                        VkBool32 *supported)
 {
-   struct tvk_window window = tvk_surface(surface)->window;
+   /* For a window system that only another driver offers, the loader passes a
+    * VkIcdSurfaceBase of its own.
+    */
+   *supported = valid_loader_magic_value(surface);
+   if (!*supported)
+      return VK_SUCCESS;
 
-   *supported = !window.connection;
+   struct tvk_window window = tvk_surface(surface)->window;
    return window.connection ? tvk_x11_takes_window(window, supported)
                             : VK_SUCCESS;
 }

@@ -1,11 +1,13 @@
 /* Swapchains with no window, and with one on an X server of the test's own. */
 #define VK_USE_PLATFORM_XCB_KHR
+#include <dlfcn.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <vulkan/vk_icd.h>
 
 #include "intel/vulkan/tests/pipelines/rig.h"
 
@@ -281,6 +283,37 @@ a_closed_window_is_a_lost_surface(void **state)
    close_chain(&c);
 }
 
+#define ICD_FUNCTION(name) ((PFN_##name)find(instance, #name))
+
+/* Plays the loader, which makes such surfaces only beside another driver. */
+static void
+a_surface_of_another_window_system_is_unsupported(UNUSED void **state)
+{
+   struct rig *rig = rig_open_with_extension("VK_KHR_swapchain");
+   void *driver = dlopen("libvulkan_tarn.so", RTLD_NOW | RTLD_NOLOAD);
+   assert_non_null(driver);
+   PFN_vkGetInstanceProcAddr find = dlsym(driver, "vk_icdGetInstanceProcAddr");
+   const VkInstanceCreateInfo info = {
+      TYPE(INSTANCE_CREATE_INFO), .enabledExtensionCount = 1,
+      .ppEnabledExtensionNames = &(const char *){"VK_KHR_surface"}};
+   VkIcdSurfaceDisplay surface = {.base.platform = VK_ICD_WSI_PLATFORM_DISPLAY};
+   VkInstance instance = VK_NULL_HANDLE;
+   VkPhysicalDevice gpu;
+   VkBool32 supported = true;
+
+   assert_vk(ICD_FUNCTION(vkCreateInstance)(&info, NULL, &instance));
+   assert_vk(
+      ICD_FUNCTION(vkEnumeratePhysicalDevices)(instance, &(uint32_t){1}, &gpu));
+   assert_vk(ICD_FUNCTION(vkGetPhysicalDeviceSurfaceSupportKHR)(
+      gpu, 0, (VkSurfaceKHR)&surface, &supported));
+   assert_false(supported);
+
+   PFN_vkDestroyInstance destroy = ICD_FUNCTION(vkDestroyInstance);
+   destroy(instance, NULL);
+   dlclose(driver);
+   rig_close(rig);
+}
+
 #define ON_SERVER(test)                                                        \
    cmocka_unit_test_setup_teardown(test, start_server, stop_server)
 
@@ -290,6 +323,7 @@ main(void)
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(images_come_back_when_they_are_presented),
       cmocka_unit_test(an_image_can_be_bound_to_a_swapchain),
+      cmocka_unit_test(a_surface_of_another_window_system_is_unsupported),
       ON_SERVER(a_window_shows_the_image_until_it_is_resized),
       ON_SERVER(a_closed_window_is_a_lost_surface),
    };
