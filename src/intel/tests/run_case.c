@@ -257,7 +257,19 @@ check_on_lavapipe(struct runner *r, const struct test_case *c)
 static enum verdict
 check_on_vulkan(struct runner *r, const struct test_case *c)
 {
-   return check_on_device(r, c, r->vulkan, "Vulkan");
+   struct error error;
+   if (!r->vulkan && !(r->vulkan = vulkan_open(false, &error))) {
+      print_error(&error);
+      return FAILED;
+   }
+
+   enum verdict verdict = check_on_device(r, c, r->vulkan, "Vulkan");
+   if (verdict != PASSED) {
+      /* The device may be lost. */
+      vulkan_close(r->vulkan);
+      r->vulkan = NULL;
+   }
+   return verdict;
 }
 
 /* The driver takes the nearest width where the forced one is not allowed. */
@@ -307,7 +319,8 @@ check_file(struct runner *r, arena *a)
       return FAILED;
    }
    struct test_case c = read_case(r->path, a);
-   bool has_vulkan = r->vulkan || r->check == check_on_driver;
+   bool has_vulkan =
+      r->vulkan || r->check == check_on_vulkan || r->check == check_on_driver;
    return scene_needs_vulkan(&c.scene) && !has_vulkan ? SKIPPED
                                                       : r->check(r, &c);
 }
