@@ -69,11 +69,26 @@ foreach name, folders : {'features': feature_folders, 'stages': stage_folders + 
     prog_tarn,
     args: ['run', '--', run_case, '--driver', places],
     depends: libvulkan_tarn,
-    env: {'ASAN_OPTIONS': 'detect_leaks=0', 'TARN_DEBUG': 'validate', 'MESA_SHADER_CACHE_DISABLE': 'true'},
+    env: {
+      'ASAN_OPTIONS': 'detect_leaks=0',
+      'MESA_SHADER_CACHE_DISABLE': 'true',
+      'TARN_DEBUG': 'validate',
+      'TARN_SIM': 'cautious',
+    },
     suite: 'execution',
     timeout: 600,
   )
 endforeach
+
+# ANV's code for it reads past the end of a patch.
+test(
+  'anv-distances',
+  prog_tarn,
+  args: ['run', '--driver', 'anv', '--', run_case, '--vulkan', cases / 'stages/indexed-distances.case'],
+  depends: libtarn_preload,
+  env: {'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0', 'MESA_SHADER_CACHE_DISABLE': 'true'},
+  suite: 'execution',
+)
 
 foreach sabotage : ['terminate', 'stores']
   test(

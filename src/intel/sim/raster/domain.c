@@ -46,8 +46,10 @@ domain_stage_init(struct domain_stage *stage, struct streamer *s,
 
    if (ds.dispatch != DISPATCH_ONE_PATCH)
       streamer_unmodelled(s, "domain dispatch mode %u", ds.dispatch);
-   urb_check_read(s, STAGE_DOMAIN, ds.read_offset, ds.read_length,
-                  hull->shader.slots);
+   if (streamer_sim(s)->options.cautious) {
+      urb_check_read(s, STAGE_DOMAIN, ds.read_offset, ds.read_length,
+                     hull->shader.slots);
+   }
 
    *stage = (struct domain_stage){
       .ds = ds,
@@ -89,6 +91,22 @@ coordinate(int32_t fixed)
    return float_to_bits((float)fixed / TESS_ONE);
 }
 
+/* What is pushed from past the entry's end stays undefined. */
+static void
+push_patch(struct eu_thread *t, const struct domain_stage *stage,
+           const union slot *patch, unsigned grf)
+{
+   unsigned first = 2 * stage->ds.read_offset;
+   unsigned end =
+      MIN2(first + 2 * stage->ds.read_length, stage->hull->shader.slots);
+
+   sim_require(t->sim, grf + stage->ds.read_length <= GEN_GRF_COUNT,
+               "the thread payload needs %u registers",
+               grf + stage->ds.read_length);
+   if (first < end)
+      eu_load_payload(t, grf, patch + first, (end - first) * sizeof(*patch));
+}
+
 static void
 shade(struct sim *sim, const struct domain_jobs *jobs,
       const struct domain_thread *thread)
@@ -121,11 +139,7 @@ shade(struct sim *sim, const struct domain_jobs *jobs,
                                   stage->shader.slots));
    }
 
-   unsigned grf = urb_push_constants(t, &stage->shader, 5);
-   if (stage->ds.read_length) {
-      eu_load_payload(t, grf, patch + 2 * (size_t)stage->ds.read_offset,
-                      (size_t)stage->ds.read_length * GEN_GRF_BYTES);
-   }
+   push_patch(t, stage, patch, urb_push_constants(t, &stage->shader, 5));
    eu_run(t, UINT64_MAX);
 }
 

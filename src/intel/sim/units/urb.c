@@ -88,6 +88,16 @@ write_entry(const struct message *m, unsigned channel, unsigned header)
    }
 }
 
+static struct message_dword
+read_dword(const struct sim_urb_span *entry, size_t index)
+{
+   if (index / 4 >= entry->slots)
+      return (struct message_dword){SIM_POISON, UINT32_MAX};
+   if (entry->output)
+      return (struct message_dword){entry->output[index], entry->poison[index]};
+   return (struct message_dword){entry->input[index], 0};
+}
+
 static void
 read_entry(const struct message *m, unsigned channel)
 {
@@ -98,16 +108,14 @@ read_entry(const struct message *m, unsigned channel)
       return;
    }
 
+   /* Code that selects among control points reads past an input's end. */
    const struct sim_urb_span *entry = find_entry(m, channel);
-   size_t first = first_dword(m, channel, entry, m->reply_length, "reads");
+   bool must_fit = entry->output || m->thread->sim->options.cautious;
+   size_t first =
+      first_dword(m, channel, entry, must_fit ? m->reply_length : 0, "reads");
 
-   for (unsigned i = 0; i < m->reply_length; i++) {
-      message_reply(m, i, channel,
-                    entry->output
-                       ? (struct message_dword){entry->output[first + i],
-                                                entry->poison[first + i]}
-                       : (struct message_dword){entry->input[first + i], 0});
-   }
+   for (unsigned i = 0; i < m->reply_length; i++)
+      message_reply(m, i, channel, read_dword(entry, first + i));
 }
 
 static void

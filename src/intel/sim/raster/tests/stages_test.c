@@ -112,6 +112,16 @@ each_stream_fills_its_own_buffers(void **state)
 }
 
 static void
+a_read_past_an_input_is_undefined(void **state)
+{
+   struct scene scene = emit_geometry_draw(*state, two_streams, 4, "2:ud");
+
+   gpu_run(scene.gpu);
+   assert_int_equal(scene.gpu->memory[(SCENE_SPARE + 2 * BUFFER_BYTES) / 4],
+                    SIM_POISON);
+}
+
+static void
 stream_output_chooses_what_is_drawn(void **state)
 {
    struct scene scene = emit_geometry_draw(*state, two_streams, 2, "2:ud");
@@ -138,8 +148,6 @@ geometry_mistakes_fault(void **state)
 {
    struct gpu *gpu = *state;
 
-   emit_geometry_draw(gpu, two_streams, 4, "2:ud");
-   gpu_expect_fault(gpu, "it reads past the 4 slots");
    emit_geometry_draw(gpu, two_streams, 2, "3:ud");
    gpu_expect_fault(gpu, "3 output vertices overflow a URB entry of 8 slots");
    emit_geometry_draw(gpu, two_streams, 2, "r30.0<8;8,1>:ud");
@@ -239,6 +247,22 @@ tessellation_mistakes_fault(void **state)
    assert_patch_refused(gpu, "cannot be 0 and 0", te, .enable = true);
    assert_patch_refused(gpu, "does not suit", te, .enable = true,
                         .topology = 1);
+}
+
+static int
+create_cautious_gpu(void **state)
+{
+   return gpu_create(state, &gen_device_tgl,
+                     &(struct sim_options){.cautious = true});
+}
+
+static void
+a_cautious_gpu_refuses_reads_past_an_input(void **state)
+{
+   struct gpu *gpu = *state;
+
+   emit_geometry_draw(gpu, two_streams, 4, "2:ud");
+   gpu_expect_fault(gpu, "it reads past the 4 slots");
    assert_patch_refused(gpu, "domain stage reads past the 4 slots", ds,
                         .enable = true, .dispatch = 1, .read_length = 3);
 }
@@ -284,6 +308,10 @@ main(void)
       GPU_TEST(geometry_mistakes_fault),
       GPU_TEST(hull_instances_meet_and_can_discard),
       GPU_TEST(tessellation_mistakes_fault),
+      GPU_TEST(a_read_past_an_input_is_undefined),
+      cmocka_unit_test_setup_teardown(
+         a_cautious_gpu_refuses_reads_past_an_input, create_cautious_gpu,
+         gpu_destroy),
       cmocka_unit_test(strips_know_their_neighbours),
    };
 
