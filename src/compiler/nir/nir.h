@@ -112,8 +112,9 @@ struct nir_variable {
 };
 
 struct nir_line {
-   const char *file;
+   const char *file; /* NULL if the module names no line here. */
    uint32_t number;
+   uint32_t word; /* Of the SPIR-V instruction, if asked for; otherwise 0. */
 };
 
 typedef struct nir_shader {

@@ -17,6 +17,7 @@ libspirv = static_library(
   files(
     'spirv_capabilities.c',
     'spirv_parse.c',
+    'spirv_source.c',
     'spirv_to_nir.c',
     'vtn_alu.c',
     'vtn_analyze.c',

@@ -13,6 +13,7 @@
 #define SPIRV_MAX_DECORATIONS (1u << 22)
 
 #define SPIRV_HEADER_WORDS 5
+#define SPIRV_FIRST_EXT_OPERAND 5 /* A word of OpExtInst. */
 #define SPIRV_NO_MEMBER UINT32_MAX
 
 enum spirv_def_flags {
@@ -122,4 +123,15 @@ spirv_is_remark(const struct spirv_module *m, const uint32_t *w)
    SpvOp op = spirv_opcode(w);
    return op == SpvOpLine || op == SpvOpNoLine || op == SpvOpNop ||
           spirv_is_non_semantic(m, w);
+}
+
+/* Whether it is that instruction of NonSemantic.Shader.DebugInfo.100. */
+static inline bool
+spirv_is_debug_info(const struct spirv_module *m, const uint32_t *w,
+                    uint32_t number, uint32_t num_operands)
+{
+   return spirv_is_non_semantic(m, w) &&
+          spirv_def(m, w[3])->flags & SPIRV_DEF_DEBUG_INFO_SET &&
+          w[4] == number &&
+          spirv_length(w) >= SPIRV_FIRST_EXT_OPERAND + num_operands;
 }

@@ -6,7 +6,11 @@
 
 #include "compiler/spirv/vtn_private.h"
 
-#define FIRST 5 /* The word of an extended instruction's first operand. */
+#define FIRST SPIRV_FIRST_EXT_OPERAND
+
+/* The upper half of a module's third word. */
+#define GENERATOR_GLSLANG 8
+#define GENERATOR_SHADERC 13
 
 static const char *
 file_name(struct vtn_builder *b, uint32_t id)
@@ -25,29 +29,48 @@ file_name(struct vtn_builder *b, uint32_t id)
 }
 
 static void
-set_line(struct vtn_builder *b, const char *file, uint32_t number)
+set_place(struct vtn_builder *b, struct nir_line place)
 {
    nir_shader *shader = b->nb.shader;
 
    b->nb.line = 0;
-   if (!file)
+   if (!place.file && !place.word)
       return;
    if (shader->lines.count == 0)
       vec_push(b->nb.arena, &shader->lines, {0});
 
    const struct nir_line *last = vec_top(&shader->lines);
-   if (last->file != file || last->number != number)
-      vec_push(b->nb.arena, &shader->lines, {file, number});
+   if (last->file != place.file || last->number != place.number ||
+       last->word != place.word)
+      vec_push(b->nb.arena, &shader->lines, place);
    b->nb.line = shader->lines.count - 1;
 }
 
-static bool
-is_debug_info(const struct vtn_builder *b, const uint32_t *w, uint32_t number,
-              uint32_t num_operands)
+static void
+set_line(struct vtn_builder *b, const char *file, uint32_t number)
 {
-   return spirv_is_non_semantic(b->module, w) &&
-          spirv_def(b->module, w[3])->flags & SPIRV_DEF_DEBUG_INFO_SET &&
-          w[4] == number && spirv_length(w) >= FIRST + num_operands;
+   set_place(b, (struct nir_line){file, number, 0});
+}
+
+void
+vtn_locate(struct vtn_builder *b, const uint32_t *w)
+{
+   struct nir_line place = {0};
+
+   if (b->nb.line)
+      place = b->nb.shader->lines.data[b->nb.line];
+   place.word = w - b->module->words;
+   set_place(b, place);
+}
+
+/* A line ends with its block, but glslang names one only when it changes. */
+void
+vtn_begin_block_lines(struct vtn_builder *b)
+{
+   uint32_t generator = b->module->words[2] >> 16;
+
+   if (generator != GENERATOR_GLSLANG && generator != GENERATOR_SHADERC)
+      b->nb.line = 0;
 }
 
 static void
@@ -59,7 +82,8 @@ read_debug_line(struct vtn_builder *b)
    uint64_t number;
 
    if (offset &&
-       is_debug_info(b, source, NonSemanticShaderDebugInfo100DebugSource, 1) &&
+       spirv_is_debug_info(b->module, source,
+                           NonSemanticShaderDebugInfo100DebugSource, 1) &&
        vtn_constant_bits(b, w[FIRST + 1], &number))
       set_line(b, file_name(b, source[FIRST]), number);
 }
@@ -71,9 +95,11 @@ vtn_handle_remark(struct vtn_builder *b)
 
    if (b->in.op == SpvOpLine)
       set_line(b, file_name(b, w[1]), w[2]);
-   else if (is_debug_info(b, w, NonSemanticShaderDebugInfo100DebugLine, 2))
+   else if (spirv_is_debug_info(b->module, w,
+                                NonSemanticShaderDebugInfo100DebugLine, 2))
       read_debug_line(b);
    else if (b->in.op == SpvOpNoLine ||
-            is_debug_info(b, w, NonSemanticShaderDebugInfo100DebugNoLine, 0))
+            spirv_is_debug_info(b->module, w,
+                                NonSemanticShaderDebugInfo100DebugNoLine, 0))
       b->nb.line = 0;
 }

@@ -179,7 +179,7 @@ emit_instruction(struct vtn_builder *b)
 void
 vtn_emit_block(struct vtn_builder *b, const struct vtn_block *block)
 {
-   b->nb.line = 0;
+   vtn_begin_block_lines(b);
    vtn_foreach_instruction(block, w)
    {
       vtn_seek(b, w);
@@ -188,11 +188,16 @@ vtn_emit_block(struct vtn_builder *b, const struct vtn_block *block)
          vtn_over_limit(b, "the inlined shader has over %u instructions",
                         VTN_MAX_INSTRS);
       }
-      if (spirv_is_remark(b->module, w))
+      if (spirv_is_remark(b->module, w)) {
          vtn_handle_remark(b);
-      else
-         emit_instruction(b);
+         continue;
+      }
+      if (unlikely(b->options->locate_words))
+         vtn_locate(b, w);
+      emit_instruction(b);
    }
+   if (unlikely(b->options->locate_words))
+      vtn_locate(b, block->terminator);
    b->nb.flags = 0;
 }
 

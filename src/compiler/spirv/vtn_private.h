@@ -564,6 +564,9 @@ void vtn_handle_image(struct vtn_builder *b);
 void vtn_handle_integer_dot(struct vtn_builder *b);
 void vtn_handle_subgroup(struct vtn_builder *b);
 void vtn_handle_remark(struct vtn_builder *b);
+void vtn_begin_block_lines(struct vtn_builder *b);
+/* What is built next comes from the instruction at `w`. */
+void vtn_locate(struct vtn_builder *b, const uint32_t *w);
 void vtn_texel_pointer(struct vtn_builder *b);
 /* The packed indices of an access to a storage image. */
 uint64_t vtn_image_indices(const struct vtn_type *image, uint32_t operands);

@@ -93,6 +93,7 @@ translate(struct compile *c, uint32_t index)
 
    options.multiview = c->request->multiview;
    options.dispatch_base = c->request->dispatch_base;
+   options.locate_words |= c->request->source_map;
    arena_reset(&c->scratch);
    *r = (struct nir_pass_runner){
       .shader = spirv_to_nir(stage->module, &options, &c->work, &c->scratch),
@@ -176,15 +177,6 @@ keep_results(struct compile *c, const nir_shader *nir,
    kernel->constant_data_size = nir->constant_data.count * sizeof(uint32_t);
    kernel->constant_data = arena_copy(c->results, nir->constant_data.data,
                                       kernel->constant_data_size);
-
-   const char *file = NULL, *kept = NULL;
-   for (uint32_t i = 0; i < kernel->num_lines; i++) {
-      if (kernel->lines[i].source.file != file) {
-         file = kernel->lines[i].source.file;
-         kept = keep_text(c, file);
-      }
-      kernel->lines[i].source.file = kept;
-   }
 }
 
 static void

@@ -172,10 +172,30 @@ struct gen_stats {
    uint32_t instructions, sends, loops, cycles, spills, fills;
 };
 
-struct gen_line {
-   uint32_t offset; /* Of the first instruction that came from this line. */
+/* An instruction of the IR that the machine code was selected from. */
+struct gen_ir_line {
    struct nir_line source;
+   const char *text; /* With ir_text, unless it is a literal; or NULL. */
+   uint32_t
+      registers; /* The most that are live at its code, before spilling. */
 };
+
+struct gen_code_line {
+   uint32_t offset;
+   uint32_t ir;           /* 0 for the code that starts and ends a thread. */
+   struct gen_stats cost; /* Its share of the kernel's; `loops` is 0. */
+};
+
+/* Where a kernel's code comes from. */
+struct gen_source_map {
+   const struct gen_ir_line *ir;
+   const struct gen_code_line *code; /* One for each instruction, in order. */
+   uint32_t num_ir, num_code;
+};
+
+/* The place that the instruction over that byte came from. */
+struct nir_line gen_source_at(const struct gen_source_map *map,
+                              uint32_t offset);
 
 struct gen_kernel {
    struct shader_info info;
@@ -202,8 +222,7 @@ struct gen_kernel {
    struct gen_fragment_info fragment;
 
    struct gen_stats stats;
-   struct gen_line *lines;
-   uint32_t num_lines;
+   const struct gen_source_map *map; /* NULL unless source_map asks for it. */
 };
 
 /* ---- Compiling ---- */
@@ -288,6 +307,10 @@ struct gen_compile_request {
    bool sample_shading; /* Whatever the shader reads. */
    bool multiview;      /* Layer view_index is drawn to, and read from. */
    bool dispatch_base;
+
+   /* Neither changes the code. */
+   bool source_map; /* Give each kernel its map. */
+   bool ir_text;    /* And put the IR's text in it. */
 
    uint32_t debug; /* enum gen_debug_flags */
    void *log;      /* The FILE that the printing flags write to. */

@@ -8,6 +8,7 @@
 #include "intel/compiler/gen_generate.h"
 
 #include "compiler/nir/nir_text.h"
+#include "intel/compiler/gen_source_map.h"
 #include "intel/compiler/mir/mir_passes.h"
 #include "intel/compiler/select/select.h"
 #include "intel/isa/gen_isa.h"
@@ -251,6 +252,9 @@ gen_generate(const struct gen_compile_request *request,
    while (!prepare(&g, simd) && simd > widths.least)
       simd /= 2;
 
+   struct gen_map_notes notes = {0};
+   if (request->source_map)
+      gen_note_demand(&notes, nir, &g.s, &g.live);
    allocate(&g);
    gen_lap(timer, GEN_PHASE_ALLOCATE);
    if (!(request->debug & GEN_DEBUG_NO_SCHEDULE))
@@ -263,9 +267,15 @@ gen_generate(const struct gen_compile_request *request,
 
    kernel->simd = simd;
    kernel->scratch_bytes = scratch_size(&g);
-   kernel->stats = mir_measure(&g.s);
-   mir_encode(&g.s, nir, !(request->debug & GEN_DEBUG_NO_COMPACT), results,
-              kernel);
+   if (request->source_map)
+      gen_make_room_for_notes(&notes, &g.s);
+   kernel->stats = mir_measure(&g.s, notes.costs);
+   mir_encode(&g.s, !(request->debug & GEN_DEBUG_NO_COMPACT), notes.offsets,
+              results, kernel);
+   kernel->map =
+      request->source_map
+         ? gen_make_source_map(&notes, nir, &g.s, request->ir_text, results)
+         : NULL;
    if (request->debug & GEN_DEBUG_VALIDATE)
       validate_code(&g);
 }

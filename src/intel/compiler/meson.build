@@ -3,6 +3,7 @@ libgen_compiler = static_library(
   files(
     'gen_compile.c',
     'gen_generate.c',
+    'gen_source_map.c',
     'gen_timer.c',
     'lower/gen_bindings.c',
     'lower/gen_link.c',

@@ -245,7 +245,7 @@ parse_declaration(struct parser *p, const char *word)
    } else if (!strcmp(word, "line")) {
       const char *file = next_string(p);
       vec_push(a, &s->lines,
-               (struct nir_line){file, next_number(p, UINT32_MAX)});
+               (struct nir_line){file, next_number(p, UINT32_MAX), 0});
    } else {
       return parse_property(p, word);
    }

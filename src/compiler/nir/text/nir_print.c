@@ -181,8 +181,6 @@ print_attributes(const struct printer *p, const nir_instr *instr)
    }
    foreach_bit(i, instr->flags & bit_mask(NIR_NUM_FLAG_NAMES))
       fprintf(p->out, " %s", nir_flag_names[i]);
-   if (instr->line)
-      fprintf(p->out, " line=%u", instr->line);
 }
 
 static void
@@ -202,11 +200,10 @@ print_instr(const struct printer *p, nir_ref ref)
    else
       print_srcs(p, instr);
    print_attributes(p, instr);
-   fputc('\n', p->out);
 }
 
-void
-nir_print(const nir_shader *s, FILE *out, arena *scratch)
+static void
+print_shader(const nir_shader *s, FILE *out, bool whole, arena *scratch)
 {
    struct printer p = {s, out,
                        arena_zalloc(scratch, uint32_t, s->instrs.count)};
@@ -216,7 +213,8 @@ nir_print(const nir_shader *s, FILE *out, arena *scratch)
          p.names[ref] = ++num_names;
    }
 
-   print_header(&p);
+   if (whole)
+      print_header(&p);
    int depth = 0;
    nir_foreach_ref(s, ref) {
       nir_op op = nir_op_at(s, ref);
@@ -226,6 +224,21 @@ nir_print(const nir_shader *s, FILE *out, arena *scratch)
       depth -= op == nir_op_else || op == nir_op_endif || op == nir_op_endloop;
       fprintf(out, "%*s", INDENT * depth, "");
       print_instr(&p, ref);
+      if (whole && nir_instr_at(s, ref)->line)
+         fprintf(out, " line=%u", nir_instr_at(s, ref)->line);
+      fputc('\n', out);
       depth += op == nir_op_if || op == nir_op_else || op == nir_op_loop;
    }
+}
+
+void
+nir_print(const nir_shader *s, FILE *out, arena *scratch)
+{
+   print_shader(s, out, true, scratch);
+}
+
+void
+nir_print_instrs(const nir_shader *s, FILE *out, arena *scratch)
+{
+   print_shader(s, out, false, scratch);
 }

@@ -3,7 +3,8 @@ spirv2nir = executable(
   files('harness.c', 'spirv2nir.c'),
   dependencies: [idep_spirv, idep_nir_interp],
 )
-mutation_files = files('harness.c', 'test_mutations.c')
+spirv_harness = files('harness.c')
+mutation_files = [spirv_harness, files('test_mutations.c')]
 run_mutations = files('run_mutations.py')
 spirv_mutations = executable(
   'test_mutations',

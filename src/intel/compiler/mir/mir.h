@@ -87,7 +87,7 @@ typedef struct mir_inst {
    bool is_scratch_traffic : 1; /* Counted as a spill or a fill. */
    struct gen_swsb swsb;
    uint32_t desc, ex_desc; /* A spill or fill has its first unit in ex_desc. */
-   uint32_t line;
+   uint32_t origin;        /* The nir_ref that it was selected for, or 0. */
 } mir_inst;
 
 #define MIR_NOT_FIXED 0xff
@@ -117,7 +117,7 @@ typedef struct mir_shader {
    uint8_t simd;
    bool uses_live_mask, has_spills;
    uint32_t control_bits;  /* To be set for the whole thread. */
-   uint32_t line;          /* Given to new instructions. */
+   uint32_t origin;        /* Given to new instructions. */
    uint32_t scratch_bytes; /* Per thread. */
 } mir_shader;
 

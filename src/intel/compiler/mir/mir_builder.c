@@ -67,7 +67,7 @@ mir_append(mir_builder b, unsigned opcode, mir_reg dst, const mir_reg *srcs,
       .dst = dst,
       .opcode = opcode,
       .num_srcs = num_srcs,
-      .line = b.shader->line,
+      .origin = b.shader->origin,
    };
    for (unsigned i = 0; i < num_srcs; i++)
       inst->src[i] = srcs[i];

@@ -95,7 +95,7 @@ count(struct gen_stats *stats, const mir_inst *inst)
 }
 
 struct gen_stats
-mir_measure(const mir_shader *s)
+mir_measure(const mir_shader *s, struct gen_stats *each)
 {
    struct gen_stats stats = {0};
    struct timeline timeline = {0};
@@ -109,7 +109,12 @@ mir_measure(const mir_shader *s)
          continue;
       }
       count(&stats, inst);
-      cycles += weight * advance(&timeline, s, inst);
+      uint64_t added = weight * advance(&timeline, s, inst);
+      cycles += added;
+      if (each) {
+         count(&each[inst - s->insts.data], inst);
+         each[inst - s->insts.data].cycles = added;
+      }
       if (inst->opcode == GEN_OP_WHILE)
          weight /= depth-- <= MAX_WEIGHTED_DEPTH ? LOOP_ITERATIONS : 1;
    }

@@ -276,21 +276,17 @@ encode_inst(struct encoder *e, const mir_inst *inst, bool compact)
 }
 
 void
-mir_encode(const mir_shader *s, const nir_shader *nir, bool compact, arena *a,
+mir_encode(const mir_shader *s, bool compact, uint32_t *offsets, arena *a,
            struct gen_kernel *kernel)
 {
    struct encoder e = {
       .s = s,
       .code = arena_alloc(s->arena, uint8_t, s->insts.count * GEN_INST_BYTES),
    };
-   VEC(struct gen_line) lines = {0};
-   uint32_t line = 0;
 
    mir_foreach_inst(s, inst) {
-      if (inst->line && inst->line != line) {
-         line = inst->line;
-         vec_push(a, &lines, (struct gen_line){e.size, nir->lines.data[line]});
-      }
+      if (offsets)
+         *offsets++ = e.size;
 
       if (inst->opcode == MIR_OP_DO)
          open_block(&e, e.size);
@@ -304,6 +300,4 @@ mir_encode(const mir_shader *s, const nir_shader *nir, bool compact, arena *a,
 
    kernel->code = arena_copy(a, e.code, e.size);
    kernel->code_size = e.size;
-   kernel->lines = lines.data;
-   kernel->num_lines = lines.count;
 }

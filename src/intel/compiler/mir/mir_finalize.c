@@ -218,7 +218,7 @@ mir_finalize(mir_shader *s)
    struct finalizer f = {.s = s};
    mir_shader old = mir_restart(s, s->insts.count / 8 + 8);
 
-   s->line = 0;
+   s->origin = 0;
    if (s->control_bits)
       set_control_bits(s);
    if (s->has_spills) {
@@ -229,7 +229,7 @@ mir_finalize(mir_shader *s)
    }
 
    mir_foreach_inst(&old, inst) {
-      s->line = inst->line;
+      s->origin = inst->origin;
       finalize_inst(&f, inst);
    }
 }

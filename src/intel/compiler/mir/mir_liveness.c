@@ -86,8 +86,8 @@ settle_vreg(struct walk *w, const struct mir_vreg *vreg)
    }
 }
 
-static uint32_t
-peak_demand(const mir_shader *s, const struct mir_liveness *live)
+static int32_t *
+changes_in_demand(const mir_shader *s, const struct mir_liveness *live)
 {
    int32_t *change = arena_zalloc(s->arena, int32_t, s->insts.count + 1);
    for (uint32_t u = 0; u < s->num_units; u++) {
@@ -96,7 +96,22 @@ peak_demand(const mir_shader *s, const struct mir_liveness *live)
          change[live->end[u] + 1]--;
       }
    }
+   return change;
+}
 
+const int32_t *
+mir_demand(const mir_shader *s, const struct mir_liveness *live)
+{
+   int32_t *demand = changes_in_demand(s, live);
+   for (uint32_t position = 1; position < s->insts.count; position++)
+      demand[position] += demand[position - 1];
+   return demand;
+}
+
+static uint32_t
+peak_demand(const mir_shader *s, const struct mir_liveness *live)
+{
+   const int32_t *change = changes_in_demand(s, live);
    int32_t demand = 0, peak = 0;
    for (uint32_t position = 0; position < s->insts.count; position++) {
       demand += change[position];

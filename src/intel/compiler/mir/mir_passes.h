@@ -17,6 +17,9 @@ struct mir_liveness {
 
 struct mir_liveness mir_compute_liveness(const mir_shader *s);
 
+/* How many registers are needed at each position. */
+const int32_t *mir_demand(const mir_shader *s, const struct mir_liveness *live);
+
 void mir_schedule_for_pressure(mir_shader *s);
 
 /* Has values computed straight into the payloads that they are copied to, if
@@ -40,11 +43,14 @@ void mir_finalize(mir_shader *s);
 
 void mir_add_scoreboard(mir_shader *s);
 
-struct gen_stats mir_measure(const mir_shader *s);
+/* `each` is NULL, or zeroes that become each instruction's share. */
+struct gen_stats mir_measure(const mir_shader *s, struct gen_stats *each);
 
-/* Fills the kernel's code and line table, which are allocated in `a`. */
-void mir_encode(const mir_shader *s, const nir_shader *nir, bool compact,
-                arena *a, struct gen_kernel *kernel);
+/* Fills the kernel's code, which is allocated in `a`, and each instruction's
+ * offset in it unless `offsets` is NULL.
+ */
+void mir_encode(const mir_shader *s, bool compact, uint32_t *offsets, arena *a,
+                struct gen_kernel *kernel);
 
 /* The cost model: estimated cycles to issue, and until the result is there. */
 unsigned mir_issue_cycles(const mir_inst *inst);

@@ -368,7 +368,7 @@ mir_add_scoreboard(mir_shader *s)
    mir_shader old = mir_restart(s, s->insts.count / 2);
 
    mir_foreach_inst(&old, inst) {
-      s->line = inst->line;
+      s->origin = inst->origin;
       annotate(&sb, inst);
    }
 }

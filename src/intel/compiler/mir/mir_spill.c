@@ -231,7 +231,7 @@ mir_spiller_finish(struct mir_spiller *sp)
    uint32_t next_fill = 0;
    mir_foreach_inst(&old, inst) {
       uint32_t position = inst - old.insts.data;
-      s->line = inst->line;
+      s->origin = inst->origin;
       next_fill = emit_fills(sp, next_fill, MIR_FILL_BEFORE(position));
       vec_push(s->arena, &s->insts, *inst);
       if (inst->dst.file == MIR_GRF && inst->opcode != MIR_OP_UNDEF)

@@ -104,7 +104,7 @@ gen_select(mir_shader *s, const nir_shader *nir, const struct value_plan *plan,
 
    nir_foreach_ref(nir, ref) {
       unsigned flags = nir_info_at(nir, ref)->flags;
-      s->line = nir_instr_at(nir, ref)->line;
+      s->origin = ref;
       if (flags & NIR_OP_ALU)
          select_alu(&sel, ref);
       else if (flags & NIR_OP_CONTROL_FLOW)
@@ -113,6 +113,7 @@ gen_select(mir_shader *s, const nir_shader *nir, const struct value_plan *plan,
          select_intrinsic(&sel, ref);
    }
 
+   s->origin = NIR_NONE;
    stage->end(&sel);
    select_insert_hoisted(&sel);
 }

@@ -1,6 +1,7 @@
 /* Has the front end's test_mutations.c test the whole compiler, with every
  * validator on.
  */
+#include "compiler/spirv/spirv_source.h"
 #include "compiler/spirv/tests/harness.h"
 #include "intel/compiler/gen_compile.h"
 
@@ -19,8 +20,11 @@ compile_for_each_device(struct module_file file, arena *a)
          .device = devices[i],
          .stages[0].module = spirv_parse(file.words, file.size, &supported, a),
          .num_stages = 1,
+         .source_map = i == 0,
          .debug = GEN_DEBUG_VALIDATE,
       };
+      spirv_read_source(request.stages[0].module, a);
+
       struct gen_kernel kernel;
       uint32_t failed_stage;
       if (!gen_compile(&request, a, &kernel, a->exit->error, &failed_stage))

@@ -6,6 +6,28 @@ test(
   suite: 'back-end',
 )
 
+mapped_modules = []
+foreach name, flags : {'lines': '-g', 'debug_info': '-gVS', 'neither': '-g0'}
+  mapped_modules += custom_target(
+    input: ['mapped.comp', 'mapped.glsl'],
+    output: 'mapped_@0@.spv'.format(name),
+    command: [find_program('glslangValidator'), '--quiet', '-V', flags, '-o', '@OUTPUT@', '@INPUT0@'],
+  )
+endforeach
+
+test(
+  'source_map',
+  executable(
+    'source_map_test',
+    ['source_map_test.c', spirv_harness],
+    dependencies: [idep_gen_compiler, dep_cmocka],
+  ),
+  args: mapped_modules,
+  env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
+  protocol: 'tap',
+  suite: 'back-end',
+)
+
 shaders = ['demote.frag', 'descriptors.frag', 'emits.geom', 'limits.comp', 'selection.comp']
 
 foreach name : shaders

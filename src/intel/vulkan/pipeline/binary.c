@@ -83,8 +83,7 @@ tvk_kernel_move_arrays(struct gen_kernel *kernel, char *to)
 
    /* The driver has no use for these. */
    kernel->info.entry = NULL;
-   kernel->lines = NULL;
-   kernel->num_lines = 0;
+   kernel->map = NULL;
    return to;
 }
 

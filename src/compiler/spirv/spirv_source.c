@@ -1,0 +1,324 @@
+/* Gathers source text from OpSource and DebugSource, and numbers its lines as
+ * the compiler that read it did. The text is the file before preprocessing, so
+ * #line directives have to be followed: they renumber what comes next, and may
+ * give it another file's name. An included file has an instruction of its own.
+ */
+#include "compiler/spirv/spirv_source.h"
+
+#include <ctype.h>
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+#include <stdlib.h>
+
+#include "compiler/spirv/spirv_module.h"
+
+#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Before this version, desktop GLSL's #line numbers its own line. */
+#define FIRST_GLSL_TO_NUMBER_NEXT_LINE 330
+
+/* Strings may be named many times, so a small module could ask for more. */
+#define MAX_TEXT_BYTES ((size_t)SPIRV_MAX_WORDS * sizeof(uint32_t))
+#define MAX_NAME_BYTES 4096
+
+/* After a #line, several lines can have one number. Code is likeliest to have
+ * come from the one of the highest kind.
+ */
+enum line_kind {
+   LINE_WITHOUT_CODE,
+   LINE_OF_DECLARATIONS,
+   LINE_OF_A_FUNCTION,
+};
+
+struct candidate {
+   struct spirv_source_line line;
+   enum line_kind kind;
+   uint32_t order;
+};
+
+struct reader {
+   const struct spirv_module *module;
+   arena *arena;
+   VEC(struct candidate) candidates;
+   size_t text_bytes;
+
+   /* The file that is being gathered, if it has a name. */
+   const char *file;
+   VEC(char) text;
+};
+
+/* What has to be known of the text before a line. */
+struct scanner {
+   const char *file;
+   uint32_t number;
+   bool in_comment, in_function, numbers_own_line;
+   uint32_t depth;      /* Of braces. */
+   bool has_parameters; /* A `)` has come since the last `;` or `}`. */
+   bool is_block;       /* And so has a word that starts a block. */
+};
+
+static const char *
+skip_blanks(const char *text)
+{
+   return text + strspn(text, " \t");
+}
+
+/* Returns what follows `#name`, or NULL if the line is something else. */
+static const char *
+directive(const char *line, const char *name)
+{
+   line = skip_blanks(line);
+   if (*line != '#')
+      return NULL;
+
+   line = skip_blanks(line + 1);
+   size_t length = strlen(name);
+   return !strncmp(line, name, length) && isblank((unsigned char)line[length])
+             ? skip_blanks(line + length)
+             : NULL;
+}
+
+static const char *
+keep_name(struct reader *r, const char *name, size_t length)
+{
+   length = MIN2(length, MAX_NAME_BYTES);
+   return memcpy(arena_zalloc(r->arena, char, length + 1), name, length);
+}
+
+static void
+follow_directive(struct reader *r, struct scanner *s, const char *line)
+{
+   const char *version = directive(line, "version");
+   const char *number = directive(line, "line");
+   char *end;
+
+   if (version) {
+      s->numbers_own_line =
+         strtoul(version, &end, 10) < FIRST_GLSL_TO_NUMBER_NEXT_LINE &&
+         strncmp(skip_blanks(end), "es", 2) != 0;
+   } else if (number && isdigit((unsigned char)*number)) {
+      s->number = strtoul(number, &end, 10) + s->numbers_own_line;
+      const char *name = skip_blanks(end);
+      if (*name == '"')
+         s->file = keep_name(r, name + 1, strcspn(name + 1, "\""));
+   }
+}
+
+static bool
+starts_block(const char *text)
+{
+   static const char *const words[] = {"uniform", "buffer", "cbuffer"};
+
+   for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+      size_t length = strlen(words[i]);
+      if (!strncmp(text, words[i], length) &&
+          isspace((unsigned char)text[length]))
+         return true;
+   }
+   return false;
+}
+
+static void
+follow_braces(struct scanner *s, const char *c)
+{
+   if (*c == '{' && s->depth++ == 0)
+      s->in_function = s->has_parameters && !s->is_block;
+   if (*c == '}' && s->depth && --s->depth == 0)
+      s->in_function = false;
+   if (*c == ';' || *c == '}')
+      s->has_parameters = s->is_block = false;
+   s->has_parameters |= *c == ')';
+   s->is_block |= !s->depth && starts_block(c);
+}
+
+static enum line_kind
+scan_line(struct scanner *s, const char *line)
+{
+   bool is_directive = !s->in_comment && *skip_blanks(line) == '#';
+   enum line_kind kind = LINE_WITHOUT_CODE;
+
+   for (const char *c = line; *c; c++) {
+      if (c[0] == (s->in_comment ? '*' : '/') &&
+          c[1] == (s->in_comment ? '/' : '*')) {
+         s->in_comment = !s->in_comment;
+         c++;
+      } else if (!s->in_comment && c[0] == '/' && c[1] == '/') {
+         break;
+      } else if (!s->in_comment && !is_directive &&
+                 !isspace((unsigned char)*c)) {
+         kind = MAX2(kind, s->in_function ? LINE_OF_A_FUNCTION
+                                          : LINE_OF_DECLARATIONS);
+         follow_braces(s, c);
+      }
+   }
+   return kind;
+}
+
+/* Ends the first line of *rest with a NUL, and returns it. */
+static char *
+take_line(char **rest)
+{
+   char *line = *rest, *end = line + strcspn(line, "\r\n");
+
+   *rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+   *end = '\0';
+   return line;
+}
+
+static void
+finish_file(struct reader *r)
+{
+   if (!r->file)
+      return;
+
+   struct scanner s = {.file = r->file, .number = 1};
+   vec_push(r->arena, &r->text, '\0');
+   for (char *rest = r->text.data;
+        *rest && r->candidates.count < SPIRV_MAX_SOURCE_LINES;) {
+      const char *line = take_line(&rest);
+      if (!strncmp(line, UTF8_BYTE_ORDER_MARK, strlen(UTF8_BYTE_ORDER_MARK)))
+         line += strlen(UTF8_BYTE_ORDER_MARK);
+
+      struct candidate candidate = {{s.file, s.number++, line},
+                                    .order = r->candidates.count};
+      if (!s.in_comment)
+         follow_directive(r, &s, line);
+      candidate.kind = scan_line(&s, line);
+      vec_push(r->arena, &r->candidates, candidate);
+   }
+   r->file = NULL;
+   memset(&r->text, 0, sizeof(r->text));
+}
+
+/* ---- Instructions ---- */
+
+static const uint32_t *
+string_instruction(const struct reader *r, uint32_t id)
+{
+   const struct spirv_def *def = spirv_def(r->module, id);
+   return def->op == SpvOpString && def->offset < r->module->globals_end
+             ? &r->module->words[def->offset]
+             : NULL;
+}
+
+static void
+begin_file(struct reader *r, uint32_t name_id)
+{
+   const uint32_t *w = string_instruction(r, name_id);
+
+   finish_file(r);
+   if (w && r->text_bytes < MAX_TEXT_BYTES) {
+      const char *name = (const char *)&w[2];
+      size_t length = strnlen(name, MAX_NAME_BYTES);
+      r->file = keep_name(r, name, length);
+      r->text_bytes += length;
+   }
+}
+
+/* Appends the string that starts at that word of the instruction, if any. */
+static void
+add_text(struct reader *r, const uint32_t *w, uint32_t word)
+{
+   if (!r->file || !w || word >= spirv_length(w) ||
+       r->text_bytes >= MAX_TEXT_BYTES)
+      return;
+
+   const char *text = (const char *)&w[word];
+   uint32_t length = strnlen(text, (spirv_length(w) - word) * sizeof(*w));
+   for (uint32_t i = 0; i < length; i++)
+      vec_push(r->arena, &r->text, text[i]);
+   r->text_bytes += length;
+}
+
+static void
+read_instruction(struct reader *r, const uint32_t *w)
+{
+   const struct spirv_module *m = r->module;
+   const uint32_t first = SPIRV_FIRST_EXT_OPERAND;
+
+   if (spirv_opcode(w) == SpvOpSource) {
+      begin_file(r, spirv_length(w) > 3 ? w[3] : 0);
+      add_text(r, w, 4);
+   } else if (spirv_opcode(w) == SpvOpSourceContinued) {
+      add_text(r, w, 1);
+   } else if (spirv_is_debug_info(
+                 m, w, NonSemanticShaderDebugInfo100DebugSource, 1)) {
+      begin_file(r, w[first]);
+      if (spirv_length(w) > first + 1)
+         add_text(r, string_instruction(r, w[first + 1]), 2);
+   } else if (spirv_is_debug_info(
+                 m, w, NonSemanticShaderDebugInfo100DebugSourceContinued, 1)) {
+      add_text(r, string_instruction(r, w[first]), 2);
+   }
+}
+
+/* ---- The index ---- */
+
+static int
+compare_lines(const void *left, const void *right)
+{
+   const struct spirv_source_line *a = left, *b = right;
+   int by_file = a->file == b->file ? 0 : strcmp(a->file, b->file);
+   return by_file ? by_file : (a->number > b->number) - (a->number < b->number);
+}
+
+/* Of those with one number, the highest kind comes first, and then the latest.
+ */
+static int
+compare_candidates(const void *left, const void *right)
+{
+   const struct candidate *a = left, *b = right;
+   int by_line = compare_lines(&a->line, &b->line);
+   return by_line              ? by_line
+          : a->kind != b->kind ? (int)b->kind - (int)a->kind
+                               : (int)b->order - (int)a->order;
+}
+
+/* Where two lines of functions share a number, no text is better than the
+ * wrong one.
+ */
+static struct spirv_source
+choose_lines(struct reader *r)
+{
+   struct candidate *all = r->candidates.data;
+   uint32_t total = r->candidates.count, count = 0;
+   struct spirv_source_line *lines =
+      arena_alloc(r->arena, struct spirv_source_line, total);
+
+   if (total)
+      qsort(all, total, sizeof(*all), compare_candidates);
+   for (uint32_t best = 0, i = 0; best < total; best = i) {
+      bool is_ambiguous = false;
+      while (++i < total && !compare_lines(&all[best].line, &all[i].line)) {
+         is_ambiguous |= all[i].kind == LINE_OF_A_FUNCTION &&
+                         strcmp(all[i].line.text, all[best].line.text) != 0;
+      }
+      if (!is_ambiguous)
+         lines[count++] = all[best].line;
+   }
+   return (struct spirv_source){lines, count};
+}
+
+struct spirv_source
+spirv_read_source(const struct spirv_module *module, arena *a)
+{
+   struct reader r = {.module = module, .arena = a};
+
+   for (uint32_t at = SPIRV_HEADER_WORDS; at < module->num_words;
+        at += spirv_length(&module->words[at]))
+      read_instruction(&r, &module->words[at]);
+   finish_file(&r);
+   return choose_lines(&r);
+}
+
+const char *
+spirv_source_text(const struct spirv_source *source, const char *file,
+                  uint32_t number)
+{
+   if (!file || !source->count)
+      return NULL;
+
+   const struct spirv_source_line key = {file, number, NULL};
+   const struct spirv_source_line *found =
+      bsearch(&key, source->lines, source->count, sizeof(key), compare_lines);
+   return found ? found->text : NULL;
+}

@@ -1,0 +1,3 @@
+float wave(float x) {
+   return sin(x);
+}
