@@ -140,6 +140,12 @@ quantise_unorm8(float value)
    return value > 0 ? ((unsigned)((double)MIN2(value, 1) * 510) + 1) / 2 : 0;
 }
 
+static double
+power_of_two(int exponent)
+{
+   return bits_to_double((uint64_t)(1023 + exponent) << 52);
+}
+
 /* Too large a finite value gives the largest finite one, unless it is a half.
  */
 static uint32_t
@@ -160,7 +166,7 @@ encode_float(float value, unsigned bits)
    int exponent = MAX2((int)(float_to_bits(value) >> 23 & 0xff) - 127, -14);
    uint32_t code =
       ((uint32_t)(exponent + 14) << fraction_bits) +
-      round_even(ldexp(fabsf(value), (int)fraction_bits - exponent));
+      round_even(fabsf(value) * power_of_two((int)fraction_bits - exponent));
    return sign | MIN2(code, infinity - !has_sign);
 }
 

@@ -21,6 +21,7 @@ libisl = static_library(
     'isl_choose.c',
     'isl_etc.c',
     'isl_layout.c',
+    'isl_quad.c',
     'isl_support.c',
     'isl_texel.c',
   ),

@@ -1,6 +1,7 @@
 /* Fragment threads: their payload, and the pixel interpolator, which computes
  * more of the same on request.
  */
+#include "intel/isl/isl_quad.h"
 #include "intel/sim/stage.h"
 #include "intel/sim/units/message.h"
 
@@ -64,28 +65,46 @@ sim_find_gradients(const struct sim_primitive *primitive)
    return g;
 }
 
-static inline struct sim_point
-point_at(const struct sim_gradients *g, double x, double y)
-{
-   double w = 1 / sim_gradient_at(g, &g->inverse_w, x, y);
-   struct sim_point point = {
-      .depth = (float)sim_gradient_at(g, &g->depth, x, y),
-      .w = (float)w,
-   };
+typedef double quad_d __attribute__((vector_size(4 * sizeof(double))));
 
-   for (unsigned i = 0; i < 2; i++) {
-      point.perspective[i] =
-         (float)(sim_gradient_at(g, &g->over_w[i], x, y) * w);
-      point.linear[i] = (float)sim_gradient_at(g, &g->linear[i], x, y);
-   }
-   return point;
+/* Four places, from the origin of the gradients, and w there. */
+struct points {
+   quad_d x, y, w;
+};
+
+#define GRADIENT_AT(g, p) ((g)->origin + (g)->dx * (p)->x + (g)->dy * (p)->y)
+#define TO_FLOATS(values) __builtin_convertvector(values, quad_f)
+
+static inline void
+finish_points(const struct sim_gradients *g, struct points *p)
+{
+   p->x -= g->x;
+   p->y -= g->y;
+   p->w = 1 / GRADIENT_AT(&g->inverse_w, p);
+}
+
+static inline quad_f
+barycentrics(const struct sim_gradients *g, const struct points *p, bool linear,
+             unsigned coordinate)
+{
+   return linear ? TO_FLOATS(GRADIENT_AT(&g->linear[coordinate], p))
+                 : TO_FLOATS(GRADIENT_AT(&g->over_w[coordinate], p) * p->w);
 }
 
 struct sim_point
 sim_interpolate(const struct sim_primitive *primitive, float x, float y)
 {
-   struct sim_gradients gradients = sim_find_gradients(primitive);
-   return point_at(&gradients, x, y);
+   struct sim_gradients g = sim_find_gradients(primitive);
+   struct points p = {.x = {x}, .y = {y}};
+
+   finish_points(&g, &p);
+   struct sim_point point = {.depth = TO_FLOATS(GRADIENT_AT(&g.depth, &p))[0],
+                             .w = (float)p.w[0]};
+   for (unsigned i = 0; i < 2; i++) {
+      point.perspective[i] = barycentrics(&g, &p, false, i)[0];
+      point.linear[i] = barycentrics(&g, &p, true, i)[0];
+   }
+   return point;
 }
 
 static unsigned
@@ -124,13 +143,29 @@ find_place(const struct sim_fragments *f, unsigned channel,
    return PIXEL_CENTRE;
 }
 
-static struct sim_point
-interpolate_at(const struct sim_fragments *f, unsigned channel, uint8_t place)
+static inline quad_u
+find_places(const struct sim_fragments *f, unsigned quad,
+            enum location location)
 {
-   const struct sim_quad *quad = &f->quads[channel / 4];
-   unsigned x = 16 * (quad->x + (channel & 1)) + (place >> 4);
-   unsigned y = 16 * (quad->y + (channel >> 1 & 1)) + (place & 0xf);
-   return point_at(&f->gradients, x / 16.0, y / 16.0);
+   if (location == AT_PIXEL || (location == AT_SAMPLE && !f->state->per_sample))
+      return quad_of(PIXEL_CENTRE);
+   return (quad_u){find_place(f, 4 * quad, location),
+                   find_place(f, 4 * quad + 1, location),
+                   find_place(f, 4 * quad + 2, location),
+                   find_place(f, 4 * quad + 3, location)};
+}
+
+static inline void
+find_points(const struct sim_fragments *f, unsigned index, quad_u places,
+            struct points *p)
+{
+   const struct sim_quad *quad = &f->quads[index];
+   quad_u x = 16 * (quad->x + (quad_u){0, 1, 0, 1}) + (places >> 4);
+   quad_u y = 16 * (quad->y + (quad_u){0, 0, 1, 1}) + (places & 0xf);
+
+   p->x = __builtin_convertvector((quad_i)x, quad_d) / 16;
+   p->y = __builtin_convertvector((quad_i)y, quad_d) / 16;
+   finish_points(f->gradients, p);
 }
 
 /* Barycentrics interleave by eights: b1, b2, b1, b2. */
@@ -140,16 +175,9 @@ barycentric_dword(unsigned lane, unsigned coordinate)
    return (lane / 8 * 2 + coordinate) * 8 + lane % 8;
 }
 
-static uint32_t
-barycentric(struct sim_point point, bool linear, unsigned coordinate)
-{
-   return float_to_bits(
-      (linear ? point.linear : point.perspective)[coordinate]);
-}
-
 /* The header for the 16 channels from `first`. */
 static void
-load_quads(struct eu_thread *t, unsigned first)
+load_header(struct eu_thread *t, unsigned first)
 {
    const struct sim_fragments *f = t->fragments;
    uint32_t header[EU_GRF_DWORDS] = {0};
@@ -174,46 +202,64 @@ load_quads(struct eu_thread *t, unsigned first)
    eu_load_payload(t, 1 + first / 16, header, sizeof(header));
 }
 
-/* Loads one channel's part of the per-pixel values that start at `grf`, and
+static inline void
+set_quad(struct eu_thread *t, unsigned grf, unsigned dword, quad_f values)
+{
+   memcpy(&t->regs[grf * EU_GRF_DWORDS + dword], &values, sizeof(values));
+   memset(&t->poison[grf * EU_GRF_DWORDS + dword], 0, sizeof(values));
+}
+
+static quad_u
+input_coverage(const struct sim_fragments *f, const struct sim_quad *quad)
+{
+   quad_u coverage = {0};
+
+   for (unsigned i = 0; i < 4; i++) {
+      coverage[i] = quad->coverage[i] |
+                    (f->state->coverage_after_tests ? 0 : quad->hidden[i]);
+   }
+   return coverage;
+}
+
+/* Loads one quad's part of the per-pixel values that start at `grf`, and
  * returns where they end.
  */
 static unsigned
-load_channel(struct eu_thread *t, unsigned grf, unsigned channel)
+load_quad(struct eu_thread *t, unsigned grf, unsigned quad)
 {
    const struct sim_fragments *f = t->fragments;
    const struct sim_fragment_state *state = f->state;
-   unsigned lane = channel % 16, registers = MIN2(state->simd, 16) / 8;
-   uint8_t own_place = find_place(f, channel, AT_SAMPLE);
-   struct sim_point own = interpolate_at(f, channel, own_place);
+   unsigned lane = 4 * quad % 16, registers = MIN2(state->simd, 16) / 8;
+   quad_u own_places = find_places(f, quad, AT_SAMPLE);
+   struct points p;
 
    foreach_bit(mode, state->barycentrics) {
-      uint8_t place = find_place(f, channel, mode % LOCATION_COUNT);
-      struct sim_point point =
-         place == own_place ? own : interpolate_at(f, channel, place);
+      find_points(f, quad, find_places(f, quad, mode % LOCATION_COUNT), &p);
       for (unsigned i = 0; i < 2; i++) {
-         eu_set_dword(t, grf, barycentric_dword(lane, i),
-                      barycentric(point, mode >= SIM_LINEAR_PIXEL, i));
+         set_quad(t, grf, barycentric_dword(lane, i),
+                  barycentrics(f->gradients, &p, mode >= SIM_LINEAR_PIXEL, i));
       }
       grf += 2 * registers;
    }
+
    if (state->uses_depth) {
-      eu_set_dword(t, grf, lane, float_to_bits(own.depth));
+      find_points(f, quad, own_places, &p);
+      set_quad(t, grf, lane, TO_FLOATS(GRADIENT_AT(&f->gradients->depth, &p)));
       grf += registers;
    }
    if (state->uses_w) {
-      eu_set_dword(t, grf, lane, float_to_bits(own.w));
+      find_points(f, quad, own_places, &p);
+      set_quad(t, grf, lane, TO_FLOATS(p.w));
       grf += registers;
    }
    if (state->uses_sample_offsets) {
-      /* Both channels of a dword are in one quad, and shade the same sample. */
-      uint32_t offsets = own_place >> 4 | (own_place & 0xf) << 8;
-      eu_set_dword(t, grf++, lane / 2, offsets * 0x10001u);
+      /* The channels of a quad shade the same sample. */
+      uint32_t offsets = own_places[0] >> 4 | (own_places[0] & 0xf) << 8;
+      eu_set_dword(t, grf, lane / 2, offsets * 0x10001u);
+      eu_set_dword(t, grf++, lane / 2 + 1, offsets * 0x10001u);
    }
    if (state->uses_input_coverage) {
-      const struct sim_quad *quad = &f->quads[channel / 4];
-      uint16_t hidden =
-         state->coverage_after_tests ? 0 : quad->hidden[channel % 4];
-      eu_set_dword(t, grf, lane, quad->coverage[channel % 4] | hidden);
+      set_quad(t, grf, lane, (quad_f)input_coverage(f, &f->quads[quad]));
       grf += registers;
    }
    return grf;
@@ -225,13 +271,12 @@ load_payload(struct eu_thread *t)
    const struct sim_fragments *f = t->fragments;
    const struct sim_fragment_state *state = f->state;
    unsigned halves = DIV_ROUND_UP(state->simd, 16);
-   unsigned start = 1 + halves, half_size = load_channel(t, start, 0) - start;
+   unsigned start = 1 + halves, half_size = load_quad(t, start, 0) - start;
 
    for (unsigned half = 0; half < halves; half++)
-      load_quads(t, 16 * half);
-   for (unsigned channel = 1; half_size && channel < 4 * f->quad_count;
-        channel++)
-      load_channel(t, start + channel / 16 * half_size, channel);
+      load_header(t, 16 * half);
+   for (unsigned quad = 1; half_size && quad < f->quad_count; quad++)
+      load_quad(t, start + quad / 4 * half_size, quad);
 
    unsigned grf = start + halves * half_size;
    sim_require(t->sim, !state->grf_start || state->grf_start >= grf,
@@ -262,15 +307,14 @@ check_fragments(struct sim *sim, const struct sim_fragments *f)
    }
 }
 
-static void
-run_fragments(struct sim *sim, struct sim_fragments f)
+void
+sim_shade(struct sim *sim, struct sim_fragments f)
 {
    uint32_t whole_quads = 0;
 
    check_fragments(sim, &f);
-   f.gradients = sim_find_gradients(f.primitive);
+   memset(f.outputs, 0, offsetof(struct sim_outputs, coverage));
    for (unsigned channel = 0; channel < 4 * f.quad_count; channel++) {
-      memset(&f.pixels[channel], 0, offsetof(struct sim_pixel, color));
       if (sim_shaded_samples(&f, channel)) {
          f.lit |= 1u << channel;
          whole_quads |= 0xfu << (channel & ~3u);
@@ -287,15 +331,61 @@ run_fragments(struct sim *sim, struct sim_fragments f)
    eu_run(t, UINT64_MAX);
 }
 
+static struct sim_color
+color_of(const struct sim_colors *colors, unsigned channel)
+{
+   struct sim_color color;
+
+   for (unsigned i = 0; i < 4; i++) {
+      color.value[i] = colors->value[i][channel];
+      color.poison[i] = colors->poison[i][channel];
+   }
+   return color;
+}
+
+static void
+describe_pixel(const struct sim_fragment_state *state,
+               const struct sim_outputs *out, unsigned channel,
+               struct sim_pixel *pixel)
+{
+   memset(pixel, 0, offsetof(struct sim_pixel, color));
+   if (!(pixel->written = sim_bit(out->written, channel)))
+      return;
+
+   pixel->coverage = out->coverage[channel];
+   pixel->coverage_alpha = out->coverage_alpha[channel];
+   pixel->depth = state->writes_depth ? out->depth[channel] : 0;
+   pixel->stencil = state->writes_stencil ? out->stencil[channel] : 0;
+   if ((pixel->has_source0_alpha = sim_bit(out->has_source0_alpha, channel)))
+      pixel->source0_alpha = out->source0_alpha[channel];
+   if ((pixel->has_second_color = sim_bit(out->has_second_color, channel)))
+      pixel->second_color = color_of(&out->second_color, channel);
+
+   foreach_bit(i, out->has_target) {
+      const struct sim_target *target = &out->targets[i];
+      if (sim_bit(target->channels, channel)) {
+         pixel->targets |= 1u << i;
+         pixel->blend_index[i] = target->blend_index;
+         pixel->table_index[i] = target->table_index;
+         pixel->color[i] = color_of(&target->colors, channel);
+      }
+   }
+}
+
 bool
 sim_run_fragment(struct sim *sim, const struct sim_fragment_state *state,
                  const struct sim_primitive *primitive,
                  const struct sim_quad *quads, unsigned quad_count,
                  struct sim_pixel *pixels, struct error *error)
 {
+   struct sim_gradients gradients = sim_find_gradients(primitive);
+   struct sim_outputs outputs;
+
    SIM_CATCH(sim, error);
-   run_fragments(sim, (struct sim_fragments){state, primitive, quads,
-                                             quad_count, .pixels = pixels});
+   sim_shade(sim, (struct sim_fragments){state, primitive, quads, quad_count,
+                                         &gradients, .outputs = &outputs});
+   for (unsigned channel = 0; channel < 4 * quad_count; channel++)
+      describe_pixel(state, &outputs, channel, &pixels[channel]);
    return true;
 }
 
@@ -338,15 +428,17 @@ pixel_interpolator_receive(struct message *m)
 
    foreach_bit(lane, m->enable & bit_mask(4 * f->quad_count) >> first) {
       uint8_t place = requested_place(m, width, lane, first + lane);
-      struct sim_point point = interpolate_at(f, first + lane, place);
       bool poisoned =
          own_offsets && ((m->poison[lane] | m->poison[width + lane]) & 0xf);
+      struct points p;
 
+      find_points(f, (first + lane) / 4, quad_of(place), &p);
       for (unsigned i = 0; i < 2; i++) {
-         message_reply(
-            m, 0, barycentric_dword(lane, i),
-            (struct message_dword){barycentric(point, sim_bit(m->desc, 14), i),
-                                   poisoned ? UINT32_MAX : 0});
+         quad_f values =
+            barycentrics(f->gradients, &p, sim_bit(m->desc, 14), i);
+         message_reply(m, 0, barycentric_dword(lane, i),
+                       (struct message_dword){float_to_bits(values[lane % 4]),
+                                              poisoned ? UINT32_MAX : 0});
       }
    }
 }

@@ -80,6 +80,7 @@ prepare_worker(struct sim *sim, unsigned index)
    struct sim_own own = worker->own;
    *worker = *sim;
    worker->own = own;
+   worker->own.job++;
    worker->state = state;
    worker->run = run;
    worker->stats = (struct sim_stats){0};

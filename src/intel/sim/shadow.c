@@ -43,9 +43,10 @@ set_in_page(struct shadow_page *page, size_t first, size_t count, uint16_t mark)
 }
 
 void
-shadow_set(struct shadow *shadow, const void *host, size_t size, uint16_t mark)
+shadow_set_anywhere(struct shadow *shadow, uintptr_t address, size_t size,
+                    uint16_t mark)
 {
-   for (uintptr_t address = (uintptr_t)host; size;) {
+   while (size) {
       size_t run = shadow_run(address, size);
       struct shadow_page *page = shadow_page(shadow, address);
 

@@ -18,9 +18,12 @@
 typedef _Atomic(void *) shadow_link;
 
 struct shadow_page {
+   union {
+      _Atomic uint16_t marks[SHADOW_SLOTS];
+      _Atomic uint64_t dwords[SHADOW_SLOTS / 4]; /* Four marks each. */
+   };
    /* Of all that were set. If threads race to raise it, any of them may win. */
    _Atomic uint16_t highest;
-   _Atomic uint16_t marks[SHADOW_SLOTS];
 };
 
 struct shadow {
@@ -60,8 +63,26 @@ shadow_read(const struct shadow_page *page, uintptr_t address)
                                memory_order_relaxed);
 }
 
-void shadow_set(struct shadow *shadow, const void *host, size_t size,
-                uint16_t mark);
+void shadow_set_anywhere(struct shadow *shadow, uintptr_t address, size_t size,
+                         uint16_t mark);
+
+/* Most writes are a few dwords, beside one that had the same mark. */
+static inline void
+shadow_set(struct shadow *shadow, const void *host, size_t size, uint16_t mark)
+{
+   uintptr_t address = (uintptr_t)host;
+   struct shadow_page *page = shadow_page(shadow, address);
+
+   if (unlikely(!page || page->highest < mark || (address | size) % 4 ||
+                shadow_run(address, size) < size)) {
+      shadow_set_anywhere(shadow, address, size, mark);
+      return;
+   }
+   for (size_t i = 0; i < size / 4; i++) {
+      atomic_store_explicit(&page->dwords[address % SHADOW_SLOTS / 4 + i],
+                            mark * 0x0001000100010001u, memory_order_relaxed);
+   }
+}
 
 /* Frees all marks. No other thread may be using them. */
 void shadow_clear(struct shadow *shadow);

@@ -55,6 +55,8 @@ struct sim_own {
    const struct sim_kernel *unpaired;
    struct eu_unmatched *unmatched;
    arena pair;
+   uint64_t job;                  /* Counts them. It stays 0 outside a pool. */
+   struct open_surface *surfaces; /* See units/open_surface.h. */
 };
 
 struct sim {

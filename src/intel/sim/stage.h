@@ -57,18 +57,45 @@ sim_gradient_at(const struct sim_gradients *all, const struct sim_gradient *g,
    return g->origin + g->dx * (x - all->x) + g->dy * (y - all->y);
 }
 
+struct sim_colors {
+   uint32_t value[4][EU_CHANNELS], poison[4][EU_CHANNELS];
+};
+
+struct sim_target {
+   uint32_t channels;
+   uint8_t blend_index, table_index;
+   struct sim_colors colors;
+};
+
+/* What a thread's render-target writes left: struct sim_pixel, by channel. */
+struct sim_outputs {
+   uint32_t written, has_second_color, has_source0_alpha;
+   uint8_t has_target;
+   float coverage_alpha[EU_CHANNELS];
+   /* The rest holds only for the channels that wrote it. */
+   uint16_t coverage[EU_CHANNELS];
+   uint8_t stencil[EU_CHANNELS];
+   uint32_t source0_alpha[EU_CHANNELS];
+   float depth[EU_CHANNELS];
+   struct sim_target targets[SIM_MAX_RENDER_TARGETS];
+   struct sim_colors second_color;
+};
+
 struct sim_fragments {
    const struct sim_fragment_state *state;
    const struct sim_primitive *primitive;
    const struct sim_quad *quads;
    unsigned quad_count;
+   const struct sim_gradients *gradients;
+   struct sim_outputs *outputs;
    uint32_t lit; /* The channels that cover a sample. */
-   struct sim_pixel *pixels;
-   struct sim_gradients gradients;
    /* With state in memory, the surface that each colour of a pixel is for. */
    uint8_t table_indices[SIM_MAX_RENDER_TARGETS];
    unsigned target_count;
 };
+
+/* Runs one thread. The caller fills in all before `lit`, and catches faults. */
+void sim_shade(struct sim *sim, struct sim_fragments f);
 
 /* The samples that a channel shades. */
 static inline uint16_t

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "intel/isl/isl.h"
+#include "intel/isl/isl_quad.h"
 
 #define FORMAT(name) (&isl_format_table[ISL_FORMAT_##name])
 #define FLOATS(...) ((union isl_color){.f = {__VA_ARGS__}})
@@ -109,6 +109,49 @@ values_survive_a_round_trip(UNUSED void **state)
 }
 
 static void
+check_quad(const struct isl_format_info *format, uint64_t *seed)
+{
+   uint64_t memory[4][2], expected[4][2];
+   uint8_t *const texels[] = {(void *)memory[0], (void *)memory[1],
+                              (void *)memory[2], (void *)memory[3]};
+   unsigned mask = next_random(seed) % 2 ? 0xf : next_random(seed) % 16;
+   union isl_quad read, written;
+
+   for (unsigned i = 0; i < 8; i++)
+      memory[i / 2][i % 2] = next_random(seed);
+   for (unsigned i = 0; i < 16; i++) {
+      uint64_t bits = next_random(seed);
+      written.u[i / 4][i % 4] =
+         bits % 4 ? float_to_bits((float)(bits % 600) / 510) : bits >> 8;
+   }
+   memcpy(expected, memory, sizeof(memory));
+   isl_unpack_quad(format, (const uint8_t *const *)texels, &read);
+   isl_pack_quad(format, &written, mask, texels);
+
+   for (unsigned i = 0; i < 4; i++) {
+      union isl_color color = isl_unpack(format, expected[i]);
+      for (unsigned c = 0; c < 4; c++) {
+         assert_int_equal(read.u[c][i], color.u[c]);
+         color.u[c] = written.u[c][i];
+      }
+      isl_pack(format, color, mask, expected[i]);
+   }
+   assert_memory_equal(memory, expected, sizeof(memory));
+}
+
+static void
+a_quad_is_four_texels(UNUSED void **state)
+{
+   uint64_t seed = 1;
+
+   for (unsigned i = 0; i < 200 * ISL_FORMAT_LIMIT; i++) {
+      const struct isl_format_info *format = isl_format_info(i / 200);
+      if (format && format->codec == ISL_CODEC_PLAIN)
+         check_quad(format, &seed);
+   }
+}
+
+static void
 simple_blocks(UNUSED void **state)
 {
    check_texel(FORMAT(BC1_UNORM), 0x8001ff800,
@@ -172,6 +215,7 @@ main(void)
       cmocka_unit_test(packing_clamps_and_rounds_to_even),
       cmocka_unit_test(a_mask_keeps_the_other_channels),
       cmocka_unit_test(values_survive_a_round_trip),
+      cmocka_unit_test(a_quad_is_four_texels),
       cmocka_unit_test(simple_blocks),
       cmocka_unit_test(random_blocks),
    };

@@ -97,6 +97,11 @@ struct eu_op {
    bool is_join;      /* Channels may be waiting for it. */
    /* If it starts a run for native.c: how long, and where its code is. */
    uint32_t run_length, run_offset;
+   /* From proof.c. Of a send: the lengths that were assumed. Of an indirect
+    * read: a bit for each register that may still be being written.
+    */
+   uint32_t lengths;
+   uint64_t busy[GEN_GRF_COUNT / 64];
    struct eu_access output, inputs[EU_MAX_SOURCES];
    struct eu_operand dst, src[EU_MAX_SOURCES];
 };
@@ -251,7 +256,7 @@ _Noreturn void eu_raise(const struct eu_thread *t, enum error_kind kind,
 bool eu_host_has_avx2(void);
 
 /* proof.c */
-bool eu_prove_scoreboard(const struct sim_kernel *kernel);
+bool eu_prove_scoreboard(struct sim_kernel *kernel);
 
 /* flow.c */
 void eu_branch(struct eu_thread *t);
@@ -261,8 +266,15 @@ void eu_wake_channels(struct eu_thread *t, uint32_t index);
 void eu_compute(struct eu_thread *t, uint32_t enable, struct eu_mask predicate);
 void eu_send(struct eu_thread *t, uint32_t enable, struct eu_mask predicate);
 
-/* Only the scoreboard's part of a send. Its lengths must not be in a0. */
-void eu_issue_known_send(struct eu_thread *t);
+/* Only the scoreboard's part of a send, with the lengths that are assumed. */
+void eu_issue_assumed_send(struct eu_thread *t);
+
+/* The bits of Gen12's two descriptors that count registers. */
+static inline uint32_t
+eu_message_lengths(uint32_t desc, uint32_t ex_desc)
+{
+   return (desc & 0x1ff00000) | (ex_desc & 0x7c0);
+}
 
 /* plan.c. Also fills in the op's output and inputs. */
 enum eu_operation eu_plan(struct eu_op *op);

@@ -52,7 +52,7 @@ static void
 jump(struct eu_thread *t, uint32_t index)
 {
    t->next = index;
-   if (t->sim->options.trust_timing)
+   if (t->sim->options.trust_timing && !t->interlocked)
       t->scoreboard.retired = t->scoreboard.issued;
 }
 

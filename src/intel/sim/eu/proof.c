@@ -5,6 +5,11 @@
  * itself is walked along each branch until its state repeats. Every instruction
  * is taken to have channels, which can only add hazards. A kernel that fails,
  * or has too many states, is simply checked as it runs.
+ *
+ * Two things are known only then. The lengths in a descriptor that is computed
+ * are taken to be those of the last constant that went into it, and a thread
+ * that finds others stops relying on the proof. An indirect read is undefined
+ * wherever any path leaves a write running.
  */
 #include "intel/sim/eu/scoreboard.h"
 
@@ -18,6 +23,7 @@ struct path {
 
 struct prover {
    struct eu_thread *thread;
+   struct eu_op *ops;
    VEC(struct path) paths;
    uint64_t *seen; /* Digests of states, in an open table. */
    uint32_t seen_mask, seen_count;
@@ -74,15 +80,32 @@ follow_branch(struct prover *p, const struct eu_op *op, uint32_t next)
 }
 
 static void
-issue_alu(struct eu_thread *t)
+mark_busy(struct eu_op *op, struct eu_footprint written)
 {
-   const struct eu_op *op = t->op;
-   bool is_indirect = op->dst.kind == EU_INDIRECT;
+   unsigned end = MIN2(written.first + written.count, GEN_GRF_COUNT);
 
-   for (unsigned s = 0; s < op->num_srcs; s++)
-      is_indirect |= op->src[s].kind == EU_INDIRECT;
-   if (is_indirect)
-      eu_fault(t, "its registers are not known yet");
+   for (unsigned grf = written.first; grf < end; grf++)
+      op->busy[grf / 64] |= (uint64_t)1 << grf % 64;
+}
+
+static void
+note_running_writes(struct eu_op *op, const struct eu_scoreboard *sb)
+{
+   for (uint64_t i = sb->retired; i < sb->issued; i++)
+      mark_busy(op, sb->pipeline[i % EU_PIPELINE_SLOTS].dst);
+   foreach_bit(token, sb->writing)
+      mark_busy(op, sb->tokens[token].dst);
+}
+
+static void
+issue_alu(struct eu_thread *t, struct eu_op *op)
+{
+   if (op->dst.kind == EU_INDIRECT)
+      eu_fault(t, "its destination is not known yet");
+   for (unsigned s = 0; s < op->num_srcs; s++) {
+      if (op->src[s].kind == EU_INDIRECT)
+         note_running_writes(op, &t->scoreboard);
+   }
    eu_scoreboard_use_operands(t);
 }
 
@@ -92,15 +115,17 @@ walk(struct prover *p)
    struct eu_thread *t = p->thread;
 
    while (t->next < t->kernel->count) {
-      const struct eu_op *op = t->op = &t->kernel->ops[t->next++];
+      struct eu_op *op = &p->ops[t->next++];
+
+      t->op = op;
       if (!p->steps_left-- || op->illegal || op->unmodelled)
          eu_fault(t, "it cannot be followed");
 
       eu_scoreboard_wait(t, true);
       if (op->unit == EU_UNIT_ALU)
-         issue_alu(t);
+         issue_alu(t, op);
       else if (op->unit == EU_UNIT_SEND)
-         eu_issue_known_send(t);
+         eu_issue_assumed_send(t);
       else if (op->unit == EU_UNIT_SYNC)
          eu_scoreboard_sync(t);
       eu_scoreboard_issue(t);
@@ -114,7 +139,7 @@ walk(struct prover *p)
 }
 
 static bool
-walk_all_paths(struct eu_thread *t)
+walk_all_paths(struct eu_thread *t, struct eu_op *ops)
 {
    struct error ignored;
    SIM_CATCH(t->sim, &ignored);
@@ -122,6 +147,7 @@ walk_all_paths(struct eu_thread *t)
    uint32_t slots = 1u << last_bit(2 * SEEN_PER_INSTRUCTION * t->kernel->count);
    struct prover p = {
       .thread = t,
+      .ops = ops,
       .seen = arena_zalloc(&t->sim->run, uint64_t, slots),
       .seen_mask = slots - 1,
       .steps_left = (uint64_t)STEPS_PER_INSTRUCTION * t->kernel->count,
@@ -135,14 +161,39 @@ walk_all_paths(struct eu_thread *t)
    return true;
 }
 
+static void
+assume_lengths(struct sim_kernel *kernel)
+{
+   uint32_t a0[EU_GRF_DWORDS] = {0};
+
+   for (uint32_t i = 0; i < kernel->count; i++) {
+      struct eu_op *op = &kernel->ops[i];
+      const struct gen_send *send = &op->inst.send;
+
+      if (op->unit == EU_UNIT_SEND) {
+         op->lengths = eu_message_lengths(
+            send->desc_in_a0 ? a0[0] : send->desc,
+            send->ex_desc_in_a0 ? a0[send->ex_desc_subnr % GEN_GRF_BYTES / 4]
+                                : send->ex_desc);
+      } else if (op->num_srcs &&
+                 op->dst.base / GEN_GRF_BYTES == EU_ADDRESS / GEN_GRF_BYTES) {
+         const struct gen_operand *last = &op->src[op->num_srcs - 1].reg;
+         bool adds =
+            last->file == GEN_FILE_IMM && op->inst.opcode != GEN_OP_AND;
+         a0[op->dst.base % GEN_GRF_BYTES / 4] = adds ? last->imm : 0;
+      }
+   }
+}
+
 bool
-eu_prove_scoreboard(const struct sim_kernel *kernel)
+eu_prove_scoreboard(struct sim_kernel *kernel)
 {
    struct sim sim = {.device = kernel->device};
    struct eu_thread thread = {.sim = &sim, .kernel = kernel};
 
    arena_init(&sim.run, &sim.exit);
-   bool proven = walk_all_paths(&thread);
+   assume_lengths(kernel);
+   bool proven = walk_all_paths(&thread, kernel->ops);
    arena_finish(&sim.run);
    return proven;
 }

@@ -5,6 +5,13 @@
 #include "intel/sim/eu/scoreboard.h"
 
 void
+eu_scoreboard_start(struct eu_thread *t)
+{
+   t->interlocked = t->runs_natively = false;
+   memset(&t->scoreboard, 0, offsetof(struct eu_scoreboard, pipeline));
+}
+
+void
 eu_scoreboard_check_control(struct eu_thread *t)
 {
    struct eu_scoreboard *sb = &t->scoreboard;
@@ -98,6 +105,8 @@ eu_scoreboard_is_busy(const struct eu_thread *t, struct eu_footprint footprint)
    const struct eu_scoreboard *sb = &t->scoreboard;
    bool busy = false;
 
+   if (t->interlocked)
+      return t->op->busy[footprint.first / 64] >> footprint.first % 64 & 1;
    for (uint64_t i = sb->written_at[footprint.first]; i-- > sb->retired;)
       busy |= eu_overlap(footprint, sb->pipeline[i % EU_PIPELINE_SLOTS].dst);
    foreach_bit(token, sb->writing & tokens_near(sb, footprint))
@@ -188,7 +197,7 @@ eu_scoreboard_sync(struct eu_thread *t)
    const struct gen_inst *inst = &t->op->inst;
    const struct gen_operand *list = &inst->src[0];
 
-   if (inst->opcode == GEN_OP_SYNC &&
+   if (!t->interlocked && inst->opcode == GEN_OP_SYNC &&
        (inst->function == GEN_SYNC_ALLRD || inst->function == GEN_SYNC_ALLWR)) {
       eu_scoreboard_wait_tokens(
          t, list->file == GEN_FILE_IMM ? list->imm : UINT16_MAX,

@@ -6,6 +6,9 @@
 
 #include "intel/sim/eu/eu.h"
 
+/* Checks from here on, with nothing running. */
+void eu_scoreboard_start(struct eu_thread *t);
+
 void eu_scoreboard_check_control(struct eu_thread *t);
 void eu_scoreboard_check_read(struct eu_thread *t,
                               struct eu_footprint footprint);
@@ -101,5 +104,6 @@ eu_scoreboard_write(struct eu_thread *t, struct eu_footprint footprint)
 static inline void
 eu_scoreboard_issue(struct eu_thread *t)
 {
-   t->scoreboard.issued += t->op->in_order;
+   if (!t->interlocked)
+      t->scoreboard.issued += t->op->in_order;
 }

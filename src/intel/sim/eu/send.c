@@ -53,29 +53,6 @@ message_check_width(const struct message *m, unsigned width)
    }
 }
 
-void
-message_surface(const struct message *m, struct surface *surface)
-{
-   const struct eu_thread *t = m->thread;
-   unsigned index = sim_field(m->desc, 7, 0);
-   uint32_t handle = m->ex_desc & ~0xfffu;
-   const char *problem =
-      index == MESSAGE_BINDLESS
-         ? surface_from_handle(t->sim, handle, surface)
-         : surface_from_table(t->sim, t->bindings.binding_table, index,
-                              t->op->inst.send.sfid == GEN_SFID_RENDER_CACHE,
-                              surface);
-
-   if (likely(!problem))
-      return;
-
-   enum error_kind kind =
-      strstr(problem, "not modelled") ? ERROR_UNSUPPORTED : ERROR_INVALID;
-   if (index == MESSAGE_BINDLESS)
-      eu_raise(t, kind, "the bindless handle 0x%x: %s", handle, problem);
-   eu_raise(t, kind, "binding table index %u: %s", index, problem);
-}
-
 /* The constant cache reads whole lines, and a helper invocation reads next to
  * what its primitive covers, so neither need mean to use what it gets.
  */
@@ -153,8 +130,11 @@ append_payload(struct message *m, const struct gen_operand *reg, unsigned count)
       eu_fault(t, "the last message starts below r%u", GEN_FIRST_EOT_GRF);
 
    eu_scoreboard_read(t, range);
-   memcpy(m->data + to, t->regs + from, (size_t)count * GEN_GRF_BYTES);
-   memcpy(m->poison + to, t->poison + from, (size_t)count * GEN_GRF_BYTES);
+   /* One copy of unknown size would be a slow string instruction. */
+   for (unsigned i = 0; i < count * EU_GRF_DWORDS; i += EU_GRF_DWORDS) {
+      memcpy(m->data + to + i, t->regs + from + i, GEN_GRF_BYTES);
+      memcpy(m->poison + to + i, t->poison + from + i, GEN_GRF_BYTES);
+   }
    m->length += count;
    return range;
 }
@@ -187,18 +167,15 @@ gather_registers(struct message *m)
 }
 
 void
-eu_issue_known_send(struct eu_thread *t)
+eu_issue_assumed_send(struct eu_thread *t)
 {
    const struct gen_inst *inst = &t->op->inst;
-   if (inst->send.desc_in_a0 || inst->send.ex_desc_in_a0)
-      eu_fault(t, "its lengths are not known yet");
-
+   uint32_t lengths = t->op->lengths;
    struct eu_footprint first =
-      register_range(t, &inst->src[0], sim_field(inst->send.desc, 28, 25));
+      register_range(t, &inst->src[0], sim_field(lengths, 28, 25));
    struct eu_footprint second =
-      register_range(t, &inst->src[1], sim_field(inst->send.ex_desc, 10, 6));
-   unsigned reply =
-      gen_is_null(&inst->dst) ? 0 : sim_field(inst->send.desc, 24, 20);
+      register_range(t, &inst->src[1], sim_field(lengths, 10, 6));
+   unsigned reply = gen_is_null(&inst->dst) ? 0 : sim_field(lengths, 24, 20);
 
    eu_scoreboard_read(t, first);
    eu_scoreboard_read(t, second);
@@ -263,6 +240,9 @@ eu_send(struct eu_thread *t, uint32_t enable, struct eu_mask predicate)
    if (t->unmatched && !t->op->inst.serialize &&
        (send->desc_in_a0 || send->ex_desc_in_a0))
       eu_share_descriptors(t, m.desc, m.ex_desc);
+   if (t->interlocked && t->kernel->is_proven &&
+       unlikely(eu_message_lengths(m.desc, m.ex_desc) != t->op->lengths))
+      eu_scoreboard_start(t);
    m.has_header = sim_bit(m.desc, 19);
    m.ends_thread = send->eot;
 

@@ -129,7 +129,8 @@ eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
    t->first_park = t->empty_loop = EU_NOWHERE;
    t->signalled = t->released = false;
    memset(t->unfenced, 0, sizeof(t->unfenced));
-   memset(&t->scoreboard, 0, offsetof(struct eu_scoreboard, pipeline));
+   if (!t->interlocked)
+      eu_scoreboard_start(t);
 
    sim_fill_poison(t->regs, t->poison, sizeof(t->regs));
    sim_fill_poison(t->acc, t->acc_poison, sizeof(t->acc));

@@ -1,4 +1,4 @@
-/* Brings a pixel's colour to a render target. */
+/* Brings a quad's colours to a render target. */
 #include "intel/sim/raster/blend.h"
 
 #include "intel/sim/units/surface.h"
@@ -30,7 +30,7 @@ enum function {
 };
 
 struct operands {
-   float source[4], second[4], destination[4], constant[4];
+   quad_f source[4], second[4], destination[4], constant[4];
 };
 
 void
@@ -160,7 +160,15 @@ color_target_init(struct color_target *target, const struct sim *sim,
                                 table_index, problem);
 }
 
-static float
+static quad_f
+each_lane(float (*function)(float, float), quad_f a, quad_f b)
+{
+   for (unsigned i = 0; i < 4; i++)
+      a[i] = function(a[i], b[i]);
+   return a;
+}
+
+static inline quad_f
 plain_factor(enum factor factor, const struct operands *o, unsigned channel)
 {
    switch (factor) {
@@ -170,34 +178,34 @@ plain_factor(enum factor factor, const struct operands *o, unsigned channel)
    case FACTOR_DESTINATION: return o->destination[channel];
    case FACTOR_SATURATED_ALPHA:
       return channel == ALPHA
-                ? 1
-                : fminf(o->source[ALPHA], 1 - o->destination[ALPHA]);
+                ? quad_of_float(1)
+                : each_lane(fminf, o->source[ALPHA], 1 - o->destination[ALPHA]);
    case FACTOR_CONSTANT: return o->constant[channel];
    case FACTOR_CONSTANT_ALPHA: return o->constant[ALPHA];
    case FACTOR_SECOND: return o->second[channel];
    case FACTOR_SECOND_ALPHA: return o->second[ALPHA];
-   default: return 1;
+   default: return quad_of_float(1);
    }
 }
 
 /* A factor of zero removes even an infinity. */
-static float
-weigh(float value, unsigned factor, const struct operands *o, unsigned channel)
+static inline quad_f
+weigh(quad_f value, unsigned factor, const struct operands *o, unsigned channel)
 {
-   float plain = plain_factor(factor % FACTOR_ONE_MINUS, o, channel);
-   float weight = factor & FACTOR_ONE_MINUS ? 1 - plain : plain;
-   return weight == 0 ? 0 : value * weight;
+   quad_f plain = plain_factor(factor % FACTOR_ONE_MINUS, o, channel);
+   quad_f weight = factor & FACTOR_ONE_MINUS ? 1 - plain : plain;
+   return quad_select(weight == 0, quad_of_float(0), value * weight);
 }
 
 /* Unlike Vulkan, the hardware applies the factors before min and max too. */
-static float
+static quad_f
 blend_channel(const struct gen_blend_entry *entry, const struct operands *o,
               unsigned i)
 {
    bool alpha = i == ALPHA;
-   float source = weigh(
+   quad_f source = weigh(
       o->source[i], alpha ? entry->alpha_source : entry->color_source, o, i);
-   float destination =
+   quad_f destination =
       weigh(o->destination[i],
             alpha ? entry->alpha_destination : entry->color_destination, o, i);
 
@@ -205,32 +213,37 @@ blend_channel(const struct gen_blend_entry *entry, const struct operands *o,
    case BLEND_ADD: return source + destination;
    case BLEND_SUBTRACT: return source - destination;
    case BLEND_REVERSE_SUBTRACT: return destination - source;
-   case BLEND_MIN: return fminf(source, destination);
-   default: return fmaxf(source, destination);
+   case BLEND_MIN: return each_lane(fminf, source, destination);
+   default: return each_lane(fmaxf, source, destination);
    }
 }
 
-static float
-clamp_operand(const struct color_target *target, float value)
+static inline quad_f
+clamp_operand(const struct color_target *target, quad_f value)
 {
-   if (isnan(value))
-      return isinf(target->high) ? value : 0;
-   return MIN2(MAX2(value, target->low), target->high);
+   if (isinf(target->high))
+      return value;
+   return quad_select(quad_is_nan(value), quad_of_float(0),
+                      quad_clamp(value, target->low, target->high));
 }
 
-static union isl_color
+static union isl_quad
 blend(const struct color_target *target, const struct blender *blender,
-      union isl_color color, union isl_color second, const uint8_t *texel)
+      const struct color_write *write, uint8_t *const texels[4])
 {
-   union isl_color stored = isl_unpack(target->image.format, texel);
+   union isl_quad stored, color;
    struct operands o;
 
+   isl_unpack_quad(target->image.format, (const uint8_t *const *)texels,
+                   &stored);
    for (unsigned i = 0; i < 4; i++) {
       unsigned channel = target->channels[i];
-      o.source[i] = clamp_operand(target, color.f[i]);
-      o.second[i] = clamp_operand(target, second.f[i]);
-      o.constant[i] = clamp_operand(target, blender->constant[i]);
-      o.destination[i] = channel == NO_CHANNEL ? i == ALPHA : stored.f[channel];
+      o.source[i] = clamp_operand(target, write->color.f[i]);
+      o.second[i] = clamp_operand(target, write->second.f[i]);
+      o.constant[i] =
+         clamp_operand(target, quad_of_float(blender->constant[i]));
+      o.destination[i] =
+         channel == NO_CHANNEL ? quad_of_float(i == ALPHA) : stored.f[channel];
    }
    for (unsigned i = 0; i < 4; i++)
       color.f[i] = blend_channel(&target->entry, &o, i);
@@ -238,26 +251,26 @@ blend(const struct color_target *target, const struct blender *blender,
 }
 
 static void
-store(const struct color_target *target, union isl_color color, uint8_t *texel)
+store(const struct color_target *target, const union isl_quad *color,
+      uint8_t *const texels[4])
 {
-   union isl_color ordered = color;
+   union isl_quad ordered = *color;
 
    for (unsigned i = 0; target->swizzled && i < 4; i++) {
       if (target->channels[i] != NO_CHANNEL)
-         ordered.u[target->channels[i]] = color.u[i];
+         ordered.u[target->channels[i]] = color->u[i];
    }
-   isl_pack(target->image.format, ordered, target->mask, texel);
+   isl_pack_quad(target->image.format, &ordered, target->mask, texels);
 }
 
 /* The operation's number is its truth table, with bit 2 * source + stored. */
 static void
-store_with_logic(const struct color_target *target, union isl_color color,
+store_with_logic(const struct color_target *target, const uint8_t *source,
                  uint8_t *texel)
 {
    const struct isl_format_info *format = target->image.format;
-   uint8_t source[MAX_TEXEL_BYTES] = {0}, written[MAX_TEXEL_BYTES] = {0};
+   uint8_t written[MAX_TEXEL_BYTES] = {0};
 
-   store(target, color, source);
    foreach_bit(i, target->mask) {
       struct isl_channel channel = format->channels[i];
       for (unsigned bit = channel.start; bit < channel.start + channel.bits;
@@ -275,41 +288,69 @@ store_with_logic(const struct color_target *target, union isl_color color,
    }
 }
 
+static void
+pack_latest(struct color_target *target, const union isl_quad *color)
+{
+   uint8_t(*texels)[MAX_TEXEL_BYTES] = target->latest_texels;
+   quad_u differs = {0};
+
+   for (unsigned i = 0; i < 4; i++)
+      differs |= color->u[i] ^ target->latest.u[i];
+   if (target->has_latest && !quad_any((quad_i)differs))
+      return;
+
+   store(target, color,
+         (uint8_t *const[]){texels[0], texels[1], texels[2], texels[3]});
+   target->latest = *color;
+   target->has_latest = true;
+}
+
+static void
+write_sample(struct color_target *target, const struct blender *blender,
+             const struct color_write *write, unsigned sample)
+{
+   uint8_t unused[MAX_TEXEL_BYTES] = {0}, *texels[4];
+   unsigned bytes = target->image.format->bytes;
+
+   for (unsigned i = 0; i < 4; i++) {
+      struct location at = {write->at.x + i % 2, write->at.y + i / 2,
+                            write->at.layer, sample};
+      uint8_t *texel = sim_bit(write->samples[i], sample)
+                          ? attachment_texel(&target->image, at)
+                          : NULL;
+
+      texels[i] = texel ? texel : unused;
+      if (!texel)
+         continue;
+      attachment_note_write(&target->image, CACHE_RENDER, texel);
+      if (target->replaces && bytes == sizeof(uint32_t))
+         memcpy(texel, target->latest_texels[i], sizeof(uint32_t));
+      else if (target->replaces)
+         memcpy(texel, target->latest_texels[i], bytes);
+      else if (target->has_logic)
+         store_with_logic(target, target->latest_texels[i], texel);
+   }
+
+   if (target->blends) {
+      union isl_quad color = blend(target, blender, write, texels);
+      store(target, &color, texels);
+   } else if (!target->replaces && !target->has_logic) {
+      store(target, &write->color, texels);
+   }
+}
+
 void
 color_target_write(struct color_target *target, const struct blender *blender,
-                   struct location at, uint16_t samples, union isl_color color,
-                   union isl_color second)
+                   struct color_write *write)
 {
+   const uint16_t *samples = write->samples;
+
    if (!target->mask)
       return;
    if (blender->state.alpha_to_one && !isl_is_integer(target->image.format))
-      color.f[ALPHA] = 1;
-
-   if (target->replaces &&
-       (!target->has_latest ||
-        memcmp(color.u, target->latest.u, sizeof(color.u)))) {
-      store(target, color, target->latest_texel);
-      target->latest = color;
-      target->has_latest = true;
-   }
-
-   unsigned bytes = target->image.format->bytes;
-   foreach_bit(sample, samples) {
-      at.sample = sample;
-      uint8_t *texel = attachment_texel(&target->image, at);
-
-      if (!texel)
-         return;
-      attachment_note_write(&target->image, CACHE_RENDER, texel);
-      if (target->replaces && bytes == sizeof(uint32_t))
-         memcpy(texel, target->latest_texel, sizeof(uint32_t));
-      else if (target->replaces)
-         memcpy(texel, target->latest_texel, bytes);
-      else if (target->has_logic)
-         store_with_logic(target, color, texel);
-      else if (target->blends)
-         store(target, blend(target, blender, color, second, texel), texel);
-      else
-         store(target, color, texel);
-   }
+      write->color.f[ALPHA] = quad_of_float(1);
+   if (target->replaces || target->has_logic)
+      pack_latest(target, &write->color);
+   foreach_bit(sample, samples[0] | samples[1] | samples[2] | samples[3])
+      write_sample(target, blender, write, sample);
 }

@@ -1,6 +1,7 @@
 /* The colour calculator: blending, logic operations and write masks. */
 #pragma once
 
+#include "intel/isl/isl_quad.h"
 #include "intel/sim/raster/attachment.h"
 #include "intel/sim/raster/context.h"
 
@@ -23,8 +24,16 @@ struct color_target {
 
    /* A write that ignores what is stored can reuse the one before it. */
    bool replaces, has_latest;
-   union isl_color latest;
-   uint8_t latest_texel[sizeof(union isl_color)];
+   union isl_quad latest;
+   uint8_t latest_texels[4][sizeof(union isl_color)];
+};
+
+/* The colours of a quad, whose top left pixel is `at`. */
+struct color_write {
+   struct location at;
+   uint16_t samples[4];
+   union isl_quad color;
+   union isl_quad second; /* For dual-source factors, if the target blends. */
 };
 
 void blender_init(struct blender *blender, struct streamer *s,
@@ -35,8 +44,6 @@ bool color_target_init(struct color_target *target, const struct sim *sim,
                        const struct blender *blender, unsigned table_index,
                        unsigned blend_index, struct error *error);
 
-/* `second` is the colour that dual-source factors use. */
 void color_target_write(struct color_target *target,
-                        const struct blender *blender, struct location at,
-                        uint16_t samples, union isl_color color,
-                        union isl_color second);
+                        const struct blender *blender,
+                        struct color_write *write);

@@ -58,7 +58,7 @@ has_tests(const struct pixel_stage *stage)
 /* Returns the samples that pass. `shaded` is NULL before the shader has run. */
 static uint16_t
 test_samples(struct tile *tile, struct location at, uint16_t samples,
-             const struct sim_pixel *shaded, bool update)
+             const struct sim_outputs *shaded, unsigned channel, bool update)
 {
    const struct pixel_stage *stage = tile->stage;
    const struct gen_depth_range *range = &tile->shape->depth_range;
@@ -66,14 +66,14 @@ test_samples(struct tile *tile, struct location at, uint16_t samples,
 
    if (shaded && stage->shaders->writes_stencil) {
       sample.has_reference = true;
-      sample.reference = shaded->stencil;
+      sample.reference = shaded->stencil[channel];
    }
 
    foreach_bit(s, samples) {
       uint8_t place = stage->pattern.places[s];
       float depth =
          shaded && stage->shaders->writes_depth
-            ? shaded->depth
+            ? shaded->depth[channel]
             : (float)sim_gradient_at(&tile->gradients, &tile->gradients.depth,
                                      at.x + (place >> 4) / 16.0,
                                      at.y + (place & 0xf) / 16.0);
@@ -106,38 +106,86 @@ find_target(struct tile *tile, unsigned table_index, unsigned blend_index)
    return target;
 }
 
-static bool
-finish_pixel(struct tile *tile, struct location at,
-             const struct sim_pixel *pixel)
+/* Leaves in `coverage` the samples that are drawn. */
+static void
+test_shaded(struct tile *tile, struct sim_outputs *out)
 {
    const struct pixel_stage *stage = tile->stage;
-   uint16_t samples = pixel->coverage;
-   union isl_color color, second = {{0}};
 
-   if (stage->alpha_to_coverage)
-      samples &= coverage_of_alpha(pixel->coverage_alpha, stage->pattern.count);
-   if (stage->order != TEST_EARLY) {
-      if (has_tests(stage))
-         samples = test_samples(tile, at, samples, pixel, true);
-      tile->samples_passed += count_samples(samples);
-   }
-   if (pixel->has_second_color)
-      memcpy(&second, pixel->second_color.value, sizeof(second));
+   if (stage->order == TEST_EARLY && !stage->alpha_to_coverage)
+      return;
 
-   foreach_bit(i, samples ? pixel->targets : 0) {
-      struct color_target *target =
-         find_target(tile, pixel->table_index[i], pixel->blend_index[i]);
-      if (!target)
-         return false;
-      memcpy(&color, pixel->color[i].value, sizeof(color));
-      if (unlikely(tile->shape->outline.is_smooth)) {
-         sim_require(tile->sim, !isl_is_integer(target->image.format),
-                     "a smooth line cannot be drawn to an integer target");
-         color.f[3] *=
-            outline_smooth_coverage(&tile->shape->outline, at.x, at.y);
+   foreach_bit(channel, out->written) {
+      uint16_t *samples = &out->coverage[channel];
+
+      if (stage->alpha_to_coverage) {
+         *samples &= coverage_of_alpha(out->coverage_alpha[channel],
+                                       stage->pattern.count);
       }
-      color_target_write(target, &stage->blender, at, samples, color, second);
+      if (stage->order == TEST_EARLY)
+         continue;
+      if (has_tests(stage)) {
+         *samples = test_samples(
+            tile, locate(tile, &tile->quads[channel / 4], channel % 4),
+            *samples, out, channel, true);
+      }
+      tile->samples_passed += count_samples(*samples);
    }
+}
+
+static inline union isl_quad
+quad_colors(const struct sim_colors *colors, unsigned first)
+{
+   union isl_quad quad;
+
+   for (unsigned i = 0; i < 4; i++)
+      memcpy(&quad.u[i], &colors->value[i][first], sizeof(quad.u[i]));
+   return quad;
+}
+
+static void
+fade_smooth_line(const struct tile *tile, const struct color_target *target,
+                 struct color_write *write)
+{
+   sim_require(tile->sim, !isl_is_integer(target->image.format),
+               "a smooth line cannot be drawn to an integer target");
+   for (unsigned i = 0; i < 4; i++) {
+      write->color.f[3][i] *= outline_smooth_coverage(
+         &tile->shape->outline, (int32_t)(write->at.x + i % 2),
+         (int32_t)(write->at.y + i / 2));
+   }
+}
+
+static bool
+write_quad(struct tile *tile, const struct sim_outputs *out,
+           const struct sim_target *written, unsigned quad)
+{
+   struct color_write write; /* Too large to clear for each quad. */
+   unsigned first = 4 * quad;
+   uint16_t any = 0;
+
+   for (unsigned i = 0; i < 4; i++) {
+      any |= write.samples[i] =
+         sim_bit(written->channels, first + i) ? out->coverage[first + i] : 0;
+   }
+   if (!any)
+      return true;
+
+   struct color_target *target =
+      find_target(tile, written->table_index, written->blend_index);
+   if (!target)
+      return false;
+
+   write.at = locate(tile, &tile->quads[quad], 0);
+   write.color = quad_colors(&written->colors, first);
+   if (target->blends) {
+      write.second = out->has_second_color >> first & 0xf
+                        ? quad_colors(&out->second_color, first)
+                        : (union isl_quad){0};
+   }
+   if (unlikely(tile->shape->outline.is_smooth))
+      fade_smooth_line(tile, target, &write);
+   color_target_write(target, &tile->stage->blender, &write);
    return true;
 }
 
@@ -146,21 +194,22 @@ static bool
 shade_quads(struct tile *tile)
 {
    const struct sim_fragment_state *shader = tile->stage->shaders;
-   struct sim_pixel pixels[4 * MAX_QUADS];
+   struct sim_outputs outputs;
    unsigned count = tile->quad_count;
 
    tile->quad_count = 0;
    while (shader->simd < 4 * count)
       shader++;
-   if (!sim_run_fragment(tile->sim, shader, &tile->primitive, tile->quads,
-                         count, pixels, tile->error))
-      return false;
+   sim_shade(tile->sim, (struct sim_fragments){
+                           shader, &tile->primitive, tile->quads, count,
+                           &tile->gradients, .outputs = &outputs});
 
-   for (unsigned i = 0; i < 4 * count; i++) {
-      if (pixels[i].written &&
-          !finish_pixel(tile, locate(tile, &tile->quads[i / 4], i % 4),
-                        &pixels[i]))
-         return false;
+   test_shaded(tile, &outputs);
+   foreach_bit(i, outputs.has_target) {
+      for (unsigned quad = 0; quad < count; quad++) {
+         if (!write_quad(tile, &outputs, &outputs.targets[i], quad))
+            return false;
+      }
    }
    return true;
 }
@@ -189,7 +238,7 @@ draw_quad(struct tile *tile, struct sim_quad *quad)
                passed = covered;
 
       if (stage->order != TEST_LATE && has_tests(stage)) {
-         passed = test_samples(tile, locate(tile, quad, i), covered, NULL,
+         passed = test_samples(tile, locate(tile, quad, i), covered, NULL, 0,
                                stage->order == TEST_EARLY);
       }
       if (stage->order == TEST_EARLY)

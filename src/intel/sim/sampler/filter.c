@@ -5,9 +5,6 @@
 
 #include "intel/sim/sampler/cube.h"
 
-/* Keeps conversions to integers defined, also for NaN. */
-#define COORDINATE_LIMIT 0x1p30f
-
 /* The two texels that an axis lies between, and the weight of the second. An
  * index outside the level is on the border, or on another face of a cube.
  */
@@ -20,10 +17,10 @@ static inline union isl_color
 read_texel(const struct texture *texture, const struct isl_level *level,
            uint32_t x, uint32_t y, uint32_t layer, unsigned sample)
 {
-   const struct isl_format_info *format = texture->surface.isl.format;
+   const struct isl_format_info *format = texture->surface->isl.format;
    const uint8_t *bytes = message_memory(
       texture->message, READER_SAMPLER,
-      surface_address(&texture->surface, level, x, y, layer, sample),
+      surface_address(texture->surface, level, x, y, layer, sample),
       format->bytes);
 
    if (likely(format->block_width <= 1))
@@ -36,11 +33,11 @@ read_texel(const struct texture *texture, const struct isl_level *level,
 static union isl_color
 fetch_from_buffer(const struct texture *texture, uint32_t index)
 {
-   const struct surface *surface = &texture->surface;
+   const struct surface *surface = texture->surface;
    uint8_t bytes[2 * sizeof(union isl_color)] = {0};
 
    if (index >= surface->elements)
-      return surface_outside(surface);
+      return surface_outside(surface, surface->isl.format);
 
    size_t size = MIN2(surface->isl.format->bytes,
                       (surface->elements - index) * surface->stride);
@@ -55,18 +52,18 @@ union isl_color
 filter_fetch(struct texture *texture, uint32_t index,
              const uint32_t coordinates[3], uint32_t sample)
 {
-   const struct surface *surface = &texture->surface;
+   const struct surface *surface = texture->surface;
    uint32_t at[3];
 
    if (surface->kind == SURFACE_BUFFER)
       return fetch_from_buffer(texture, coordinates[0]);
    if (index >= surface->levels || index < (uint32_t)surface->min_lod ||
        sample >> surface->isl.log2_samples)
-      return surface_outside(surface);
+      return surface_outside(surface, surface->isl.format);
 
-   const struct isl_level *level = filter_level(texture, index);
+   const struct isl_level *level = open_surface_level(texture->open, index);
    if (!surface_position(surface, level, coordinates, at))
-      return surface_outside(surface);
+      return surface_outside(surface, surface->isl.format);
    return read_texel(texture, level, at[0], at[1], at[2], sample);
 }
 
@@ -77,8 +74,8 @@ modulo(int32_t index, int32_t size)
    return index < 0 ? index + size : index;
 }
 
-static inline int32_t
-wrap(int32_t index, int32_t size, enum sampler_wrap mode)
+int32_t
+filter_wrap(int32_t index, int32_t size, enum sampler_wrap mode)
 {
    if (likely((uint32_t)index < (uint32_t)size))
       return index;
@@ -99,15 +96,11 @@ find_neighbours(const struct texture *texture, const struct lookup *lookup,
                 unsigned axis, uint32_t size, bool linear)
 {
    const struct sampler *sampler = &texture->sampler;
-   enum sampler_wrap mode = sampler->wrap[axis];
+   enum sampler_wrap mode = filter_wrap_mode(texture, axis, linear);
    float place =
       lookup->place[axis] * (sampler->unnormalized ? 1 : (float)size);
 
-   if (texture->surface.cube && sampler->seamless)
-      mode = linear ? WRAP_CUBE : WRAP_CLAMP;
-   else if (mode == WRAP_CUBE || (mode == WRAP_HALF_BORDER && !linear))
-      mode = WRAP_CLAMP;
-   else if (mode == WRAP_HALF_BORDER)
+   if (mode == WRAP_HALF_BORDER)
       place = filter_clamp(place, 0, (float)size);
 
    place = filter_clamp(place - (linear ? 0.5f : 0), -COORDINATE_LIMIT,
@@ -116,9 +109,9 @@ find_neighbours(const struct texture *texture, const struct lookup *lookup,
    float weight = linear ? place - (float)first : 0;
 
    first += lookup->offsets[axis];
-   return (struct neighbours){
-      {wrap(first, size, mode), linear ? wrap(first + 1, size, mode) : 0},
-      weight};
+   return (struct neighbours){{filter_wrap(first, size, mode),
+                               linear ? filter_wrap(first + 1, size, mode) : 0},
+                              weight};
 }
 
 static bool
@@ -138,10 +131,11 @@ static union isl_color
 border_texel(const struct texture *texture)
 {
    union isl_color border = sampler_border(texture->message, &texture->sampler);
-   union isl_color texel = surface_outside(&texture->surface);
+   union isl_color texel =
+      surface_outside(texture->surface, texture->surface->isl.format);
 
    for (unsigned i = 0; i < 4; i++) {
-      if (texture->surface.isl.format->channels[i].type)
+      if (texture->surface->isl.format->channels[i].type)
          texel.u[i] = border.u[i];
    }
    return texel;
@@ -175,18 +169,18 @@ static union isl_color
 texel_outside(const struct texture *texture, const struct lookup *lookup,
               const struct isl_level *level, int32_t x, int32_t y)
 {
-   if (!texture->surface.cube || !texture->sampler.seamless)
+   if (!texture->surface->cube || !texture->sampler.seamless)
       return compared(texture, lookup, border_texel(texture));
 
-   int32_t inner_x = wrap(x, level->width, WRAP_CLAMP);
-   int32_t inner_y = wrap(y, level->width, WRAP_CLAMP);
+   int32_t inner_x = filter_wrap(x, level->width, WRAP_CLAMP);
+   int32_t inner_y = filter_wrap(y, level->width, WRAP_CLAMP);
    if (x == inner_x || y == inner_y)
       return cube_texel(texture, lookup, level, x, y);
 
    union isl_color a = cube_texel(texture, lookup, level, inner_x, inner_y);
    union isl_color b = cube_texel(texture, lookup, level, x, inner_y);
    union isl_color c = cube_texel(texture, lookup, level, inner_x, y);
-   if (isl_is_integer(texture->surface.isl.format) ||
+   if (isl_is_integer(texture->surface->isl.format) ||
        texture->sampler.reduction != REDUCE_AVERAGE)
       return a;
    for (unsigned i = 0; i < 4; i++)
@@ -227,7 +221,7 @@ blend(const struct texture *texture, union isl_color a, union isl_color b,
 {
    enum sampler_reduction reduction = texture->sampler.reduction;
 
-   if (unlikely(isl_is_integer(texture->surface.isl.format)))
+   if (unlikely(isl_is_integer(texture->surface->isl.format)))
       eu_fault(texture->message->thread,
                "an integer format cannot be filtered");
 
@@ -267,7 +261,7 @@ static union isl_color
 sample_level(struct texture *texture, const struct lookup *lookup,
              unsigned index, bool linear)
 {
-   const struct isl_level *level = filter_level(texture, index);
+   const struct isl_level *level = open_surface_level(texture->open, index);
    struct neighbours axes[3];
 
    find_axes(texture, lookup, level, linear, axes);
@@ -277,7 +271,7 @@ sample_level(struct texture *texture, const struct lookup *lookup,
 struct footprint
 filter_footprint(struct texture *texture, const float dx[3], const float dy[3])
 {
-   const struct isl_level *level = filter_level(texture, 0);
+   const struct isl_level *level = open_surface_level(texture->open, 0);
    const uint32_t sizes[] = {level->width, level->height, level->depth};
    struct footprint footprint = {.taps = 1};
    double across = 0, down = 0; /* Squared lengths, in texels. */
@@ -309,10 +303,10 @@ sampler_lod(const struct texture *texture, float lod)
 static float
 clamp_lod(const struct texture *texture, float lod)
 {
-   float last = (float)(texture->surface.levels - 1);
+   float last = (float)(texture->surface->levels - 1);
 
    return filter_clamp(sampler_lod(texture, lod),
-                       MIN2(texture->surface.min_lod, last), last);
+                       MIN2(texture->surface->min_lod, last), last);
 }
 
 float
@@ -337,23 +331,31 @@ filter_needs_footprint(const struct texture *texture)
            clamp_lod(texture, -INFINITY) != clamp_lod(texture, INFINITY));
 }
 
-static union isl_color
-sample_point(struct texture *texture, const struct lookup *lookup, float lod)
+struct mip_choice
+filter_choose(const struct texture *texture, float lod)
 {
    const struct sampler *sampler = &texture->sampler;
    bool minified =
       (sampler->clamp_lod_first ? sampler_lod(texture, lod) : lod) > 0;
-   bool linear =
-      (minified ? sampler->min_filter : sampler->mag_filter) != FILTER_NEAREST;
    float level = filter_mip(texture, lod);
    unsigned index = (unsigned)level;
-   float fraction = level - (float)index;
 
-   union isl_color color = sample_level(texture, lookup, index, linear);
-   if (sampler->mip_filter != MIP_LINEAR || fraction == 0)
+   return (struct mip_choice){
+      (minified ? sampler->min_filter : sampler->mag_filter) != FILTER_NEAREST,
+      index, sampler->mip_filter == MIP_LINEAR ? level - (float)index : 0};
+}
+
+static union isl_color
+sample_point(struct texture *texture, const struct lookup *lookup, float lod)
+{
+   struct mip_choice mip = filter_choose(texture, lod);
+   union isl_color color = sample_level(texture, lookup, mip.level, mip.linear);
+
+   if (mip.next_share == 0)
       return color;
    return blend(texture, color,
-                sample_level(texture, lookup, index + 1, linear), fraction);
+                sample_level(texture, lookup, mip.level + 1, mip.linear),
+                mip.next_share);
 }
 
 union isl_color
@@ -365,7 +367,7 @@ filter_sample(struct texture *texture, const struct lookup *lookup,
 
    union isl_color mean = {{0}};
    for (unsigned i = 0; i < footprint->taps; i++) {
-      float distance = ((float)i + 0.5f) / (float)footprint->taps - 0.5f;
+      float distance = filter_tap_distance(footprint, i);
       struct lookup tap = *lookup;
 
       for (unsigned a = 0; a < 3; a++)
@@ -381,11 +383,11 @@ filter_gather(struct texture *texture, const struct lookup *lookup,
               unsigned channel)
 {
    static const unsigned corners[] = {2, 3, 1, 0};
-   const struct isl_level *level = filter_level(texture, 0);
+   const struct isl_level *level = open_surface_level(texture->open, 0);
    struct neighbours axes[3];
    union isl_color gathered = {{0}};
 
-   if (texture->surface.min_lod >= 1)
+   if (texture->surface->min_lod >= 1)
       return gathered;
 
    find_axes(texture, lookup, level, true, axes);

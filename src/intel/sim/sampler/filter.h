@@ -1,18 +1,20 @@
 /* Texture filtering, as Vulkan defines it and in full float precision. */
 #pragma once
 
+#include "intel/isl/isl_quad.h"
 #include "intel/sim/sampler/state.h"
-#include "intel/sim/units/surface.h"
+
+/* Keeps conversions to integers defined, also for NaN. */
+#define COORDINATE_LIMIT 0x1p30f
 
 /* What all the channels of a message share. */
 struct texture {
    const struct message *message;
-   struct surface surface;
+   struct open_surface *open;
+   const struct surface *surface;
    struct sampler sampler;
    unsigned dimensions;
    bool compares;
-   uint32_t ready; /* A bit for each level that has been laid out. */
-   struct isl_level levels[SURFACE_MAX_LEVELS];
 };
 
 /* One channel's look-up. */
@@ -31,14 +33,36 @@ struct footprint {
    float line[3]; /* Along which they are spread. */
 };
 
-static inline const struct isl_level *
-filter_level(struct texture *texture, unsigned index)
+/* What is read at a level of detail. */
+struct mip_choice {
+   bool linear;
+   unsigned level;
+   float next_share; /* Of the level after it. */
+};
+
+struct mip_choice filter_choose(const struct texture *texture, float lod);
+
+/* Outside the level, it gives -1 or `size` where there is no texel. */
+int32_t filter_wrap(int32_t index, int32_t size, enum sampler_wrap mode);
+
+/* The mode that counts on an axis. */
+static inline enum sampler_wrap
+filter_wrap_mode(const struct texture *texture, unsigned axis, bool linear)
 {
-   if (unlikely(!sim_bit(texture->ready, index))) {
-      texture->levels[index] = surface_level(&texture->surface, index);
-      texture->ready |= 1u << index;
-   }
-   return &texture->levels[index];
+   enum sampler_wrap mode = texture->sampler.wrap[axis];
+
+   if (texture->surface->cube && texture->sampler.seamless)
+      return linear ? WRAP_CUBE : WRAP_CLAMP;
+   return mode == WRAP_CUBE || (mode == WRAP_HALF_BORDER && !linear)
+             ? WRAP_CLAMP
+             : mode;
+}
+
+/* Where a tap lies on the footprint's line. */
+static inline float
+filter_tap_distance(const struct footprint *footprint, unsigned tap)
+{
+   return ((float)tap + 0.5f) / (float)footprint->taps - 0.5f;
 }
 
 /* Checks the bounds. A buffer has only the first coordinate. */
@@ -61,6 +85,22 @@ union isl_color filter_sample(struct texture *texture,
                               const struct footprint *footprint);
 union isl_color filter_gather(struct texture *texture,
                               const struct lookup *lookup, unsigned channel);
+
+/* Four look-ups on two axes. A cube's face is part of the layer. */
+struct quad_lookup {
+   quad_f place[2];
+   quad_u layer;
+   int32_t offsets[2];
+};
+
+/* filter_quad.c. Whether the texture and its state suit the next function. */
+bool filter_takes_quads(const struct texture *texture);
+
+/* Gives filter_sample()'s results, or false at a border or a cube's edge. */
+bool filter_sample_quad(const struct texture *texture,
+                        const struct quad_lookup *lookup,
+                        const struct footprint *footprint,
+                        union isl_quad *colors);
 
 /* NaN gives `low`. */
 static inline float

@@ -128,7 +128,7 @@ float_parameter(struct request *r, enum parameter name, unsigned channel)
 static unsigned
 place_parameters(const struct texture *texture)
 {
-   return texture->dimensions + texture->surface.cube;
+   return texture->dimensions + texture->surface->cube;
 }
 
 static struct footprint
@@ -147,7 +147,7 @@ measure(struct request *r, struct texture *texture, unsigned channel)
       }
    }
 
-   if (texture->surface.cube) {
+   if (texture->surface->cube) {
       float place[2];
       unsigned face = cube_project(origin, place);
       cube_derivative(face, origin, dx);
@@ -195,7 +195,7 @@ find_footprint(struct request *r, struct texture *texture, unsigned channel)
 static struct lookup
 find_lookup(struct request *r, const struct texture *texture, unsigned channel)
 {
-   const struct surface *surface = &texture->surface;
+   const struct surface *surface = texture->surface;
    unsigned count = place_parameters(texture);
    unsigned group = surface->cube ? SURFACE_CUBE_FACES : 1;
    struct lookup lookup = {.reference = float_parameter(r, REFERENCE, channel)};
@@ -268,7 +268,7 @@ find_slice(struct request *r, const struct surface *surface, unsigned channel)
 static union isl_color
 fetch(struct request *r, struct texture *texture, unsigned channel)
 {
-   const struct surface *surface = &texture->surface;
+   const struct surface *surface = texture->surface;
    bool buffer = surface->kind == SURFACE_BUFFER;
    uint32_t coordinates[3] = {0};
 
@@ -302,14 +302,14 @@ static union isl_color
 gather(struct request *r, struct texture *texture, unsigned channel)
 {
    struct lookup lookup = find_lookup(r, texture, channel);
-   unsigned select = texture->surface.swizzle[sim_field(r->options, 17, 16)];
+   unsigned select = texture->surface->swizzle[sim_field(r->options, 17, 16)];
 
    for (unsigned a = 0; a < 2; a++)
       lookup.offsets[a] += sign_extend(parameter(r, OFFSET_U + a, channel), 6);
    if (texture->compares || select >= SURFACE_RED)
       return filter_gather(texture, &lookup, select % SURFACE_RED);
 
-   uint32_t value = constant(&texture->surface, select);
+   uint32_t value = constant(texture->surface, select);
    return (union isl_color){{value, value, value, value}};
 }
 
@@ -322,13 +322,13 @@ sample(struct request *r, struct texture *texture, unsigned channel)
                                    : (struct footprint){.taps = 1};
    union isl_color color = filter_sample(texture, &lookup, &footprint);
 
-   return texture->compares ? color : swizzle(&texture->surface, color);
+   return texture->compares ? color : swizzle(texture->surface, color);
 }
 
 static union isl_color
 answer(struct request *r, struct texture *texture, unsigned channel)
 {
-   const struct surface *surface = &texture->surface;
+   const struct surface *surface = texture->surface;
 
    if (surface->kind == SURFACE_NULL)
       return (union isl_color){{0}};
@@ -374,15 +374,15 @@ open_texture(struct request *r, struct texture *texture)
 {
    const struct message *m = r->message;
 
-   message_surface(m, &texture->surface);
+   texture->open = message_surface(m);
+   texture->surface = &texture->open->surface;
    texture->message = m;
-   texture->dimensions = surface_dimensions(&texture->surface);
+   texture->dimensions = surface_dimensions(texture->surface);
    texture->compares = r->kind->parameters[0] == REFERENCE;
-   texture->ready = 0;
 
-   if (texture->surface.kind == SURFACE_NULL)
+   if (texture->surface->kind == SURFACE_NULL)
       return;
-   if (!can_read(&texture->surface, r->kind->action))
+   if (!can_read(texture->surface, r->kind->action))
       eu_fault(m->thread, "the sampler cannot read this surface that way");
    if (r->kind->action < FETCH) {
       texture->sampler = sampler_state(m);
@@ -455,25 +455,134 @@ reply(const struct request *r, bool is_float, unsigned reg, unsigned channel,
    message_reply_word(r->message, reg, channel, data);
 }
 
+static quad_f
+quad_parameter(struct request *r, enum parameter name, unsigned first)
+{
+   size_t index = r->registers[name] * EU_GRF_DWORDS + first;
+   quad_f values = {0};
+   quad_i poison = {0};
+
+   if (sim_bit(r->given, name)) {
+      memcpy(&values, r->message->data + index, sizeof(values));
+      memcpy(&poison, r->message->poison + index, sizeof(poison));
+   }
+   r->poisoned |= quad_any(poison);
+   return values;
+}
+
+static struct quad_lookup
+find_quad_lookup(struct request *r, const struct texture *texture,
+                 unsigned first)
+{
+   struct quad_lookup quad = {
+      .place = {quad_parameter(r, U, first), quad_parameter(r, V, first)},
+      .offsets = {r->offsets[0], r->offsets[1]},
+   };
+
+   for (unsigned i = 0; surface_coordinates(texture->surface) > 2 && i < 4;
+        i++) {
+      struct lookup lookup = find_lookup(r, texture, first + i);
+      quad.place[0][i] = lookup.place[0];
+      quad.place[1][i] = lookup.place[1];
+      quad.layer[i] = lookup.layer + lookup.face;
+   }
+   return quad;
+}
+
+static bool
+differs_within_quad(struct request *r, enum parameter name, unsigned first)
+{
+   quad_u bits = (quad_u)quad_parameter(r, name, first);
+   return quad_any(bits != bits[0]);
+}
+
+/* Returns false, with nothing done, unless the four share a level of detail. */
+static bool
+sample_quad(struct request *r, struct texture *texture, unsigned first,
+            union isl_quad *colors)
+{
+   struct footprint footprint = {.taps = 1};
+
+   r->poisoned = false;
+   if (r->needs_footprint) {
+      if ((r->given & (1u << LOD | 1u << BIAS | 1u << MIN_LOD)) &&
+          (differs_within_quad(r, LOD, first) ||
+           differs_within_quad(r, BIAS, first) ||
+           differs_within_quad(r, MIN_LOD, first)))
+         return false;
+      footprint = find_footprint(r, texture, first);
+   }
+
+   struct quad_lookup lookup = find_quad_lookup(r, texture, first);
+   return !r->poisoned &&
+          filter_sample_quad(texture, &lookup, &footprint, colors);
+}
+
+static void
+reply_quad(const struct request *r, const struct surface *surface,
+           unsigned wanted, unsigned first, const union isl_quad *colors)
+{
+   const struct message *m = r->message;
+   unsigned reg = 0;
+
+   foreach_bit(i, wanted) {
+      unsigned select = surface->swizzle[i];
+      quad_u values = select >= SURFACE_RED
+                         ? colors->u[select - SURFACE_RED]
+                         : quad_of(constant(surface, select));
+      size_t index = (size_t)(m->reply_grf + reg) * EU_GRF_DWORDS + first;
+
+      if (reg < m->reply_length) {
+         memcpy(m->thread->regs + index, &values, sizeof(values));
+         memset(m->thread->poison + index, 0, sizeof(values));
+      }
+      reg += r->width / EU_GRF_DWORDS;
+   }
+}
+
+/* Returns the channels that are left to be answered one by one. */
+static uint32_t
+answer_quads(struct request *r, struct texture *texture, unsigned wanted)
+{
+   const struct message *m = r->message;
+   uint32_t left = m->enable;
+
+   if (r->kind->action > SAMPLE_EXPLICIT || r->half_parameters ||
+       r->half_reply || m->reply_grf == EU_NOWHERE ||
+       m->thread->sim->options.interpreter == SIM_REFERENCE ||
+       !filter_takes_quads(texture))
+      return left;
+
+   for (unsigned first = 0; first < r->width; first += 4) {
+      union isl_quad colors;
+      if ((left >> first & 0xf) == 0xf &&
+          sample_quad(r, texture, first, &colors)) {
+         reply_quad(r, texture->surface, wanted, first, &colors);
+         left &= ~(0xfu << first);
+      }
+   }
+   return left;
+}
+
 void
 sampler_receive(struct message *m)
 {
    struct request r = read_request(m);
-   struct texture texture; /* Too large to clear for each message. */
+   struct texture texture = {0};
    unsigned wanted = ~sim_field(r.options, 15, 12) & 0xf;
    unsigned step = r.half_reply ? 1 : r.width / EU_GRF_DWORDS;
 
    open_texture(&r, &texture);
    bool is_float =
       r.kind->action == QUERY_LOD ||
-      (r.kind->action <= FETCH && !isl_is_integer(texture.surface.isl.format));
+      (r.kind->action <= FETCH && !isl_is_integer(texture.surface->isl.format));
 
    /* A shorter reply drops the last components. */
    if (!m->reply_length || m->reply_length % step ||
        m->reply_length > bit_count(wanted) * step)
       message_check_lengths(m, m->length, bit_count(wanted) * step);
 
-   foreach_bit(channel, m->enable) {
+   foreach_bit(channel, answer_quads(&r, &texture, wanted)) {
       r.poisoned = false;
       union isl_color color = answer(&r, &texture, channel);
       unsigned reg = 0;

@@ -25,7 +25,7 @@ librig = static_library(
   c_args: '-DIGA64="@0@"'.format(find_program('iga64').full_path()),
   dependencies: [idep_sim, dep_cmocka],
 )
-foreach name : ['alu', 'graphics', 'message', 'pool', 'state', 'strict', 'surface', 'vector']
+foreach name : ['alu', 'graphics', 'message', 'pool', 'sampler', 'state', 'strict', 'surface', 'vector']
   program = executable(
     name + '_test',
     name + '_test.c',

@@ -151,6 +151,14 @@ static const struct compute_case cases[] = {
    {"an indirect read beside a reply",
     LOAD("r4", "r2", "{$1}") READ_AT(96, "{@1}"), .b = EIGHT(5),
     .result = EIGHT(5), BY_HAND},
+   {"a computed descriptor's reply needs its token",
+    "(W) or (1|M0) a0.0<1>:ud r10.0<0;1,0>:ud 0x02106E01:ud {@1}\n"
+    "send.dc1 (8|M0) r4 r2 null 0x0 a0.0 {@1,$1}\n" COPY("r5", "r4", ""),
+    .fault = "needs $1.dst", BY_HAND},
+   {"even if no constant gives its length",
+    "(W) or (1|M0) a0.0<1>:ud r3.0<0;1,0>:ud 0x02006E01:ud {@1}\n"
+    "send.dc1 (8|M0) r4 r2 null 0x0 a0.0 {@1,$1}\n" COPY("r5", "r4", ""),
+    .b = {1 << 20}, .fault = "needs $1.dst", BY_HAND},
    {"a write past r127",
     "(W) mov (1|M0) a0.0<1>:uw 4096:uw\n mov (8|M0) r[a0.0,0]<1>:ud 0:ud",
     .fault = "past r127"},

@@ -32,15 +32,14 @@ port_open(const struct message *m)
       return (struct port_space){.message = m, .kind = PORT_SHARED};
    }
 
-   struct surface surface;
-   message_surface(m, &surface);
-   if (surface.kind == SURFACE_NULL)
+   const struct surface *surface = &message_surface(m)->surface;
+   if (surface->kind == SURFACE_NULL)
       return (struct port_space){.message = m, .kind = PORT_SURFACE};
-   if (surface.kind != SURFACE_BUFFER)
+   if (surface->kind != SURFACE_BUFFER)
       eu_fault(m->thread, "the message needs a buffer surface");
-   return (struct port_space){m, PORT_SURFACE, surface.isl.address,
-                              surface.elements * surface.stride,
-                              surface.isl.format->format != ISL_FORMAT_RAW};
+   return (struct port_space){m, PORT_SURFACE, surface->isl.address,
+                              surface->elements * surface->stride,
+                              surface->isl.format->format != ISL_FORMAT_RAW};
 }
 
 struct port_space

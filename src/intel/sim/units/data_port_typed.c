@@ -7,8 +7,9 @@
 
 struct typed {
    const struct message *message;
-   struct surface surface;
-   struct isl_level first_level;
+   struct open_surface *open;
+   const struct surface *surface;
+   const struct isl_format_info *format; /* As the message sees it. */
    unsigned data; /* The first register after the coordinates. */
 };
 
@@ -16,11 +17,11 @@ static void
 open_typed(struct typed *typed, struct message *m, bool high_half,
            unsigned data_registers, unsigned reply_length)
 {
-   const struct surface *surface = &typed->surface;
+   struct open_surface *open = message_surface(m);
+   const struct surface *surface = &open->surface;
    unsigned others = m->has_header + data_registers;
    unsigned given = m->length > others ? MIN2(m->length - others, 4) : 1;
 
-   message_surface(m, &typed->surface);
    if (surface->kind != SURFACE_NULL &&
        (surface->kind == SURFACE_PIXELS ||
         surface->isl.format->format == ISL_FORMAT_RAW))
@@ -33,27 +34,24 @@ open_typed(struct typed *typed, struct message *m, bool high_half,
    message_check_lengths(m, others + given, reply_length);
    port_apply_pixel_mask(m, high_half);
 
-   typed->message = m;
-   typed->data = m->has_header + given;
-   if (surface->kind == SURFACE_IMAGE)
-      typed->first_level = surface_level(surface, 0);
+   *typed = (struct typed){m, open, surface, surface->isl.format,
+                           m->has_header + given};
 }
 
 static bool
 find_in_image(const struct typed *typed, const uint32_t coordinates[4],
               uint64_t *address)
 {
-   const struct surface *surface = &typed->surface;
+   const struct surface *surface = typed->surface;
    uint32_t index = coordinates[3], at[3];
 
    if (index >= surface->levels)
       return false;
 
-   struct isl_level level =
-      index ? surface_level(surface, index) : typed->first_level;
-   if (!surface_position(surface, &level, coordinates, at))
+   const struct isl_level *level = open_surface_level(typed->open, index);
+   if (!surface_position(surface, level, coordinates, at))
       return false;
-   *address = surface_address(surface, &level, at[0], at[1], at[2], 0);
+   *address = surface_address(surface, level, at[0], at[1], at[2], 0);
    return true;
 }
 
@@ -62,7 +60,7 @@ static uint8_t *
 locate_texel(const struct typed *typed, unsigned channel, bool write)
 {
    const struct message *m = typed->message;
-   const struct surface *surface = &typed->surface;
+   const struct surface *surface = typed->surface;
    uint32_t coordinates[4] = {0};
 
    if (surface->kind == SURFACE_NULL)
@@ -78,8 +76,7 @@ locate_texel(const struct typed *typed, unsigned channel, bool write)
    bool inside = surface->kind == SURFACE_BUFFER
                     ? coordinates[0] < surface->elements
                     : find_in_image(typed, coordinates, &address);
-   return inside ? port_memory(m, address, surface->isl.format->bytes, write)
-                 : NULL;
+   return inside ? port_memory(m, address, typed->format->bytes, write) : NULL;
 }
 
 /* The components that are left out are undefined. */
@@ -96,15 +93,16 @@ write_texel(const struct typed *typed, unsigned channel, unsigned count)
             : SIM_POISON;
    }
    if (bytes)
-      isl_pack(typed->surface.isl.format, color, 0xf, bytes);
+      isl_pack(typed->format, color, 0xf, bytes);
 }
 
 static void
 read_texel(const struct typed *typed, unsigned channel, unsigned wanted)
 {
    const uint8_t *bytes = locate_texel(typed, channel, false);
-   union isl_color color = bytes ? isl_unpack(typed->surface.isl.format, bytes)
-                                 : surface_outside(&typed->surface);
+   union isl_color color = bytes
+                              ? isl_unpack(typed->format, bytes)
+                              : surface_outside(typed->surface, typed->format);
    unsigned reg = 0;
 
    foreach_bit(i, wanted) {
@@ -146,8 +144,8 @@ port_move_typed(struct message *m, bool write)
       eu_unmodelled(m->thread, "typed slot group %u", slots);
    open_typed(&typed, m, slots == 2, write ? count : 0, write ? 0 : count);
    if (!write) {
-      typed.surface.isl.format = format_for_reading(
-         typed.surface.isl.format, m->thread->sim->device->ver);
+      typed.format =
+         format_for_reading(typed.format, m->thread->sim->device->ver);
    }
 
    foreach_bit(channel, m->enable) {
@@ -167,8 +165,8 @@ port_atomic_typed(struct message *m)
    open_typed(&typed, m, sim_bit(m->desc, 12), atomic_operand_count(m, atomic),
               sim_bit(m->desc, 13));
 
-   const struct isl_format_info *format = typed.surface.isl.format;
-   if (typed.surface.kind != SURFACE_NULL &&
+   const struct isl_format_info *format = typed.format;
+   if (typed.surface->kind != SURFACE_NULL &&
        (format->bytes != atomic.size || format->channels[0].bits != 32))
       eu_fault(m->thread, "a typed atomic needs one 32-bit channel");
 

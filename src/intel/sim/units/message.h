@@ -5,7 +5,7 @@
 #pragma once
 
 #include "intel/sim/eu/eu.h"
-#include "intel/sim/units/surface.h"
+#include "intel/sim/units/open_surface.h"
 
 #define MESSAGE_MAX_REGISTERS (15 + 31)
 
@@ -76,8 +76,10 @@ void message_check_lengths(const struct message *m, unsigned length,
                            unsigned reply_length);
 void message_check_width(const struct message *m, unsigned width);
 
-/* The surface that the descriptor names, by table index or by handle. */
-void message_surface(const struct message *m, struct surface *surface);
+/* The surface that the descriptor names, by table index or by handle. It is
+ * good until the next message.
+ */
+struct open_surface *message_surface(const struct message *m);
 
 uint8_t *message_move_window(const struct message *m, uint64_t address,
                              size_t size);

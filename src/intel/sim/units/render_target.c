@@ -1,4 +1,4 @@
-/* Render-target writes. They end in struct sim_pixel, before any test or
+/* Render-target writes. They end in struct sim_outputs, before any test or
  * blending. The descriptor does not say whether a sample mask, depth or
  * stencil is present: the state does.
  */
@@ -20,6 +20,8 @@ struct write {
    const struct message *message;
    enum subtype subtype;
    unsigned width, first; /* The channels of the thread that it is for. */
+   uint32_t lanes;        /* Those of its own that are written. */
+   bool spares_others;    /* Some other lane holds an earlier write's values. */
    unsigned blend_index;
    unsigned target; /* Which colour of a pixel it is; EU_NOWHERE if null. */
    /* Payload registers, or EU_NOWHERE. */
@@ -88,13 +90,12 @@ find_target(const struct message *m)
    if (m->thread->sim->state_in_memory)
       return number_target(m);
 
-   struct surface surface;
-   message_surface(m, &surface);
-   if (surface.kind == SURFACE_NULL)
+   const struct surface *surface = &message_surface(m)->surface;
+   if (surface->kind == SURFACE_NULL)
       return EU_NOWHERE;
-   if (surface.kind != SURFACE_PIXELS)
+   if (surface->kind != SURFACE_PIXELS)
       eu_fault(m->thread, "the surface is not a render target");
-   return surface.target;
+   return surface->target;
 }
 
 static struct write
@@ -149,64 +150,103 @@ pixels_in_header(const struct write *w)
    return lanes;
 }
 
-static inline struct message_dword
-color_channel(const struct write *w, unsigned reg, unsigned lane, unsigned i)
-{
-   return message_data(
-      w->message, reg,
-      w->subtype == WRITE_SIMD16_REPLICATED ? i : i * w->width + lane);
-}
-
+/* `to` has a dword for each of the thread's channels. */
 static inline void
-read_color(const struct write *w, unsigned reg, unsigned lane,
-           struct sim_color *color)
+copy_lanes(const struct write *w, void *to, const uint32_t *from)
 {
-   for (unsigned i = 0; i < 4; i++) {
-      struct message_dword data = color_channel(w, reg, lane, i);
-      color->value[i] = data.value;
-      color->poison[i] = data.poison;
+   uint8_t *first = (uint8_t *)to + w->first * sizeof(*from);
+
+   if (unlikely(w->spares_others)) {
+      foreach_bit(lane, w->lanes)
+         memcpy(first + lane * sizeof(*from), from + lane, sizeof(*from));
+   } else if (w->width == 16) {
+      memcpy(first, from, 16 * sizeof(*from));
+   } else {
+      memcpy(first, from, 8 * sizeof(*from));
    }
 }
 
 static void
-write_pixel(const struct write *w, unsigned lane)
+copy_component(const struct write *w, void *to, const uint32_t *payload,
+               unsigned reg, unsigned i)
+{
+   const uint32_t *from = payload + (size_t)reg * EU_GRF_DWORDS;
+   uint32_t spread[16];
+
+   if (w->subtype != WRITE_SIMD16_REPLICATED) {
+      copy_lanes(w, to, from + (size_t)i * w->width);
+      return;
+   }
+   for (unsigned lane = 0; lane < ARRAY_SIZE(spread); lane++)
+      spread[lane] = from[i];
+   copy_lanes(w, to, spread);
+}
+
+static void
+copy_colors(const struct write *w, struct sim_colors *colors, unsigned reg)
+{
+   for (unsigned i = 0; i < 4; i++) {
+      copy_component(w, colors->value[i], w->message->data, reg, i);
+      copy_component(w, colors->poison[i], w->message->poison, reg, i);
+   }
+}
+
+static void
+write_colors(const struct write *w, struct sim_outputs *out)
 {
    const struct message *m = w->message;
-   const struct sim_fragments *f = m->thread->fragments;
-   unsigned channel = w->first + lane;
-   struct sim_pixel *pixel = &f->pixels[channel];
-
-   pixel->written = true;
-   pixel->coverage = sim_shaded_samples(f, channel);
-   if (w->sample_mask != EU_NOWHERE) {
-      pixel->coverage &=
-         message_data(m, w->sample_mask, channel % 16 / 2).value >>
-         (16 * (channel % 2));
-   }
+   uint32_t channels = w->lanes << w->first;
 
    if (w->target != EU_NOWHERE) {
-      pixel->targets |= 1u << w->target;
-      pixel->blend_index[w->target] = w->blend_index;
-      pixel->table_index[w->target] = sim_field(m->desc, 7, 0);
-      read_color(w, w->color, lane, &pixel->color[w->target]);
+      struct sim_target *target = &out->targets[w->target];
+
+      target->channels =
+         channels |
+         (sim_bit(out->has_target, w->target) ? target->channels : 0);
+      out->has_target |= 1u << w->target;
+      target->blend_index = w->blend_index;
+      target->table_index = sim_field(m->desc, 7, 0);
+      copy_colors(w, &target->colors, w->color);
    }
    if (w->second_color != EU_NOWHERE) {
-      pixel->has_second_color = true;
-      read_color(w, w->second_color, lane, &pixel->second_color);
+      out->has_second_color |= channels;
+      copy_colors(w, &out->second_color, w->second_color);
    }
+
    if (w->source0_alpha != EU_NOWHERE) {
-      pixel->has_source0_alpha = true;
-      pixel->source0_alpha = message_data(m, w->source0_alpha, lane).value;
-      pixel->coverage_alpha = bits_to_float(pixel->source0_alpha);
+      const uint32_t *alpha =
+         m->data + (size_t)w->source0_alpha * EU_GRF_DWORDS;
+      out->has_source0_alpha |= channels;
+      copy_lanes(w, out->source0_alpha, alpha);
+      copy_lanes(w, out->coverage_alpha, alpha);
    } else if (!w->blend_index) {
-      pixel->coverage_alpha =
-         bits_to_float(color_channel(w, w->color, lane, 3).value);
+      copy_component(w, out->coverage_alpha, m->data, w->color, 3);
    }
+}
+
+static void
+write_test_inputs(const struct write *w, struct sim_outputs *out)
+{
+   const struct message *m = w->message;
+
    if (w->depth != EU_NOWHERE)
-      pixel->depth = bits_to_float(message_data(m, w->depth, lane).value);
-   if (w->stencil != EU_NOWHERE)
-      pixel->stencil =
-         message_data(m, w->stencil, lane / 4).value >> (8 * (lane % 4));
+      copy_lanes(w, out->depth, m->data + (size_t)w->depth * EU_GRF_DWORDS);
+
+   foreach_bit(lane, w->lanes) {
+      unsigned channel = w->first + lane;
+
+      out->coverage[channel] =
+         sim_shaded_samples(m->thread->fragments, channel);
+      if (unlikely(w->sample_mask != EU_NOWHERE)) {
+         out->coverage[channel] &=
+            message_data(m, w->sample_mask, channel % 16 / 2).value >>
+            (16 * (channel % 2));
+      }
+      if (unlikely(w->stencil != EU_NOWHERE)) {
+         out->stencil[channel] =
+            message_data(m, w->stencil, lane / 4).value >> (8 * (lane % 4));
+      }
+   }
 }
 
 void
@@ -223,8 +263,12 @@ render_cache_receive(struct message *m)
       eu_fault(t, "the last write lacks the last-render-target bit");
 
    struct write w = describe(m);
-   uint32_t lanes = m->has_header ? pixels_in_header(&w)
-                                  : m->enable & t->fragments->lit >> w.first;
-   foreach_bit(lane, lanes)
-      write_pixel(&w, lane);
+   struct sim_outputs *out = t->fragments->outputs;
+
+   w.lanes = m->has_header ? pixels_in_header(&w)
+                           : m->enable & t->fragments->lit >> w.first;
+   w.spares_others = out->written >> w.first & bit_mask(w.width) & ~w.lanes;
+   out->written |= w.lanes << w.first;
+   write_colors(&w, out);
+   write_test_inputs(&w, out);
 }

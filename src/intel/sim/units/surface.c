@@ -292,9 +292,9 @@ surface_position(const struct surface *surface, const struct isl_level *level,
 }
 
 union isl_color
-surface_outside(const struct surface *surface)
+surface_outside(const struct surface *surface,
+                const struct isl_format_info *format)
 {
-   const struct isl_format_info *format = surface->isl.format;
    union isl_color color = {{0}};
 
    if (surface->kind != SURFACE_NULL && !format->channels[3].type)

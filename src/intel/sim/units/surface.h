@@ -97,4 +97,5 @@ bool surface_position(const struct surface *surface,
                       const uint32_t coordinates[3], uint32_t position[3]);
 
 /* What a read out of bounds gives: zeros, but one for an absent alpha. */
-union isl_color surface_outside(const struct surface *surface);
+union isl_color surface_outside(const struct surface *surface,
+                                const struct isl_format_info *format);
