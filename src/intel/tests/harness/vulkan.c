@@ -187,7 +187,7 @@ run_on_vulkan(struct vulkan *vulkan, const struct scene *scene, arena *a,
               struct contents *contents, struct error *error)
 {
    struct vulkan_job job = {
-      .device = vulkan->device, .scene = scene, .arena = a};
+      .gpu = vulkan->gpu, .device = vulkan->device, .scene = scene, .arena = a};
    struct error_exit exit = {.error = error}, *outer = a->exit;
    a->exit = &exit;
    vulkan->complaint.kind = ERROR_NONE;

@@ -32,6 +32,7 @@ struct vulkan_resource {
 };
 
 struct vulkan_job {
+   VkPhysicalDevice gpu;
    VkDevice device;
    const struct scene *scene;
    arena *arena;

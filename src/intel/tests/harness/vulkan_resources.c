@@ -67,7 +67,22 @@ vulkan_format(const struct resource *r)
    return formats[r->shape.format];
 }
 
-/* On both drivers, the host can see the first kind of memory. */
+/* The first that the resource can use and that the host sees coherently. */
+static uint32_t
+memory_type(const struct vulkan_job *job, uint32_t usable)
+{
+   VkPhysicalDeviceMemoryProperties memory;
+
+   vkGetPhysicalDeviceMemoryProperties(job->gpu, &memory);
+   foreach_bit(i, usable) {
+      if (memory.memoryTypes[i].propertyFlags &
+          VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
+         return i;
+   }
+   /* Vulkan promises one for buffers, and images are not mapped. */
+   return last_bit(usable) - 1;
+}
+
 static VkDeviceMemory
 allocate(struct vulkan_job *job, VkMemoryRequirements need)
 {
@@ -76,7 +91,7 @@ allocate(struct vulkan_job *job, VkMemoryRequirements need)
       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
    };
    VkMemoryAllocateInfo info = {TYPE(MEMORY_ALLOCATE_INFO), .pNext = &flags,
-                                .allocationSize = need.size};
+                                .allocationSize = need.size, .memoryTypeIndex = memory_type(job, need.memoryTypeBits)};
    VkDeviceMemory memory;
    CHECK(job, vkAllocateMemory(job->device, &info, NULL, &memory));
    return memory;
