@@ -1,4 +1,8 @@
-"""The packets and state of the 3D pipeline."""
+"""The packets and state of the 3D pipeline.
+
+A packet's description is exact unless it says otherwise, so a bit that would change the hardware's
+work cannot pass unseen.
+"""
 
 from layout import Layout, command, state
 
@@ -6,9 +10,10 @@ STAGES = ('vs', 'hs', 'ds', 'gs', 'ps')
 
 
 def packet(name: str, opcode: int, dwords: int | dict[int, int], text: str = '', *,
-           variable: bool = False) -> Layout:
+           variable: bool = False, exact: bool = True) -> Layout:
     """3D state whose name in the manuals is ours in capitals."""
-    return command(name, '3DSTATE_' + name.upper(), opcode, dwords, text, variable=variable)
+    return command(name, '3DSTATE_' + name.upper(), opcode, dwords, text, variable=variable,
+                   exact=exact)
 
 
 def per_stage(name: str, opcodes: tuple[int, ...], dwords: int, text: str) -> list[Layout]:
@@ -19,8 +24,10 @@ def per_stage(name: str, opcodes: tuple[int, ...], dwords: int, text: str) -> li
 FETCH = [
     command('primitive', '3DPRIMITIVE', 0x7b00, 7, '''
         predicated     0.8
+        -              0.9          # Orders accesses to storage.
         indirect       0.10
         extended       0.11 @12     # Three more dwords follow.
+        -              1.5:0        # 3DSTATE_VF_TOPOLOGY overrides it.
         indexed        1.8
         end_offset     1.9
         vertices       2.31:0
@@ -28,8 +35,8 @@ FETCH = [
         instances      4.31:0
         first_instance 5.31:0
         base_vertex    6.31:0 int
-    ''', variable=True),
-    packet('vertex_buffers', 0x7808, 5, variable=True),
+    ''', variable=True, exact=True),
+    packet('vertex_buffers', 0x7808, 5, variable=True, exact=False),
     state('vertex_buffer', 4, '''
         stride      0.11:0
         null        0.13
@@ -39,7 +46,7 @@ FETCH = [
         address     1.63:0 address
         size        3.31:0
     '''),
-    packet('vertex_elements', 0x7809, 3, variable=True),
+    packet('vertex_elements', 0x7809, 3, variable=True, exact=False),
     state('vertex_element', 2, '''
         offset      0.11:0
         edge_flag   0.15
@@ -54,6 +61,7 @@ FETCH = [
     packet('index_buffer', 0x780a, 5, '''
         mocs       1.6:0
         log2_bytes 1.9:8
+        -          1.11 @12         # Cache control.
         address    2.63:0 address
         size       4.31:0
     '''),
@@ -93,6 +101,7 @@ THREADS = [
     '''),
     packet('constant_all', 0x786d, {12: 2}, '''
         stages      0.12:8
+        -           1.6:0           # Cache control.
         buffers     1.19:16
         keep_others 1.31
     ''', variable=True),
@@ -117,11 +126,16 @@ THREADS = [
     *(packet(f'urb_alloc_{stage}', 0x7858 + i, {12: 3}, '''
         entry_lines 1.9:0 +1
         start       1.17:10
+        -           1.28:21         # The start and the count in other slices.
         entries     2.15:0
+        -           2.31:16
     ''') for i, stage in enumerate(STAGES[:4])),
     packet('vs', 0x7810, 9, '''
         kernel          1.63:6 address
+        -               3.12            # Has side effects.
         alternate_float 3.16
+        -               3.25:18         # How many surfaces and samplers to prefetch.
+        -               3.29:27
         scratch_size    4.3:0
         scratch         4.63:10 address
         read_offset     6.9:4           # In pairs of slots, like the length.
@@ -136,6 +150,7 @@ THREADS = [
         max_threads     7.31:22 +1 @12
         cull_distances  8.7:0
         clip_distances  8.15:8
+        -               8.26:16         # 3DSTATE_SBE must force what setup reads.
     '''),
     packet('hs', 0x781b, 9, '''
         alternate_float 1.16
@@ -167,6 +182,7 @@ THREADS = [
         domain         1.5:4            # Quads, triangles, isolines.
         topology       1.9:8            # Points, lines, clockwise, counter-clockwise.
         partitioning   1.13:12          # Integer, fractional odd, fractional even.
+        header         1.23:22 @12      # Where a patch has its factors: see domain.c.
         max_odd_factor 2.31:0 float
         max_factor     3.31:0 float
     ''', variable=True),  # Gen12 can take a fifth dword.
@@ -238,7 +254,9 @@ THREADS = [
         kernel_0        1.63:6 address
         rounding        3.15:14
         alternate_float 3.16
+        -               3.25:18         # How many surfaces and samplers to prefetch.
         keep_denormals  3.26
+        -               3.29:27
         vector_mask     3.30
         scratch_size    4.3:0
         scratch         4.63:10 address
@@ -249,6 +267,7 @@ THREADS = [
         dual_simd8      6.5 @12
         resolve         6.7:6
         fast_clear      6.8
+        -               6.9 @12         # Lets a thread have quads that overlap.
         push_constants  6.11
         max_threads     6.31:23 +1
         grf_start_2     7.6:0
@@ -266,6 +285,7 @@ THREADS = [
         per_sample         1.6
         no_alpha_coverage  1.7
         attributes         1.8
+        -                  1.9 @12      # A hint that the shader is simple.
         extra_payload      1.22:18 @12
         uses_w             1.23
         uses_depth         1.24
@@ -275,6 +295,20 @@ THREADS = [
         valid              1.31
     '''),
 ]
+
+STREAM_BUFFER = '''
+    store_offset   1.20
+    set_offset     1.21
+    mocs           1.28:22
+    index          1.30:29
+    enable         1.31
+    address        2.47:2 address
+    -              2.63:48          # An address may be sign-extended.
+    dwords         4.29:0 +1
+    offset_address 5.47:2 address
+    -              5.63:48
+    offset         7.31:0
+'''
 
 STREAM_OUTPUT = [
     packet('streamout', 0x781e, 5, '''
@@ -299,19 +333,9 @@ STREAM_OUTPUT = [
         hole[4]       0.11    step=16
         buffer[4]     0.13:12 step=16
     '''),
-    packet('so_buffer', 0x7918, 8, '''
-        store_offset   1.20
-        set_offset     1.21
-        mocs           1.28:22
-        index          1.30:29
-        enable         1.31
-        address        2.47:2 address
-        dwords         4.29:0 +1
-        offset_address 5.47:2 address
-        offset         7.31:0
-    '''),
+    packet('so_buffer', 0x7918, 8, STREAM_BUFFER),
     # The same, with the index in the opcode.
-    *(packet(f'so_buffer_index_{i}', 0x7860 + i, {12: 8}) for i in range(4)),
+    *(packet(f'so_buffer_index_{i}', 0x7860 + i, {12: 8}, STREAM_BUFFER) for i in range(4)),
 ]
 
 GEOMETRY = [
@@ -341,10 +365,13 @@ GEOMETRY = [
         transform          1.1
         statistics         1.10
         line_width         1.29:12 u11.7
+        -                  2.17:16      # The fade at the ends of a smooth line.
         release_singly     2.29 @12     # URB entries, which otherwise go 32 at a time.
+        -                  2.30 @12     # Or 8 at a time.
         point_width        3.10:0 u8.3
         fixed_point_width  3.11
         coarse_grid        3.12
+        -                  3.14         # How a smooth line measures distance.
         fan_provoking      3.26:25
         line_provoking     3.28:27
         triangle_provoking 3.30:29
@@ -359,6 +386,7 @@ GEOMETRY = [
         bias_points      1.7
         bias_lines       1.8
         bias_solid       1.9
+        -                1.11:10        # The mode that force_mode forces.
         multisample      1.12
         smooth_points    1.13
         force_mode       1.14
@@ -445,6 +473,7 @@ GEOMETRY = [
         upper_right     1.2             # Which edges of a point own their pixels.
         line_stipple    1.3
         polygon_stipple 1.4
+        -               1.9:6           # The fade at the sides and ends of a smooth line.
         barycentrics    1.16:11
         depth_location  1.18:17
         force_dispatch  1.20:19
@@ -493,8 +522,11 @@ OUTPUT = [
         row_pitch        1.17:0 +1
         format           1.20:18 @9
         format           1.26:24 @12
+        -                1.19 @12       # These two compress hierarchical depth.
+        -                1.21 @12
         hiz              1.22
         stencil_writable 1.27 @9
+        -                1.27 @12       # For sparse images.
         writable         1.28
         type             1.31:29
         address          2.63:0 address
@@ -513,7 +545,9 @@ OUTPUT = [
         row_pitch       1.16:0 +1
         mocs            1.28:22 @9
         mocs            5.6:0 @12
+        -               1.24 @12        # Goes with compression.
         compressed      1.25 @12
+        -               1.27 @12        # For sparse images.
         writable        1.28 @12
         enable          1.31 @9
         type            1.31:29 @12
@@ -524,12 +558,11 @@ OUTPUT = [
         array_pitch     7.14:0 @12
         layers          7.31:21 +1 @12
     '''),
-    packet('hier_depth_buffer', 0x7807, 5),
-    packet('clear_params', 0x7804, 3),
     packet('wm_hz_op', 0x7852, 5, '''
         log2_samples     1.15:13
         stencil_value    1.23:16
         resolve_stencil  1.24 @12
+        -                1.25           # A promise that the whole level is cleared.
         depth_operations 1.30:27
         clear_stencil    1.31
         low[2]           2.15:0
@@ -584,11 +617,13 @@ OUTPUT = [
 
 # These tune the hardware, or serve features that a draw is refused for.
 WITHOUT_EFFECT = [
-    packet('aa_line_parameters', 0x790a, 3),
-    packet('poly_stipple_offset', 0x7906, 2),
-    packet('cps_pointers', 0x7822, {12: 2}),
-    packet('slice_table_state_pointers', 0x7920, {12: 2}),
-    packet('subslice_hash_table', 0x791f, {12: 14}),
+    packet('hier_depth_buffer', 0x7807, 5, exact=False),
+    packet('clear_params', 0x7804, 3, exact=False),
+    packet('aa_line_parameters', 0x790a, 3, exact=False),
+    packet('poly_stipple_offset', 0x7906, 2, exact=False),
+    packet('cps_pointers', 0x7822, {12: 2}, exact=False),
+    packet('slice_table_state_pointers', 0x7920, {12: 2}, exact=False),
+    packet('subslice_hash_table', 0x791f, {12: 14}, exact=False),
     command('mode_3d', '3DSTATE_3D_MODE', 0x791e, {12: 2}),
 ]
 

@@ -8,6 +8,13 @@
 #define JOB_THREADS 16
 #define RUN_PRIMITIVES 1024
 
+enum {
+   HEADER_BACKWARDS,
+   HEADER_FORWARDS = 2,
+   HEADER_INNER_APART, /* Forwards, with a triangle's inner factor as a quad's.
+                        */
+};
+
 struct domain_jobs {
    const struct domain_stage *stage;
    const struct patch *patches;
@@ -20,6 +27,8 @@ read_mode(struct streamer *s)
 
    if (te.mode)
       streamer_unmodelled(s, "tessellator mode %u", te.mode);
+   if (te.header != HEADER_BACKWARDS && te.header < HEADER_FORWARDS)
+      streamer_unmodelled(s, "patch header layout %u", te.header);
    if (te.domain > TESS_ISOLINES || te.partitioning > TESS_FRACTIONAL_EVEN)
       streamer_fault(s, "the tessellator's domain or partitioning is unknown");
    if (te.topology != TESS_POINTS &&
@@ -55,6 +64,7 @@ domain_stage_init(struct domain_stage *stage, struct streamer *s,
       .ds = ds,
       .shader = URB_SHADER(s, STAGE_DOMAIN, &ds, ds.grf_start),
       .mode = mode,
+      .header = LATEST(s, te, TE).header,
       .mesh = arena_alloc(streamer_arena(s), struct tess_mesh, 1),
       .assembler = urb_assembler(s, topology),
       .hull = hull,
@@ -70,19 +80,25 @@ patch_entry(const struct domain_stage *stage, uint32_t patch)
           (size_t)patch * stage->hull->shader.slots;
 }
 
-/* An entry's first two slots hold the factors, mostly from the end backwards.
+/* An entry's first eight words hold the factors. In the original header they go
+ * from the end backwards, the outer ones first, and those of isolines are
+ * exchanged. Gen12 can also take them in the opposite order.
  */
 static struct tess_factors
-read_factors(enum tess_domain domain, const union slot *entry)
+read_factors(const struct domain_stage *stage, const union slot *entry)
 {
-   const float *low = entry[0].f, *high = entry[1].f;
+   float f[8];
 
-   if (domain == TESS_ISOLINES)
-      return (struct tess_factors){.outer = {high[2], high[3]}};
-   if (domain == TESS_TRIANGLES)
-      return (struct tess_factors){{high[3], high[2], high[1]}, {high[0]}};
-   return (struct tess_factors){{high[3], high[2], high[1], high[0]},
-                                {low[3], low[2]}};
+   for (unsigned i = 0; i < ARRAY_SIZE(f); i++) {
+      unsigned word = stage->header == HEADER_BACKWARDS ? 7 - i : i;
+      f[i] = entry[word / 4].f[word % 4];
+   }
+   if (stage->mode.domain == TESS_ISOLINES)
+      return (struct tess_factors){.outer = {f[1], f[0]}};
+   if (stage->mode.domain == TESS_QUADS)
+      return (struct tess_factors){{f[0], f[1], f[2], f[3]}, {f[4], f[5]}};
+   return (struct tess_factors){
+      {f[0], f[1], f[2]}, {f[stage->header == HEADER_INNER_APART ? 4 : 3]}};
 }
 
 static uint32_t
@@ -161,8 +177,7 @@ add_patch(struct domain_stage *stage, arena *memory, uint32_t index,
 {
    const struct tess_mesh *mesh = stage->mesh;
    uint32_t first = stage->points.count;
-   struct tess_factors factors =
-      read_factors(stage->mode.domain, patch_entry(stage, index));
+   struct tess_factors factors = read_factors(stage, patch_entry(stage, index));
    struct assembled primitive;
 
    tessellate(&stage->mode, &factors, stage->mesh);

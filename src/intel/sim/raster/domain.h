@@ -13,6 +13,7 @@ struct domain_stage {
    struct gen_ds ds;
    struct urb_shader shader;
    struct tess_mode mode;
+   unsigned header; /* The layout of a patch's factors. */
    struct tess_mesh *mesh;
    struct assembler assembler;
    const struct hull_stage *hull;

@@ -292,7 +292,22 @@ bad_and_missing_features_fault_by_name(void **state)
                   .offset = GPU_BYTES);
 }
 
-/* Leaves the headers alone, so that the packets stay what they are. */
+static const struct gen_command commands[] = {GEN_3D_COMMANDS};
+
+static uint32_t
+described_bits(const struct gpu *gpu, const uint32_t *packet, unsigned dword)
+{
+   const struct gen_command *command = commands;
+   bool gen12 = gpu->device->ver == 12;
+
+   while (command->opcode != gen_command_opcode(*packet))
+      command++;
+   return command->known_bits[gen12] && dword < command->dwords[gen12]
+             ? command->known_bits[gen12][dword]
+             : UINT32_MAX;
+}
+
+/* Leaves headers and unknown bits alone, which would fault before the draw. */
 static void
 flip_bit_in_3d_state(struct gpu *gpu, unsigned *seed)
 {
@@ -302,7 +317,8 @@ flip_bit_in_3d_state(struct gpu *gpu, unsigned *seed)
    while (packet + gen_command_length(*packet) <= target)
       packet += gen_command_length(*packet);
    if (target > packet && *packet >> 25 == GEN_CMD_VS >> 9)
-      *target ^= 1u << rand_r(seed) % 32;
+      *target ^=
+         1u << rand_r(seed) % 32 & described_bits(gpu, packet, target - packet);
 }
 
 /* Most of its worth is under the sanitizers. */

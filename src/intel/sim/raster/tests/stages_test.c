@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "intel/sim/raster/assemble.h"
+#include "intel/sim/raster/tessellator.h"
 #include "intel/sim/raster/tests/scene.h"
 #include "intel/sim/streamer/streamer.h"
 
@@ -211,6 +212,46 @@ hull_instances_meet_and_can_discard(void **state)
    assert_int_equal(scene_register(&scene, REG_DS_INVOCATIONS), 0);
 }
 
+/* The points of one patch, whose header holds 2, 1, 1, 1, 3, 2, 2, 2. */
+static uint64_t
+count_points(struct gpu *gpu, enum tess_domain domain, unsigned header)
+{
+   const uint32_t write_eight = URB_WRITE(0) + (7 << 25);
+   struct scene scene = emit_patch(gpu, 2, "r0.0");
+   char text[1024], *end = text;
+
+   end += sprintf(end, "(W) mov (8|M0) r112.0<1>:ud r0.0<0;1,0>:ud\n");
+   for (unsigned i = 0; i < 8; i++)
+      end +=
+         sprintf(end, "mov (8|M0) r%u.0<1>:f %c.0:f\n", 113 + i, "21113222"[i]);
+   print_urb(gpu, end, "null r112", write_eight, "{EOT}");
+   assemble_bytes(gpu->device, text, gpu->memory + HULL_KERNEL / 4);
+
+   end = text + sprintf(text, "mov (8|M0) r112.0<1>:ud r4.0<8;8,1>:ud\n");
+   print_write(gpu, end, 1, "0:ud", "{EOT}");
+   assemble_bytes(gpu->device, text, gpu->memory + LATER_KERNEL / 4);
+
+   emit(gpu, te, .enable = true, .domain = domain, .header = header,
+        .max_odd_factor = 63, .max_factor = 64);
+   emit(gpu, ds, .enable = true, .statistics = true, .kernel = LATER_KERNEL,
+        .dispatch = 1, .grf_start = 5);
+   emit(gpu, streamout, .no_rendering = true);
+   emit(gpu, load_register, .offset = REG_DS_INVOCATIONS);
+   emit(gpu, primitive, .vertices = 2, .instances = 1);
+   gpu_run(gpu);
+   return scene_register(&scene, REG_DS_INVOCATIONS);
+}
+
+static void
+gen12_has_three_patch_headers(void **state)
+{
+   assert_int_equal(count_points(*state, TESS_TRIANGLES, 0), 6 + 3);
+   assert_int_equal(count_points(*state, TESS_TRIANGLES, 2), 4 + 1);
+   assert_int_equal(count_points(*state, TESS_TRIANGLES, 3), 4 + 3);
+   assert_int_equal(count_points(*state, TESS_QUADS, 2), 5 + 2);
+   assert_int_equal(count_points(*state, TESS_ISOLINES, 2), 3);
+}
+
 static void
 expect_patch_fault(struct gpu *gpu, const char *part)
 {
@@ -247,6 +288,9 @@ tessellation_mistakes_fault(void **state)
    assert_patch_refused(gpu, "cannot be 0 and 0", te, .enable = true);
    assert_patch_refused(gpu, "does not suit", te, .enable = true,
                         .topology = 1);
+
+   emit_dwords(gpu, gen_command_header(GEN_CMD_TE, 4), 1 << 19, 0, 0);
+   gpu_expect_fault(gpu, "bit 19 of dword 1");
 }
 
 static int
@@ -309,6 +353,8 @@ main(void)
       GPU_TEST(hull_instances_meet_and_can_discard),
       GPU_TEST(tessellation_mistakes_fault),
       GPU_TEST(a_read_past_an_input_is_undefined),
+      cmocka_unit_test_setup_teardown(gen12_has_three_patch_headers,
+                                      create_cautious_gpu, gpu_destroy),
       cmocka_unit_test_setup_teardown(
          a_cautious_gpu_refuses_reads_past_an_input, create_cautious_gpu,
          gpu_destroy),
