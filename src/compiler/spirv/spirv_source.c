@@ -51,6 +51,7 @@ struct scanner {
    const char *file;
    uint32_t number;
    bool in_comment, in_function, numbers_own_line;
+   bool lost_count;
    uint32_t depth;      /* Of braces. */
    bool has_parameters; /* A `)` has come since the last `;` or `}`. */
    bool is_block;       /* And so has a word that starts a block. */
@@ -97,6 +98,7 @@ follow_directive(struct reader *r, struct scanner *s, const char *line)
          strncmp(skip_blanks(end), "es", 2) != 0;
    } else if (number && isdigit((unsigned char)*number)) {
       s->number = strtoul(number, &end, 10) + s->numbers_own_line;
+      s->lost_count = false;
       const char *name = skip_blanks(end);
       if (*name == '"')
          s->file = keep_name(r, name + 1, strcspn(name + 1, "\""));
@@ -153,6 +155,17 @@ scan_line(struct scanner *s, const char *line)
    return kind;
 }
 
+/* After a byte outside ASCII, glslang 12 makes the rest of the word 0xff. A
+ * line feed may have been among those, unless mere words follow.
+ */
+static bool
+may_hide_line_feed(const char *line)
+{
+   const char *gap = strchr(line, 0xff);
+   return gap && (strrchr(gap, 0xff)[1] == '\0' || strpbrk(gap, ";{}(#/*\t") ||
+                  strstr(gap, "  "));
+}
+
 /* Ends the first line of *rest with a NUL, and returns it. */
 static char *
 take_line(char **rest)
@@ -180,10 +193,13 @@ finish_file(struct reader *r)
 
       struct candidate candidate = {{s.file, s.number++, line},
                                     .order = r->candidates.count};
+      bool is_numbered = !s.lost_count;
       if (!s.in_comment)
          follow_directive(r, &s, line);
       candidate.kind = scan_line(&s, line);
-      vec_push(r->arena, &r->candidates, candidate);
+      if (is_numbered)
+         vec_push(r->arena, &r->candidates, candidate);
+      s.lost_count |= may_hide_line_feed(line);
    }
    r->file = NULL;
    memset(&r->text, 0, sizeof(r->text));

@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 
-#include "intel/compiler/gen_compile.h"
 #include "intel/isa/gen_isa.h"
 
 struct tarn_error {
@@ -35,6 +34,7 @@ struct tarn_shader {
    enum shader_stage stage;
    uint32_t simd;
    struct gen_stats stats;
+   const struct gen_source_map *map;
 };
 
 static_assert(TARN_NO_OFFSET == ERROR_NO_PLACE, "places are handed on as is");
@@ -189,6 +189,12 @@ tarn_module_get_entry_name(const tarn_module *module, uint32_t entry)
              : NULL;
 }
 
+const struct spirv_module *
+tarn_module_get_spirv(const tarn_module *module)
+{
+   return module->spirv;
+}
+
 void
 tarn_module_free(tarn_module *module)
 {
@@ -288,6 +294,7 @@ keep_result(tarn_shader *shader, const struct gen_kernel *kernel)
    shader->stage = kernel->info.stage;
    shader->simd = kernel->simd;
    shader->stats = kernel->stats;
+   shader->map = kernel->map;
    return true;
 }
 
@@ -319,11 +326,16 @@ fill_request(struct gen_compile_request *request, tarn_shader *const *shaders,
 }
 
 tarn_error *
-tarn_compile_with_debug(tarn_shader *const *shaders, uint32_t count,
-                        uint32_t debug, FILE *log)
+tarn_compile_with_extras(tarn_shader *const *shaders, uint32_t count,
+                         const struct tarn_extras *extras)
 {
    drop_results(shaders, count);
-   struct gen_compile_request request = {.debug = debug, .log = log};
+   struct gen_compile_request request = {
+      .source_map = extras->maps,
+      .ir_text = extras->ir_text,
+      .debug = extras->debug,
+      .log = extras->log,
+   };
    tarn_error *error = fill_request(&request, shaders, count);
    if (error)
       return error;
@@ -333,7 +345,8 @@ tarn_compile_with_debug(tarn_shader *const *shaders, uint32_t count,
    struct gen_kernel kernels[GEN_MAX_STAGES];
    struct error cause;
    uint32_t failed = 0;
-   if (!gen_compile(&request, &memory, kernels, &cause, &failed))
+   if (!gen_compile(&request, extras->maps ?: &memory, kernels, &cause,
+                    &failed))
       error = input_error(&cause, failed);
 
    for (uint32_t i = 0; i < count && !error; i++) {
@@ -349,7 +362,7 @@ tarn_compile_with_debug(tarn_shader *const *shaders, uint32_t count,
 tarn_error *
 tarn_compile(tarn_shader *const *shaders, uint32_t count)
 {
-   return tarn_compile_with_debug(shaders, count, 0, NULL);
+   return tarn_compile_with_extras(shaders, count, &(struct tarn_extras){0});
 }
 
 const void *
@@ -363,6 +376,12 @@ const char *
 tarn_shader_get_stage(const tarn_shader *shader)
 {
    return shader->code ? shader_stage_name(shader->stage) : NULL;
+}
+
+const struct gen_source_map *
+tarn_shader_get_map(const tarn_shader *shader)
+{
+   return shader->map;
 }
 
 int64_t

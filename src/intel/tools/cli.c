@@ -12,7 +12,9 @@ print_help(void)
 {
    puts("Tarn compiles shaders to machine code for Intel GPUs.\n"
         "\n"
-        "usage: tarn compile [OPTION]... FILE...\n"
+        "usage: tarn compile [OPTION]... FILE-OR-FOLDER...\n"
+        "       tarn diff [--max LIMIT]... [--max-total LIMIT]... OLD.json "
+        "NEW.json\n"
         "       tarn disasm [-p skl|tgl] FILE\n"
         "       tarn disasm [-p skl|tgl] --cycles FILE...\n"
         "       tarn run [-p skl|tgl] [--driver tarn|anv] [--simd N] -- "
@@ -25,7 +27,8 @@ print_help(void)
         "machine\n"
         "code as assembly. A FILE of - is standard input. run runs a Vulkan\n"
         "program on a simulated GPU, through Tarn's driver or Mesa's ANV,\n"
-        "and passes on its status.\n"
+        "and passes on its status. diff lists the shaders that are helped\n"
+        "and hurt between two outputs of compile --json.\n"
         "\n"
         "  -p skl|tgl       Skylake (Gen9) or Tiger Lake (Gen12, the default)\n"
         "  --entry NAME     compile this entry point only\n"
@@ -33,12 +36,17 @@ print_help(void)
         "  --spec ID=VALUE  set a specialization constant; may be repeated\n"
         "  --link           join the shaders into one graphics pipeline\n"
         "  -o OUT           write one kernel's raw machine code\n"
-        "  -S               print assembly\n"
+        "  -S               print assembly, with the source lines\n"
+        "  --html OUT       write a page that links source, IR and assembly\n"
+        "  -j N             compile on N threads; the default is one for each "
+        "core\n"
         "  --stats          print statistics\n"
         "  --json           print statistics and errors as JSON\n"
         "  --cycles         estimate the cycles of machine code, with a model\n"
+        "  --max LIMIT      fail if a shader grows by more, as in cycles=5%\n"
+        "  --max-total LIMIT  likewise for the sum over all shaders\n"
         "\n"
-        "Exit status: 0 done, 1 bad input, 2 bad usage.\n"
+        "Exit status: 0 done, 1 bad input or a finding, 2 bad usage.\n"
         "TARN_DEBUG=help lists the debugging flags.");
 }
 
@@ -136,15 +144,21 @@ describe_error(const struct error *error, const char *unit,
 }
 
 void
+print_complaint(FILE *out, const char *file, const char *text)
+{
+   fputs("tarn: ", out);
+   print_escaped(out, file);
+   fputs(": ", out);
+   print_escaped(out, text);
+   putc('\n', out);
+}
+
+void
 print_error(const char *file, const struct error *error, const char *unit)
 {
    char text[ERROR_TEXT_SIZE];
    describe_error(error, unit, text);
 
    fflush(stdout); /* Keeps the order when both streams go to one place. */
-   fputs("tarn: ", stderr);
-   print_escaped(stderr, file);
-   fputs(": ", stderr);
-   print_escaped(stderr, text);
-   putc('\n', stderr);
+   print_complaint(stderr, file, text);
 }

@@ -17,6 +17,7 @@ enum exit_status {
 
 /* argv[0] is the subcommand's name. `debug` is TARN_DEBUG's flags. */
 enum exit_status compile_command(int argc, char **argv, uint32_t debug);
+enum exit_status diff_command(int argc, char **argv);
 enum exit_status disasm_command(int argc, char **argv);
 
 /* Returns only if the command could not be started. */
@@ -56,5 +57,8 @@ bool succeeded(tarn_error *failure, struct error *error);
 void describe_error(const struct error *error, const char *unit,
                     char text[ERROR_TEXT_SIZE]);
 
-/* The one line on standard error that bad input gets. */
+/* The one line that bad input gets. */
+void print_complaint(FILE *out, const char *file, const char *text);
+
+/* Likewise for an error, on standard error. */
 void print_error(const char *file, const struct error *error, const char *unit);

@@ -6,6 +6,8 @@
 #include "intel/compiler/tarn_private.h"
 #include "intel/tools/compile_options.h"
 #include "intel/tools/cpu_time.h"
+#include "intel/tools/folders.h"
+#include "intel/tools/jobs.h"
 #include "intel/tools/report.h"
 #include "intel/tools/source.h"
 
@@ -13,11 +15,13 @@ struct session {
    struct compile_options options;
    uint32_t debug;
    struct report report;
+   arena memory; /* For sources and their maps. */
 };
 
 struct input {
    const char *file;
    tarn_module *module;
+   struct spirv_source source;
    double parse_ms;
    uint32_t num_selected; /* Entry points that --entry lets through. */
    bool failed;
@@ -92,10 +96,11 @@ check_selection(const struct session *s, const struct input *input,
 }
 
 static bool
-parse_input(const struct session *s, struct input *input, struct error *error)
+parse_input(struct session *s, struct input *input, struct error *error)
 {
+   bool needs_source = report_needs_source(&s->report);
    struct bytes spirv;
-   if (!load_spirv(input->file, s->options.entry, &spirv, error))
+   if (!load_spirv(input->file, s->options.entry, needs_source, &spirv, error))
       return false;
 
    double start = cpu_ms();
@@ -106,6 +111,9 @@ parse_input(const struct session *s, struct input *input, struct error *error)
    if (!succeeded(failure, error))
       return false;
 
+   if (needs_source)
+      input->source =
+         spirv_read_source(tarn_module_get_spirv(input->module), &s->memory);
    input->num_selected = select_stages(s, input, NULL);
    return check_selection(s, input, error);
 }
@@ -154,6 +162,7 @@ emit_shader(struct session *s, const struct stage *stage,
       .file = stage->input->file,
       .entry = entry_name(stage),
       .shader = shader,
+      .source = &stage->input->source,
       .compile_ms = compile_ms,
    };
    report_shader(&s->report, &result);
@@ -174,9 +183,15 @@ compile_pipeline(struct session *s, const struct stage *stages, uint32_t count,
    for (uint32_t i = 0; i < count && !failure; i++)
       failure = create_shader(&s->options, &stages[i], &shaders[i]);
 
+   const struct tarn_extras extras = {
+      .debug = s->debug,
+      .log = s->report.err,
+      .maps = report_needs_source(&s->report) ? &s->memory : NULL,
+      .ir_text = s->report.page,
+   };
    double start = cpu_ms();
    if (!failure)
-      failure = tarn_compile_with_debug(shaders, count, s->debug, stderr);
+      failure = tarn_compile_with_extras(shaders, count, &extras);
    double compile_ms = parse_ms + cpu_ms() - start;
 
    uint32_t failed = failure ? tarn_error_get_shader(failure) : 0;
@@ -207,7 +222,7 @@ compile_inputs(struct session *s, struct input *inputs, uint32_t num_inputs)
       count += select_stages(s, &inputs[i], stages + count);
       parse_ms += inputs[i].parse_ms;
    }
-   s->report.headings = s->options.num_files > 1 || count > 1;
+   s->report.headings |= count > 1;
 
    bool ok = true;
    uint32_t per_pipeline = s->options.link ? count : 1;
@@ -219,14 +234,15 @@ compile_inputs(struct session *s, struct input *inputs, uint32_t num_inputs)
 
 /* Compiles files that stand or fall together. */
 static void
-compile_files(struct session *s, char **files, uint32_t count)
+compile_files(struct session *s, const struct found_file *files, uint32_t count)
 {
    struct input *inputs = checked_memory(calloc(count, sizeof(*inputs)));
    bool ok = true;
    for (uint32_t i = 0; i < count; i++) {
       struct error error;
-      inputs[i].file = files[i];
-      if (!parse_input(s, &inputs[i], &error)) {
+      inputs[i].file = files[i].path;
+      if (!check_found(&files[i], &error) ||
+          !parse_input(s, &inputs[i], &error)) {
          fail_input(s, &inputs[i], NULL, &error);
          ok = false;
       }
@@ -235,30 +251,79 @@ compile_files(struct session *s, char **files, uint32_t count)
 
    for (uint32_t i = 0; i < count; i++) {
       if (!ok && !inputs[i].failed)
-         report_unlinked(&s->report, files[i]);
+         report_unlinked(&s->report, inputs[i].file);
       tarn_module_free(inputs[i].module);
    }
    free(inputs);
+}
+
+/* A job is one file, or with --link all of them. */
+struct command {
+   struct session model; /* What each job starts from. */
+   struct report report;
+   struct found_files found;
+   uint32_t files_per_job;
+};
+
+static void *
+run_job(void *data, uint32_t index, FILE *out, FILE *err)
+{
+   const struct command *command = data;
+   struct session *s = checked_memory(malloc(sizeof(*s)));
+   struct error error;
+   struct error_exit out_of_memory = {.error = &error};
+
+   *s = command->model;
+   report_begin(&s->report, out, err);
+   arena_init(&s->memory, &out_of_memory);
+   if (setjmp(out_of_memory.jump))
+      checked_memory(NULL);
+   compile_files(s, command->found.files + index, command->files_per_job);
+   arena_finish(&s->memory);
+   return s;
+}
+
+static void
+finish_job(void *data, void *result)
+{
+   struct command *command = data;
+   struct session *s = result;
+
+   report_merge(&command->report, &s->report);
+   free(s);
 }
 
 enum exit_status
 compile_command(int argc, char **argv, uint32_t debug)
 {
    const struct compile_options options = parse_compile_options(argc, argv);
-   struct session s = {
-      .options = options,
-      .debug = debug,
-      .report.platform = options.platform,
-      .report.summary = !options.output && !options.assembly && !options.stats,
-      .report.stats = options.stats,
-      .report.assembly = options.assembly,
-      .report.json = options.json,
+   struct found_files found = find_shaders(options.files, options.num_files);
+   const struct report report = {
+      .platform = options.platform,
+      .summary = !options.output && !options.assembly && !options.stats &&
+                 !options.page,
+      .stats = options.stats,
+      .assembly = options.assembly,
+      .json = options.json,
+      .headings = found.count > 1,
+      .page = options.page,
+   };
+   struct command command = {
+      .model = {.options = options, .debug = debug, .report = report},
+      .report = report,
+      .found = found,
+      .files_per_job = options.link ? found.count : 1,
    };
 
-   report_begin(&s.report);
-   uint32_t per_group = options.link ? options.num_files : 1;
-   for (uint32_t i = 0; i < options.num_files; i += per_group)
-      compile_files(&s, options.files + i, per_group);
+   report_begin(&command.report, stdout, stderr);
+   run_jobs(&(struct jobs){
+      .count = options.link ? 1 : found.count,
+      .threads = options.threads,
+      .run = run_job,
+      .finish = finish_job,
+      .data = &command,
+   });
+   free_found(&found);
    free(options.constants);
-   return report_end(&s.report);
+   return report_end(&command.report);
 }

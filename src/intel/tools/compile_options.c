@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 #include "intel/tools/cli.h"
-#include "intel/tools/files.h"
+#include "intel/tools/folders.h"
+#include "intel/tools/jobs.h"
+#include "intel/tools/source.h"
 
 enum {
    OPTION_ENTRY = UINT8_MAX + 1,
@@ -14,6 +16,7 @@ enum {
    OPTION_LINK,
    OPTION_STATS,
    OPTION_JSON,
+   OPTION_HTML,
 };
 
 static const struct option long_options[] = {
@@ -23,6 +26,7 @@ static const struct option long_options[] = {
    {"link", no_argument, NULL, OPTION_LINK},
    {"stats", no_argument, NULL, OPTION_STATS},
    {"json", no_argument, NULL, OPTION_JSON},
+   {"html", required_argument, NULL, OPTION_HTML},
    {"help", no_argument, NULL, 'h'},
    {0},
 };
@@ -44,6 +48,36 @@ add_constant(struct compile_options *options, const char *text)
       (struct constant_option){.id = id, .value = end + 1};
 }
 
+static uint32_t
+checked_threads(const char *text)
+{
+   char *end;
+   unsigned long count = strtoul(text, &end, 10);
+   if (*end || count < 1 || count > MAX_THREADS)
+      usage_error("-j takes a number from 1 to %d, not '%s'", MAX_THREADS,
+                  text);
+   return count;
+}
+
+/* Leaving out the page's name must not cost the first shader. */
+static void
+check_page(const struct compile_options *options)
+{
+   if (has_shader_name(options->page) || is_spirv_file(options->page))
+      usage_error(
+         "--html takes the name of the page to write, and '%s' is a shader's",
+         options->page);
+   if (!strcmp(options->page, "-") &&
+       (options->assembly || options->stats || options->json))
+      usage_error("--html - leaves no room for -S, --stats or --json");
+   if (options->output && !strcmp(options->page, options->output))
+      usage_error("--html and -o name the same file");
+   for (uint32_t i = 0; i < options->num_files; i++) {
+      if (is_same_regular_file(options->page, options->files[i]))
+         usage_error("--html would overwrite an input file");
+   }
+}
+
 static void
 check_files(const struct compile_options *options)
 {
@@ -52,7 +86,7 @@ check_files(const struct compile_options *options)
    if (!options->output)
       return;
 
-   if (options->num_files > 1)
+   if (options->num_files > 1 || is_folder(options->files[0]))
       usage_error("-o writes one kernel, so it takes one file");
    if (is_same_regular_file(options->output, options->files[0]))
       usage_error("-o would overwrite the input file");
@@ -63,11 +97,13 @@ parse_compile_options(int argc, char **argv)
 {
    struct compile_options options = {.platform = DEFAULT_PLATFORM};
    int option;
-   while ((option = next_option(argc, argv, ":hp:o:S", long_options)) != -1) {
+   while ((option = next_option(argc, argv, ":hp:o:Sj:", long_options)) != -1) {
       switch (option) {
       case 'p': options.platform = checked_platform(optarg); break;
       case 'o': options.output = optarg; break;
       case 'S': options.assembly = true; break;
+      case 'j': options.threads = checked_threads(optarg); break;
+      case OPTION_HTML: options.page = optarg; break;
       case OPTION_ENTRY: options.entry = optarg; break;
       case OPTION_SIMD:
          options.simd = strtoul(checked_simd(optarg), NULL, 10);
@@ -80,6 +116,8 @@ parse_compile_options(int argc, char **argv)
    }
    options.files = argv + optind;
    options.num_files = argc - optind;
+   if (options.page)
+      check_page(&options);
    check_files(&options);
    return options;
 }

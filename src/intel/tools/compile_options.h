@@ -12,7 +12,9 @@ struct compile_options {
    const char *platform;
    const char *entry;  /* NULL for every entry point. */
    const char *output; /* Or NULL. */
+   const char *page;   /* Or NULL. */
    uint32_t simd;
+   uint32_t threads; /* 0 for one on each core. */
    bool link, assembly, stats, json;
    struct constant_option *constants; /* The caller frees the array. */
    uint32_t num_constants;

@@ -3,11 +3,11 @@
 
 #include <time.h>
 
-/* Milliseconds of CPU time that this process has used. */
+/* Milliseconds of CPU time that this thread has used. */
 static inline double
 cpu_ms(void)
 {
    struct timespec now;
-   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }

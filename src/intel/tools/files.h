@@ -18,6 +18,9 @@ bool read_descriptor(int fd, struct bytes *bytes, struct error *error);
 /* "-" is standard input. */
 bool read_file(const char *path, struct bytes *bytes, struct error *error);
 
+/* What follows any byte order mark, or NULL if the file is blank or no text. */
+const char *checked_text(const struct bytes *file, struct error *error);
+
 /* Returns false with errno set. */
 bool write_descriptor(int fd, const void *data, size_t size);
 

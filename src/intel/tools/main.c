@@ -35,7 +35,7 @@ run(int argc, char **argv)
 {
    uint32_t debug = debug_flags(getenv("TARN_DEBUG"));
    if (argc < 1)
-      usage_error("name a command: compile, disasm or run");
+      usage_error("name a command: compile, diff, disasm or run");
    if (!strcmp(argv[0], "run"))
       return run_command(argc, argv);
 
@@ -44,6 +44,8 @@ run(int argc, char **argv)
 
    if (!strcmp(argv[0], "compile"))
       return compile_command(argc, argv, debug);
+   if (!strcmp(argv[0], "diff"))
+      return diff_command(argc, argv);
    if (!strcmp(argv[0], "disasm"))
       return disasm_command(argc, argv);
 

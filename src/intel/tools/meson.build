@@ -27,23 +27,39 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-ltarn'],
 )
 
+page_template = custom_target(
+  input: ['embed.py', 'page/page.html', 'page/page.css', 'page/page.js'],
+  output: 'page_template.h',
+  command: [prog_python, '@INPUT@'],
+  capture: true,
+)
+
 prog_tarn = executable(
   'tarn',
   files(
     'cli.c',
     'compile_command.c',
     'compile_options.c',
+    'diff_command.c',
+    'diff_input.c',
     'disasm_command.c',
     'files.c',
+    'folders.c',
+    'jobs.c',
+    'json_text.c',
+    'listing.c',
     'main.c',
+    'page.c',
     'report.c',
     'run_command.c',
     'source.c',
+    'source_text.c',
     'subprocess.c',
   ),
+  page_template,
   c_args: '-DTARN_LIBRARY_FOLDER="@0@"'.format(tvk_folder),
   link_with: libtarn_static,
-  dependencies: [idep_gen_compiler, dependency('jansson')],
+  dependencies: [idep_gen_compiler, dependency('jansson'), dependency('threads')],
   install: true,
 )
 

@@ -1,5 +1,5 @@
 /* What `tarn compile` prints. Text goes out shader by shader, and JSON as one
- * document at the end.
+ * document at the end, as does the page.
  */
 #include "intel/tools/report.h"
 
@@ -7,9 +7,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define JSON_FORMAT_VERSION 1
-#define LONGEST_UTF8_SEQUENCE 4
-#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+#include "intel/compiler/tarn_private.h"
+#include "intel/tools/json_text.h"
+#include "intel/tools/listing.h"
+#include "intel/tools/page.h"
 
 static const struct {
    const char *name;
@@ -23,57 +24,22 @@ static const struct {
 
 /* ---- JSON ---- */
 
-/* The size of the character at `text`, or 0 if jansson accepts none there. */
-static size_t
-character_size(const char *text)
-{
-   for (size_t size = 1; size <= strnlen(text, LONGEST_UTF8_SEQUENCE); size++) {
-      json_t *character = json_stringn(text, size);
-      if (character) {
-         json_decref(character);
-         return size;
-      }
-   }
-   return 0;
-}
-
-/* File names are bytes but JSON is Unicode, so stray bytes become U+FFFD. */
 static json_t *
-json_text(const char *text)
-{
-   json_t *string = json_string(text);
-   if (string)
-      return string;
-
-   char *clean =
-      checked_memory(calloc(strlen(text) + 1, strlen(REPLACEMENT_CHARACTER)));
-   for (char *end = clean; *text;) {
-      size_t size = character_size(text);
-      end =
-         size ? mempcpy(end, text, size) : stpcpy(end, REPLACEMENT_CHARACTER);
-      text += MAX2(size, 1);
-   }
-   string = checked_memory(json_string(clean));
-   free(clean);
-   return string;
-}
-
-static json_t *
-add_json_entry(struct report *report, const char *file, const char *entry)
+add_json_entry(json_t *list, const char *file, const char *entry)
 {
    json_t *object = checked_memory(json_object());
    json_object_set_new(object, "file", json_text(file));
    if (entry)
       json_object_set_new(object, "entry", json_text(entry));
-   json_array_append_new(report->shaders, object);
+   json_array_append_new(list, object);
    return object;
 }
 
-static void
-add_json_shader(struct report *report, const struct compiled_shader *result,
-                const char *assembly)
+static json_t *
+add_json_shader(json_t *list, const struct report *report,
+                const struct compiled_shader *result)
 {
-   json_t *object = add_json_entry(report, result->file, result->entry);
+   json_t *object = add_json_entry(list, result->file, result->entry);
    json_object_set_new(object, "stage",
                        json_string(tarn_shader_get_stage(result->shader)));
    json_object_set_new(object, "platform", json_string(report->platform));
@@ -81,10 +47,31 @@ add_json_shader(struct report *report, const struct compiled_shader *result,
       int64_t value = tarn_shader_get_stat(result->shader, statistics[i].stat);
       json_object_set_new(object, statistics[i].name, json_integer(value));
    }
+   return object;
+}
+
+static void
+add_json_result(struct report *report, const struct compiled_shader *result,
+                const char *assembly)
+{
+   json_t *object = add_json_shader(report->shaders, report, result);
    json_object_set_new(object, "compile_ms",
                        json_real(round(result->compile_ms * 1e3) / 1e3));
-   if (assembly)
+   if (report->assembly)
       json_object_set_new(object, "assembly", json_string(assembly));
+}
+
+static void
+add_json_error(struct report *report, const char *file, const char *entry,
+               const char *text)
+{
+   json_t *lists[] = {report->shaders, report->pages};
+   for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+      if (lists[i]) {
+         json_object_set_new(add_json_entry(lists[i], file, entry), "error",
+                             json_text(text));
+      }
+   }
 }
 
 /* ---- Text ---- */
@@ -93,62 +80,73 @@ static void
 print_heading(const struct report *report, const struct compiled_shader *result,
               const char *prefix)
 {
-   fputs(prefix, stdout);
-   print_escaped(stdout, result->file);
-   fputs(": ", stdout);
-   print_escaped(stdout, result->entry);
-   printf(" (%s, %s)", tarn_shader_get_stage(result->shader), report->platform);
+   fputs(prefix, report->out);
+   print_escaped(report->out, result->file);
+   fputs(": ", report->out);
+   print_escaped(report->out, result->entry);
+   fprintf(report->out, " (%s, %s)", tarn_shader_get_stage(result->shader),
+           report->platform);
 }
 
 static void
 print_summary(const struct report *report, const struct compiled_shader *result)
 {
    print_heading(report, result, "");
-   printf(": SIMD%" PRId64 ", %" PRId64 " instructions, %" PRId64
-          " sends, %" PRId64 " spills\n",
-          tarn_shader_get_stat(result->shader, TARN_STAT_SIMD),
-          tarn_shader_get_stat(result->shader, TARN_STAT_INSTRUCTIONS),
-          tarn_shader_get_stat(result->shader, TARN_STAT_SENDS),
-          tarn_shader_get_stat(result->shader, TARN_STAT_SPILLS));
+   fprintf(report->out,
+           ": SIMD%" PRId64 ", %" PRId64 " instructions, %" PRId64
+           " sends, %" PRId64 " spills\n",
+           tarn_shader_get_stat(result->shader, TARN_STAT_SIMD),
+           tarn_shader_get_stat(result->shader, TARN_STAT_INSTRUCTIONS),
+           tarn_shader_get_stat(result->shader, TARN_STAT_SENDS),
+           tarn_shader_get_stat(result->shader, TARN_STAT_SPILLS));
 }
 
 static void
-print_stats(const struct compiled_shader *result, const char *prefix)
+print_stats(FILE *out, const struct compiled_shader *result, const char *prefix)
 {
    for (size_t i = 0; i < ARRAY_SIZE(statistics); i++) {
       enum tarn_stat stat = statistics[i].stat;
-      printf("%s  %-12s %" PRId64 "%s\n", prefix, statistics[i].name,
-             tarn_shader_get_stat(result->shader, stat),
-             stat == TARN_STAT_CYCLES ? " (estimated)" : "");
+      fprintf(out, "%s  %-12s %" PRId64 "%s\n", prefix, statistics[i].name,
+              tarn_shader_get_stat(result->shader, stat),
+              stat == TARN_STAT_CYCLES ? " (estimated)" : "");
    }
-   printf("%s  %-12s %.3f\n", prefix, "compile_ms", result->compile_ms);
+   fprintf(out, "%s  %-12s %.3f\n", prefix, "compile_ms", result->compile_ms);
 }
 
 static void
 print_shader(const struct report *report, const struct compiled_shader *result,
-             const char *assembly)
+             const struct listing *listing)
 {
    /* Beside a listing all else is a comment, so that it still assembles. */
-   const char *prefix = assembly ? "// " : "";
+   const char *prefix = report->assembly ? "// " : "";
    if (report->summary)
       print_summary(report, result);
-   if (report->stats || (assembly && report->headings)) {
+   if (report->stats || (report->assembly && report->headings)) {
       print_heading(report, result, prefix);
-      putchar('\n');
+      putc('\n', report->out);
    }
    if (report->stats)
-      print_stats(result, prefix);
-   if (assembly)
-      fputs(assembly, stdout);
+      print_stats(report->out, result, prefix);
+   if (report->assembly)
+      print_listing(report->out, listing);
 }
 
 /* ---- Either ---- */
 
 void
-report_begin(struct report *report)
+report_begin(struct report *report, FILE *out, FILE *err)
 {
-   if (report->json)
-      report->shaders = checked_memory(json_array());
+   report->out = out;
+   report->err = err;
+   report->failed = false;
+   report->shaders = report->json ? checked_memory(json_array()) : NULL;
+   report->pages = report->page ? checked_memory(json_array()) : NULL;
+}
+
+bool
+report_needs_source(const struct report *report)
+{
+   return report->page || (report->assembly && !report->json);
 }
 
 void
@@ -158,16 +156,24 @@ report_shader(struct report *report, const struct compiled_shader *result)
    const void *code = tarn_shader_get_code(result->shader, &size);
    char *assembly = NULL;
    struct error error;
-   if (report->assembly &&
+   if ((report->assembly || report->page) &&
        !succeeded(tarn_disassemble(report->platform, code, size, &assembly),
                   &error)) {
       error.place = ERROR_NO_PLACE; /* It is no word of the file. */
       report_failure(report, result->file, result->entry, &error);
-   } else if (report->json) {
-      add_json_shader(report, result, assembly);
-   } else {
-      print_shader(report, result, assembly);
+      return;
    }
+
+   const struct listing listing = {result->file, assembly,
+                                   tarn_shader_get_map(result->shader),
+                                   result->source};
+   if (report->json)
+      add_json_result(report, result, assembly);
+   else
+      print_shader(report, result, &listing);
+   if (report->page)
+      page_add_listing(add_json_shader(report->pages, report, result),
+                       &listing);
    free(assembly);
 }
 
@@ -175,34 +181,50 @@ void
 report_failure(struct report *report, const char *file, const char *entry,
                const struct error *error)
 {
+   char text[ERROR_TEXT_SIZE];
+
    report->failed = true;
-   print_error(file, error, "word");
-   if (report->json) {
-      char text[ERROR_TEXT_SIZE];
-      describe_error(error, "word", text);
-      json_object_set_new(add_json_entry(report, file, entry), "error",
-                          json_text(text));
-   }
+   fflush(report->out); /* Keeps the order when both go to one place. */
+   describe_error(error, "word", text);
+   print_complaint(report->err, file, text);
+   add_json_error(report, file, entry, text);
 }
 
 void
 report_unlinked(struct report *report, const char *file)
 {
-   if (report->json) {
-      json_object_set_new(add_json_entry(report, file, NULL), "error",
-                          json_string("another file of its pipeline failed"));
-   }
+   add_json_error(report, file, NULL, "another file of its pipeline failed");
+}
+
+void
+report_merge(struct report *report, struct report *part)
+{
+   report->failed |= part->failed;
+   if (report->json)
+      json_array_extend(report->shaders, part->shaders);
+   if (report->page)
+      json_array_extend(report->pages, part->pages);
+   json_decref(part->shaders);
+   json_decref(part->pages);
 }
 
 enum exit_status
 report_end(struct report *report)
 {
+   struct error error;
+   if (report->page && !page_write(report->page, report->pages, &error)) {
+      print_error(report->page, &error, "");
+      report->failed = true;
+   }
+   json_decref(report->pages);
+
    if (report->json) {
       json_t *document =
          checked_memory(json_pack("{s:i, s:o}", "format", JSON_FORMAT_VERSION,
                                   "shaders", report->shaders));
-      json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-      putchar('\n');
+      json_dumpf(document, report->out,
+                 JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+      putc('\n', report->out);
       json_decref(document);
    }
    return report->failed ? STATUS_BAD_INPUT : STATUS_DONE;

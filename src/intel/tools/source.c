@@ -12,9 +12,8 @@
 #include <strings.h>
 
 #include "intel/tools/cli.h"
+#include "intel/tools/source_text.h"
 #include "intel/tools/subprocess.h"
-
-#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum language {
    LANGUAGE_SPIRV,
@@ -29,6 +28,7 @@ struct source {
    const char *stage; /* As glslang names it, or NULL. */
    const char *entry;
    const char *text;
+   bool with_lines;
 };
 
 /* Returns what follows `prefix`, or NULL if `text` does not start with it. */
@@ -74,6 +74,18 @@ has_spirv_magic(const struct bytes *file)
    return word == SpvMagicNumber || word == __builtin_bswap32(SpvMagicNumber);
 }
 
+bool
+has_shader_name(const char *path)
+{
+   size_t length = strlen(path);
+   if (strip_extension(path, &length, "spv") ||
+       strip_extension(path, &length, "spvasm"))
+      return true;
+   if (!strip_extension(path, &length, "hlsl"))
+      strip_extension(path, &length, "glsl");
+   return stage_of(path, length);
+}
+
 static enum language
 language_of(const char *path, const struct bytes *file, const char **stage)
 {
@@ -106,7 +118,7 @@ translation_error(const char *tool, const char *log, struct error *error)
    line = line ? line + strlen("error: ") : log;
 
    /* glslang calls our file stdin, and spirv-as gives bare numbers. */
-   const char *in_file = after(line, "stdin:");
+   const char *in_file = after(line, TRANSLATED_FILE_NAME ":");
    if (in_file)
       line = in_file;
 
@@ -186,6 +198,7 @@ run_glslang(const struct source *source, struct bytes *spirv,
       SUBPROCESS_OUTPUT,
       "--quiet",
       include,
+      source->with_lines ? "-g" : "-V",
       "-V",
       hlsl ? "-D" : NULL,
       "--amb",
@@ -195,6 +208,8 @@ run_glslang(const struct source *source, struct bytes *spirv,
       NULL,
    };
    bool ok = run_translator(source, argv, "glslang-tools", spirv, error);
+   if (ok && source->with_lines)
+      restore_source_text(spirv, source->text);
    free(include);
    free(path);
    return ok;
@@ -204,11 +219,9 @@ static bool
 translate(struct source *source, struct bytes *file, struct bytes *spirv,
           struct error *error)
 {
-   /* The tools would take the first NUL for the end of the file. */
-   if (strlen(file->data) != file->size) {
-      return error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
-                       "it has NUL bytes, as UTF-16 does; save it as UTF-8");
-   }
+   source->text = checked_text(file, error);
+   if (!source->text)
+      return false;
 
    /* spirv-as ends a comment only at a line feed. */
    for (char *c = file->data; (c = strchr(c, '\r')); c++) {
@@ -216,25 +229,21 @@ translate(struct source *source, struct bytes *file, struct bytes *spirv,
          *c = '\n';
    }
 
-   const char *unmarked = after(file->data, UTF8_BYTE_ORDER_MARK);
-   source->text = unmarked ? unmarked : file->data;
-   if (!source->text[strspn(source->text, " \t\r\n")])
-      return error_set(error, ERROR_INVALID, ERROR_NO_PLACE, "it is empty");
-
    return source->language == LANGUAGE_ASSEMBLY
              ? assemble(source, spirv, error)
              : run_glslang(source, spirv, error);
 }
 
 bool
-load_spirv(const char *path, const char *entry, struct bytes *spirv,
-           struct error *error)
+load_spirv(const char *path, const char *entry, bool with_lines,
+           struct bytes *spirv, struct error *error)
 {
    struct bytes file;
    if (!read_file(path, &file, error))
       return false;
 
-   struct source source = {.path = path, .entry = entry ? entry : "main"};
+   struct source source = {
+      .path = path, .entry = entry ? entry : "main", .with_lines = with_lines};
    source.language = language_of(path, &file, &source.stage);
    if (source.language == LANGUAGE_SPIRV) {
       *spirv = file;

@@ -44,6 +44,7 @@ class Usage(ToolTest):
                 ('compile --spec 1 a', '--spec'), ('compile --spec 1= a', '1='),
                 ('compile --spec x=1 a', 'x=1'), ('compile --spec -1=1 a', '-1=1'),
                 ('compile --spec 4294967296=1 a', '4294967296'), ('compile -o c a b', 'one file'),
+                ('compile -j0 a', '-j'), ('compile -j 2x a', '2x'), ('diff a', 'two files'),
                 ('disasm', 'one file'), ('disasm a b', 'one file'), ('disasm -S a', '-S')]:
             with self.subTest(line):
                 result = tarn(*line.split())
@@ -69,7 +70,8 @@ class Compile(ToolTest):
         for platform in PLATFORMS:
             text = self.succeed('compile', '-p', platform, '-S', '-o', 'kernel', EXAMPLE)
             self.assertIn(b'halt', text)
-            self.assertEqual(self.succeed('disasm', '-p', platform, 'kernel'), text)
+            self.assertEqual(self.succeed('disasm', '-p', platform, 'kernel'),
+                             re.sub(rb'// .*\n', b'', text))
             self.assertEqual(iga_compare.differences(platform, 'kernel', text.decode()), [])
 
     def test_the_library_example_prints_the_same(self):
@@ -169,7 +171,7 @@ class BadInput(ToolTest):
 
     def test_what_is_no_file(self):
         self.refuse('gone: cannot read: No such file', 'compile', 'gone')
-        self.refuse(r'\.: cannot read: Is a directory', 'compile', '.')
+        self.refuse(r'\.: cannot read: Is a directory', 'disasm', '.')
         self.refuse('/dev/zero: .*limit of 256 MiB', 'compile', '/dev/zero')
         self.refuse('empty.spv: ', 'compile', self.write('empty.spv', b''))
         self.refuse('notes.txt: .*SPIR-V', 'compile', self.write('notes.txt', 'Buy milk' * 8))

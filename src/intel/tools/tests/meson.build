@@ -93,6 +93,7 @@ tools_env = {
 }
 
 tools_tests = ['benchmark', 'cases', 'command', 'corpus', 'deqp', 'languages', 'output', 'run']
+tools_tests += ['diff', 'folders', 'reading']
 foreach name : tools_tests + ['instruments', 'scenes', 'scripts', 'zink']
   test(
     name,
