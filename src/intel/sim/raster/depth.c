@@ -34,6 +34,15 @@ enum outcome {
    FAILED_STENCIL,
 };
 
+/* A W tile's pitch is programmed as a Y tile's is. */
+static uint32_t
+tile_row_bytes(const struct isl_surface *surface)
+{
+   if (surface->tiling != ISL_TILING_YF && surface->tiling != ISL_TILING_YS)
+      return TILE_ROW_BYTES;
+   return 1u << isl_level(surface, 0).log2_tile_width;
+}
+
 static void
 map_buffer(struct attachment *attachment, struct streamer *s,
            const struct gen_depth_buffer *buffer, enum isl_format format,
@@ -46,8 +55,6 @@ map_buffer(struct attachment *attachment, struct streamer *s,
 
    if (buffer->standard_tiling >= ARRAY_SIZE(tilings))
       streamer_fault(s, "the %s buffer's tiling is unknown", name);
-   if (buffer->address % TILE_BYTES || buffer->row_pitch % TILE_ROW_BYTES)
-      streamer_fault(s, "the %s buffer is not made of whole tiles", name);
    refuse_if(s, buffer->type == TYPE_3D && buffer->standard_tiling,
              "a 3D depth or stencil buffer in standard tiles");
 
@@ -67,6 +74,9 @@ map_buffer(struct attachment *attachment, struct streamer *s,
       .ver = streamer_ver(s),
    };
    isl_align_depth_stencil(&surface);
+   if (buffer->address % TILE_BYTES ||
+       buffer->row_pitch % tile_row_bytes(&surface))
+      streamer_fault(s, "the %s buffer is not made of whole tiles", name);
    if (!attachment_map(attachment, streamer_sim(s), &surface, buffer->level,
                        buffer->first_layer, buffer->layers))
       streamer_fault(s, "the %s buffer is not mapped", name);

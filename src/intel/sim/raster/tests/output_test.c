@@ -147,6 +147,27 @@ stencil_clears_without_a_draw(void **state)
    assert_int_equal(scene_pixel(&scene, 8, 4), 0xff);
 }
 
+/* Such a tile of bytes is half as wide as a Y tile. */
+static void
+stencil_can_be_one_standard_tile_wide(void **state)
+{
+   struct scene scene = begin(state, false);
+
+   emit(scene.gpu, stencil_buffer, .type = 1, .writable = true,
+        .address = GPU_BASE + SCENE_STENCIL, .standard_tiling = 1,
+        .mip_tail = 15, .row_pitch = 64, .width = SCENE_SIZE,
+        .height = SCENE_SIZE, .layers = 1);
+   scene.wm_depth_stencil = (struct gen_wm_depth_stencil){
+      .stencil_test = true,
+      .stencil_write = true,
+      .front_ops = {REPLACE},
+      .front_write = 0xff,
+      .front_reference = 7,
+   };
+   scene_fill(&scene, 0, red);
+   assert_int_equal(scene.gpu->memory[SCENE_STENCIL / 4], 0x07070707);
+}
+
 static void
 colours_blend_under_a_write_mask(void **state)
 {
@@ -217,6 +238,7 @@ main(void)
       GPU_TEST(a_kill_spares_depth_only_if_the_state_admits_it),
       GPU_TEST(stencil_follows_the_outcome_and_the_face),
       GPU_TEST(stencil_clears_without_a_draw),
+      GPU_TEST_ON(tgl, stencil_can_be_one_standard_tile_wide),
       GPU_TEST(colours_blend_under_a_write_mask),
       GPU_TEST(samples_are_covered_and_shaded_apart),
       GPU_TEST(alpha_and_the_sample_mask_remove_samples),
