@@ -53,7 +53,8 @@ setup_init(struct setup *setup, struct streamer *s,
    struct gen_primitive_replication *replication = &setup->replication;
    replication->positions = MAX2(replication->positions, 1);
    replication->replicas &= bit_mask(replication->positions);
-   if (!replication->replicas)
+   /* One position turns it off: ANV leaves an offset to the layer there. */
+   if (!replication->replicas || replication->positions == 1)
       *replication = (struct gen_primitive_replication){
          .positions = replication->positions, .replicas = 1};
 

@@ -90,8 +90,9 @@ allocate(struct vulkan_job *job, VkMemoryRequirements need)
       TYPE(MEMORY_ALLOCATE_FLAGS_INFO),
       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
    };
-   VkMemoryAllocateInfo info = {TYPE(MEMORY_ALLOCATE_INFO), .pNext = &flags,
-                                .allocationSize = need.size, .memoryTypeIndex = memory_type(job, need.memoryTypeBits)};
+   VkMemoryAllocateInfo info = {
+      TYPE(MEMORY_ALLOCATE_INFO), .pNext = &flags, .allocationSize = need.size,
+      .memoryTypeIndex = memory_type(job, need.memoryTypeBits)};
    VkDeviceMemory memory;
    CHECK(job, vkAllocateMemory(job->device, &info, NULL, &memory));
    return memory;

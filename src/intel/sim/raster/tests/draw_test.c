@@ -292,6 +292,27 @@ bad_and_missing_features_fault_by_name(void **state)
                   .offset = GPU_BYTES);
 }
 
+/* With two positions, the colour's slot is the second. */
+static void
+replicas_need_more_than_one_position(void **state)
+{
+   struct scene scene = begin(state, TOPOLOGY_POINTS);
+   const struct vertex point = {AT(1, 2), AT(12, 13)};
+
+   scene.target.depth = 2;
+   scene.target.array_pitch = SCENE_SIZE;
+   emit(scene.gpu, primitive_replication, .positions = 1, .replicas = 1,
+        .layer = {1});
+   scene_draw(&scene, &point, 1);
+   assert_int_not_equal(scene_pixel(&scene, 1, 2), 0);
+
+   emit(scene.gpu, primitive_replication, .positions = 2, .replicas = 2,
+        .layer = {0, 1});
+   scene_draw(&scene, &point, 1);
+   assert_int_equal(scene_count_drawn(&scene), 1);
+   assert_int_not_equal(scene_pixel(&scene, 12, SCENE_SIZE + 13), 0);
+}
+
 static const struct gen_command commands[] = {GEN_3D_COMMANDS};
 
 static uint32_t
@@ -379,6 +400,7 @@ main(void)
       GPU_TEST(packing_drops_components),
       GPU_TEST(vertex_threads_get_push_constants),
       GPU_TEST(bad_and_missing_features_fault_by_name),
+      GPU_TEST_ON(tgl, replicas_need_more_than_one_position),
       GPU_TEST(damaged_state_draws_or_faults),
    };
 

@@ -216,9 +216,11 @@ write_state(const struct scene *scene)
    put(gpu, SURFACE, surface_state, .type = 1, .format = target->format->format,
        .align_width = 1, .align_height = 1, .tile_mode = target->tiling,
        .array_pitch = target->array_pitch / 4, .width = target->width,
-       .height = target->height, .pitch = target->row_pitch,
-       .log2_samples = target->log2_samples, .select_red = 4, .select_green = 5,
-       .select_blue = 6, .select_alpha = 7, .address = GPU_BASE + SCENE_TARGET);
+       .height = target->height, .array = target->depth > 1,
+       .depth = target->depth, .view_layers = target->depth,
+       .pitch = target->row_pitch, .log2_samples = target->log2_samples,
+       .select_red = 4, .select_green = 5, .select_blue = 6, .select_alpha = 7,
+       .address = GPU_BASE + SCENE_TARGET);
    put(gpu, VIEWPORT, viewport, .scale = {width / 2, height / 2, 1},
        .translate = {width / 2, height / 2}, .last = {width - 1, height - 1});
    put(gpu, DEPTH_RANGE, depth_range, .high = 1);

@@ -353,8 +353,7 @@ main(void)
       GPU_TEST(hull_instances_meet_and_can_discard),
       GPU_TEST(tessellation_mistakes_fault),
       GPU_TEST(a_read_past_an_input_is_undefined),
-      cmocka_unit_test_setup_teardown(gen12_has_three_patch_headers,
-                                      create_cautious_gpu, gpu_destroy),
+      GPU_TEST_ON(tgl, gen12_has_three_patch_headers),
       cmocka_unit_test_setup_teardown(
          a_cautious_gpu_refuses_reads_past_an_input, create_cautious_gpu,
          gpu_destroy),
