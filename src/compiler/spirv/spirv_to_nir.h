@@ -46,9 +46,10 @@ struct spirv_to_nir_options {
    unsigned entry_point;
    const struct spirv_specialization *specializations;
    unsigned num_specializations;
-   bool multiview;     /* The layer that is drawn to and read is the view's. */
-   bool dispatch_base; /* Workgroups are numbered from load_base_workgroup. */
-   bool locate_words;  /* Every nir_line tells its SPIR-V instruction. */
+   bool multiview;      /* The layer that is drawn to and read is the view's. */
+   bool view_is_device; /* ViewIndex reads as DeviceIndex, whatever the view. */
+   bool dispatch_base;  /* Workgroups are numbered from load_base_workgroup. */
+   bool locate_words;   /* Every nir_line tells its SPIR-V instruction. */
 };
 
 /* The shader is allocated in `a`, and does not point into `scratch`. */

@@ -272,7 +272,8 @@ load_system_value(struct vtn_builder *b, const struct vtn_io_word *io)
 
    if (vtn_is_built_in(io, SpvBuiltInWorkgroupSize))
       return nir_imm_int(nb, b->info->workgroup_size[io->component]);
-   if (vtn_is_built_in(io, SpvBuiltInDeviceIndex))
+   if (vtn_is_built_in(io, SpvBuiltInDeviceIndex) ||
+       (vtn_is_built_in(io, SpvBuiltInViewIndex) && b->options->view_is_device))
       return nir_imm_int(nb, 0);
 
    nir_ref value = nir_build(nb, io->built_in->op, info->num_components,

@@ -194,6 +194,8 @@ add_stage(struct tvk_job *job, uint32_t index)
       specialize(&stage->options, info->pSpecializationInfo,
                  &job->workspace->results);
    }
+   stage->options.view_is_device =
+      job->flags & VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT;
    choose_subgroups(stage, info, job->device->forced_simd);
    return VK_SUCCESS;
 }

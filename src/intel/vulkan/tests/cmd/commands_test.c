@@ -25,6 +25,7 @@
 
 struct variant {
    VkPipelineRenderingCreateInfo rendering;
+   VkPipelineCreateFlags flags;
    bool discards, reads_optional, has_dynamic_scissors;
    const VkViewport *covered; /* Draws a triangle over this, and no points. */
 };
@@ -59,6 +60,7 @@ create_pipeline(const struct vulkan_rig *rig, struct variant variant)
    const VkGraphicsPipelineCreateInfo info = {
       TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
       .pNext = &variant.rendering,
+      .flags = variant.flags,
       .stageCount = 2,
       .pStages = stages,
       .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){TYPE(
@@ -353,6 +355,27 @@ keeps_dynamic_state_that_a_pipeline_lacks(void **state)
 }
 
 static void
+the_view_index_can_be_the_devices(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const struct variant variant = {
+      .rendering.viewMask = 0x6,
+      .flags = VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT,
+   };
+
+   begin_rendering(rig, 0x6, 0);
+   bind(rig, rig->commands, 0x6);
+   vkCmdDraw(rig->commands, 1, 1, 0, 0);
+   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                     create_pipeline(rig, variant));
+   set_row(rig, rig->commands, 1);
+   vkCmdDraw(rig->commands, 1, 1, 0, 0);
+   finish_rendering(rig);
+   assert_row(rig, 0, 2, 0, 0, 1 + 2);
+   assert_row(rig, 1, 2, 0, 0, 0);
+}
+
+static void
 takes_null_for_state_that_is_all_dynamic(void **state)
 {
    static const VkDynamicState dynamic[] = {
@@ -556,6 +579,7 @@ main(void)
       TEST(runs_long_batches_at_both_levels),
       TEST(a_secondarys_condition_ends_with_it),
       TEST(keeps_dynamic_state_that_a_pipeline_lacks),
+      TEST(the_view_index_can_be_the_devices),
       TEST(takes_null_for_state_that_is_all_dynamic),
       TEST(leaves_an_unused_partial_binding_unread),
       TEST(ignores_the_color_formats_of_a_pipeline_that_discards),
