@@ -108,6 +108,11 @@ scene_is_draw(const struct scene *scene)
 static inline bool
 scene_needs_vulkan(const struct scene *scene)
 {
+   for (uint32_t i = 0; i < scene->resources.count; i++) {
+      const struct resource *r = &scene->resources.data[i];
+      if (r->is_cube && r->kind != RESOURCE_IMAGE)
+         return true;
+   }
    return scene->patch_vertices || scene->modules[SHADER_GEOMETRY].size ||
           scene->num_feedback || scene->alpha_to_coverage ||
           scene->sample_shading || scene->has_unread_depth;
