@@ -50,6 +50,16 @@ isl_is_integer(const struct isl_format_info *format)
    return format->type >= ISL_UINT;
 }
 
+/* Channels are whole dwords, in order, that need no conversion. */
+static inline bool
+isl_is_dwords(const struct isl_format_info *format)
+{
+   return format->channels[0].bits == 32 && format->bytes <= 16 &&
+          format->channels[format->bytes / 4 - 1].bits &&
+          (format->type == ISL_FLOAT || format->type == ISL_UINT ||
+           format->type == ISL_SINT);
+}
+
 enum isl_support {
    ISL_CAN_SAMPLE = 1 << 0,
    ISL_CAN_FILTER = 1 << 1,

@@ -12,16 +12,6 @@ is_four_bytes(const struct isl_format_info *format)
           format->channels[3].bits == 8;
 }
 
-/* Channels are whole dwords, in order, that need no conversion. */
-static bool
-is_dwords(const struct isl_format_info *format)
-{
-   return format->channels[0].bits == 32 && format->bytes <= 16 &&
-          format->channels[format->bytes / 4 - 1].bits &&
-          (format->type == ISL_FLOAT || format->type == ISL_UINT ||
-           format->type == ISL_SINT);
-}
-
 static quad_u
 load(const uint8_t *const texels[4], unsigned offset)
 {
@@ -73,7 +63,7 @@ isl_unpack_quad(const struct isl_format_info *format,
    if (is_four_bytes(format) &&
        (format->type == ISL_UNORM || format->type == ISL_SRGB)) {
       unpack_bytes(format, load(texels, 0), quad);
-   } else if (is_dwords(format)) {
+   } else if (isl_is_dwords(format)) {
       unpack_dwords(format, texels, quad);
    } else {
       for (unsigned i = 0; i < 4; i++) {
@@ -105,7 +95,7 @@ isl_pack_quad(const struct isl_format_info *format, const union isl_quad *quad,
 {
    if (is_four_bytes(format) && format->type == ISL_UNORM && mask == 0xf) {
       store(texels, 0, pack_unorm8(format, quad));
-   } else if (is_dwords(format)) {
+   } else if (isl_is_dwords(format)) {
       foreach_bit(c, mask & 0xf) {
          if (format->channels[c].bits)
             store(texels, 4 * c, quad->u[c]);

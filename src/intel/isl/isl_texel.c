@@ -78,6 +78,10 @@ unpack_any(const struct isl_format_info *format, const void *texel)
       return raw;
 
    color.u[3] = isl_is_integer(format) ? 1 : float_to_bits(1);
+   if (isl_is_dwords(format)) {
+      raw.u[3] = format->bytes == sizeof(raw) ? raw.u[3] : color.u[3];
+      return raw;
+   }
    for (unsigned i = 0; i < 4; i++) {
       struct isl_channel channel = format->channels[i];
       if (!channel.bits)

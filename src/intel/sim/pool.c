@@ -81,6 +81,7 @@ prepare_worker(struct sim *sim, unsigned index)
    *worker = *sim;
    worker->own = own;
    worker->own.job++;
+   memset(worker->own.windows, 0, sizeof(worker->own.windows));
    worker->state = state;
    worker->run = run;
    worker->stats = (struct sim_stats){0};

@@ -103,6 +103,7 @@ sim_unmap(struct sim *sim, uint64_t address)
        sim->mappings.data[index].address != address)
       return;
 
+   memset(sim->own.windows, 0, sizeof(sim->own.windows));
    struct sim_mapping *slot = &sim->mappings.data[index];
    memmove(slot, slot + 1, (--sim->mappings.count - index) * sizeof(*slot));
 }

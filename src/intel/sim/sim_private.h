@@ -7,6 +7,7 @@
 
 #define SIM_ADDRESS_BITS 48
 #define SIM_MAX_WORKERS 64
+#define SIM_WINDOWS 31
 
 struct sim_mapping {
    uint64_t address;
@@ -55,8 +56,11 @@ struct sim_own {
    const struct sim_kernel *unpaired;
    struct eu_unmatched *unmatched;
    arena pair;
+   /* By the place of a send: the mapping that it last used in this job. */
+   struct sim_mapping windows[SIM_WINDOWS];
    uint64_t job;                  /* Counts them. It stays 0 outside a pool. */
    struct open_surface *surfaces; /* See units/open_surface.h. */
+   struct open_sampler *samplers;
 };
 
 struct sim {

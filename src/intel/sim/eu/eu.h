@@ -165,6 +165,10 @@ struct eu_unfenced {
    uint32_t marked; /* How many of them came before a barrier. */
 };
 
+struct eu_park {
+   uint32_t index, channels;
+};
+
 struct eu_thread;
 
 /* vector.c. Returns false, with nothing done, for what it leaves to alu.c.
@@ -192,7 +196,8 @@ struct eu_thread {
    uint32_t dispatched, active;
    uint32_t halted;     /* The parked ones that a halt put there. */
    uint32_t first_park; /* The earliest op at which any is parked. */
-   uint32_t parked_at[EU_CHANNELS];
+   unsigned park_count;
+   struct eu_park parks[EU_CHANNELS]; /* The earliest is last. */
    uint32_t empty_loop; /* The `while` that fusion is repeating. */
 
    /* The fixed function that started it. A hull thread has the first two. */
@@ -201,7 +206,6 @@ struct eu_thread {
    struct sim_fragments *fragments;
 
    struct sim_bindings bindings; /* Set before eu_thread_start(). */
-   struct sim_mapping window;    /* The last that a message used. */
    struct sim_tracked scratch;
    struct eu_unfenced unfenced[EU_MEMORY_COUNT];
    uint8_t number; /* Within its workgroup. */
@@ -209,10 +213,6 @@ struct eu_thread {
    bool released;  /* The gateway has answered. */
 
    struct eu_scoreboard scoreboard;
-
-   /* For native.c: the last execution mask it saw, with a dword for each bit.
-    */
-   uint32_t expanded_active, active_lanes[EU_CHANNELS];
 
    /* One slot for each word, because an element has more bits than its type. */
    uint64_t acc[EU_ACCUMULATOR_BYTES / 2], acc_poison[EU_ACCUMULATOR_BYTES / 2];
@@ -243,8 +243,35 @@ unsigned eu_load_payload(struct eu_thread *t, unsigned grf, const void *data,
 /* Runs until the thread ends or waits, or for `slice` instructions. */
 void eu_run(struct eu_thread *t, uint64_t slice);
 
+/* `flag` counts halves; bit 0 of the result is that of channel 0. */
+static inline struct eu_mask
+eu_read_flags(const struct eu_thread *t, unsigned flag)
+{
+   unsigned dword = EU_FLAGS / 4 + flag / 2, shift = 16 * (flag % 2);
+   uint32_t beyond = shift ? 0xffff0000u : 0;
+   return (struct eu_mask){t->regs[dword] >> shift,
+                           t->poison[dword] >> shift | beyond};
+}
+
+/* The flags of a predicate that is of several channels or registers. */
+struct eu_mask eu_combine_flags(const struct eu_thread *t);
+
 /* For each of the instruction's channels; all ones if it has no predicate. */
-struct eu_mask eu_predicate(const struct eu_thread *t);
+static inline struct eu_mask
+eu_predicate(const struct eu_thread *t)
+{
+   const struct gen_inst *inst = &t->op->inst;
+   if (inst->predicate == GEN_PRED_NONE)
+      return (struct eu_mask){UINT32_MAX, 0};
+
+   struct eu_mask flags = inst->predicate == GEN_PRED_NORMAL
+                             ? eu_read_flags(t, inst->flag)
+                             : eu_combine_flags(t);
+   if (inst->predicate_inverse)
+      flags.bits = ~flags.bits;
+   return (struct eu_mask){flags.bits >> inst->channel,
+                           flags.poison >> inst->channel};
+}
 
 _Noreturn void eu_raise(const struct eu_thread *t, enum error_kind kind,
                         const char *format, ...) PRINTFLIKE(3, 4);

@@ -13,8 +13,21 @@ park(struct eu_thread *t, uint32_t channels, uint32_t index)
    if (index < t->next)
       eu_fault(t, "it parks channels behind the thread");
 
-   foreach_bit(channel, channels)
-      t->parked_at[channel] = index;
+   unsigned place = t->park_count;
+   while (place && t->parks[place - 1].index < index)
+      place--;
+
+   if (place && t->parks[place - 1].index == index) {
+      t->parks[place - 1].channels |= channels;
+   } else {
+      struct eu_park carried = {index, channels};
+      for (; place < t->park_count; place++) {
+         struct eu_park later = carried;
+         carried = t->parks[place];
+         t->parks[place] = later;
+      }
+      t->parks[t->park_count++] = carried;
+   }
    t->first_park = MIN2(t->first_park, index);
    t->active &= ~channels;
    t->sim->stats.divergent_branches += t->active != 0;
@@ -28,14 +41,9 @@ eu_wake_channels(struct eu_thread *t, uint32_t index)
                t->kernel->ops[t->first_park].offset);
    }
 
-   uint32_t woken = 0;
-   t->first_park = EU_NOWHERE;
-   foreach_bit(channel, t->dispatched & ~t->active) {
-      if (t->parked_at[channel] == index)
-         woken |= 1u << channel;
-      else
-         t->first_park = MIN2(t->first_park, t->parked_at[channel]);
-   }
+   uint32_t woken = t->parks[--t->park_count].channels;
+   t->first_park =
+      t->park_count ? t->parks[t->park_count - 1].index : EU_NOWHERE;
    t->active |= woken;
 
    if ((woken & t->halted) && (t->active & ~t->halted)) {

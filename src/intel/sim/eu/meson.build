@@ -7,6 +7,7 @@ eu_files = files(
   'fusion.c',
   'kernel.c',
   'native.c',
+  'native_operand.c',
   'native_row.c',
   'operand.c',
   'plan.c',

@@ -1,74 +1,18 @@
 /* Translates each run of simple arithmetic into one host function.
  *
- * Nothing jumps into a run or changes the execution mask within it. So once a
- * register has been seen or made free of poison, it need not be checked again.
- * An instruction that does read poison ends the run early, and is left to the
- * interpreter with all that follows.
+ * An instruction that computes with poison ends the run early, and is left to
+ * the interpreter with all that follows.
  */
 #include "intel/sim/eu/native.h"
 
 #include <sys/mman.h>
 
 #define MAX_RUN 1024
-#define MAX_ROWS (EU_CHANNELS / EU_ROW_LANES)
 #define FIRST_RESULT 8
-#define FIRST_MASK 12
 
-/* Which channels: those of one row of the execution mask, or all. */
-enum {
-   NO_LANES,
-   ALL_LANES = 1 + MAX_ROWS,
-};
-
-struct register_facts {
-   uint8_t defined_dwords;
-   uint8_t defined_lanes, flushed_lanes;
-};
-
-struct translator {
-   struct x86_code code; /* It starts with the exit that all runs share. */
-   const struct eu_op *first;
-   struct register_facts facts[EU_REGISTER_COUNT];
-};
-
-typedef uint32_t native_run(struct eu_thread *t, const void *masks,
-                            const struct eu_op *first, const void *constants);
-
-static bool
-is_scalar(const struct eu_op *op)
-{
-   return op->inst.exec_size == 1;
-}
-
-/* Flags as operands would escape what is noted about registers. */
-static bool
-is_simple(const struct eu_op *op, const struct eu_access *access)
-{
-   if (access->shape == EU_SHAPE_CONSTANT)
-      return true;
-   if (access->unused_bits || access->base >= EU_FLAGS)
-      return false;
-   if (access->shape == EU_SHAPE_NONE || access->shape == EU_SHAPE_SCALAR ||
-       is_scalar(op))
-      return access->base % 4 == 0;
-   return access->shape == EU_SHAPE_DWORDS &&
-          access->row_bytes == GEN_GRF_BYTES &&
-          access->base % GEN_GRF_BYTES == 0;
-}
-
-static bool
-has_simple_operands(const struct eu_op *op)
-{
-   if (op->inst.channel % EU_ROW_LANES ||
-       (is_scalar(op) ? !op->inst.no_mask : op->inst.exec_size < EU_ROW_LANES))
-      return false;
-
-   for (unsigned s = 0; s < op->num_srcs; s++) {
-      if (!is_simple(op, &op->inputs[s]))
-         return false;
-   }
-   return is_simple(op, &op->output);
-}
+typedef uint32_t host_function(struct eu_thread *t, const uint32_t *active,
+                               const struct eu_op *first,
+                               const void *constants);
 
 static bool
 writes_flags(const struct eu_op *op)
@@ -76,22 +20,16 @@ writes_flags(const struct eu_op *op)
    return op->inst.cmod && op->inst.opcode != GEN_OP_SEL;
 }
 
-/* Of the flag bits for one row. */
-static unsigned
-flag_offset(const struct eu_op *op, unsigned row)
-{
-   return EU_FLAGS + 2 * op->inst.flag + op->inst.channel / EU_ROW_LANES + row;
-}
-
 static bool
 has_simple_flags(const struct eu_op *op)
 {
    const struct gen_inst *inst = &op->inst;
-   bool selects = op->operation == EU_SELECT;
 
-   if (inst->predicate != (selects ? GEN_PRED_NORMAL : GEN_PRED_NONE))
+   if (inst->opcode == GEN_OP_SEL && !inst->predicate == !inst->cmod)
       return false;
-   return (!selects && !writes_flags(op)) ||
+   if (!inst->predicate && !inst->cmod)
+      return true;
+   return inst->predicate <= GEN_PRED_NORMAL && op->output.base < EU_FLAGS &&
           16 * (inst->flag % 2) + inst->channel + inst->exec_size <=
              EU_CHANNELS;
 }
@@ -101,251 +39,111 @@ can_translate(const struct eu_op *op)
 {
    const struct gen_inst *inst = &op->inst;
 
-   if (op->unit == EU_UNIT_SYNC)
+   if (op->unit == EU_UNIT_SYNC) {
       return !op->illegal && !op->unmodelled && inst->opcode == GEN_OP_SYNC &&
-             inst->function == GEN_SYNC_NOP;
+             (inst->function == GEN_SYNC_NOP ||
+              inst->function == GEN_SYNC_ALLRD ||
+              inst->function == GEN_SYNC_ALLWR);
+   }
    return op->operation && has_simple_flags(op) &&
           op->channels == bit_mask(inst->exec_size) &&
-          has_simple_operands(op) && native_can_compute(op);
-}
-
-static struct x86_operand
-data_at(unsigned offset)
-{
-   return x86_at(X86_RDI, offsetof(struct eu_thread, regs) + offset);
-}
-
-static struct x86_operand
-poison_at(unsigned offset)
-{
-   return x86_at(X86_RDI, offsetof(struct eu_thread, poison) + offset);
-}
-
-static unsigned
-lanes_of(const struct eu_op *op, unsigned row)
-{
-   return op->inst.no_mask ? ALL_LANES
-                           : 1 + op->inst.channel / EU_ROW_LANES + row;
-}
-
-static unsigned
-mask_register(unsigned lanes)
-{
-   return FIRST_MASK + lanes - 1;
-}
-
-static bool
-is_defined(const struct register_facts *facts, unsigned lanes)
-{
-   return facts->defined_dwords == UINT8_MAX || facts->defined_lanes == lanes;
+          inst->channel % EU_ROW_LANES == 0 && native_can_move(op) &&
+          native_can_compute(op);
 }
 
 static void
-note_defined(struct register_facts *facts, unsigned lanes)
-{
-   if (lanes == ALL_LANES)
-      facts->defined_dwords = UINT8_MAX;
-   else
-      facts->defined_lanes = lanes;
-}
-
-static uint8_t
-dword_bit(unsigned offset)
-{
-   return 1u << offset % GEN_GRF_BYTES / 4;
-}
-
-static void
-load_scalar(struct translator *t, unsigned to, unsigned offset)
-{
-   struct register_facts *facts = &t->facts[offset / GEN_GRF_BYTES];
-
-   if (!(facts->defined_dwords & dword_bit(offset))) {
-      x86_compare_with_zero(&t->code, poison_at(offset));
-      x86_jump_if_not_zero(&t->code, 0);
-      facts->defined_dwords |= dword_bit(offset);
-   }
-   x86_avx(&t->code, X86_BROADCAST, to, 0, data_at(offset));
-}
-
-/* Returns whether it is known to hold no denormal. */
-static bool
-load_row(struct translator *t, unsigned to, unsigned offset, unsigned lanes)
-{
-   struct register_facts *facts = &t->facts[offset / GEN_GRF_BYTES];
-
-   if (!is_defined(facts, lanes)) {
-      x86_avx(&t->code, X86_LOAD, to, 0, poison_at(offset));
-      x86_avx(&t->code, X86_TEST, to, 0,
-              x86_ymm(lanes == ALL_LANES ? to : mask_register(lanes)));
-      x86_jump_if_not_zero(&t->code, 0);
-      note_defined(facts, lanes);
-   }
-   x86_avx(&t->code, X86_LOAD, to, 0, data_at(offset));
-   return facts->flushed_lanes == lanes;
-}
-
-/* The lanes of a row that the instruction runs. */
-static struct x86_operand
-enabled_lanes(const struct eu_op *op, unsigned row)
-{
-   if (op->inst.no_mask)
-      return native_constant(is_scalar(op) ? NATIVE_FIRST_LANE
-                                           : NATIVE_ALL_BITS);
-   return x86_ymm(mask_register(lanes_of(op, row)));
-}
-
-static void
-spread_bits(struct translator *t, struct x86_operand byte)
-{
-   x86_avx(&t->code, X86_BROADCAST_BYTE, NATIVE_PREDICATE, 0, byte);
-   x86_avx(&t->code, X86_AND, NATIVE_PREDICATE, NATIVE_PREDICATE,
-           native_constant(NATIVE_LANE_BITS));
-}
-
-static void
-load_predicate(struct translator *t, const struct eu_op *op, unsigned row)
-{
-   spread_bits(t, poison_at(flag_offset(op, row)));
-   x86_avx(&t->code, X86_TEST, NATIVE_PREDICATE, 0, enabled_lanes(op, row));
-   x86_jump_if_not_zero(&t->code, 0);
-
-   spread_bits(t, data_at(flag_offset(op, row)));
-   x86_avx(&t->code, X86_EQUAL, NATIVE_PREDICATE, NATIVE_PREDICATE,
-           native_constant(op->inst.predicate_inverse ? NATIVE_ZERO
-                                                      : NATIVE_LANE_BITS));
-}
-
-static void
-store_flags(struct translator *t, const struct eu_op *op, unsigned row)
-{
-   const unsigned set = 8, kept = 9, offset = flag_offset(op, row);
-
-   x86_avx(&t->code, X86_LOAD, 0, 0, x86_ymm(FIRST_RESULT + row));
-   native_test_row(&t->code, op);
-   x86_avx(&t->code, X86_LOAD, 1, 0, enabled_lanes(op, row));
-   x86_avx(&t->code, X86_AND, 0, 0, x86_ymm(1));
-   x86_avx(&t->code, X86_XOR, 1, 1, native_constant(NATIVE_ALL_BITS));
-   x86_avx(&t->code, X86_SIGNS, set, 0, x86_ymm(0));
-   x86_avx(&t->code, X86_SIGNS, kept, 0, x86_ymm(1));
-   x86_update_byte(&t->code, X86_AND_BYTE, data_at(offset), kept);
-   x86_update_byte(&t->code, X86_OR_BYTE, data_at(offset), set);
-   x86_update_byte(&t->code, X86_AND_BYTE, poison_at(offset), kept);
-}
-
-static void
-compute_row(struct translator *t, const struct eu_op *op, unsigned row)
+compute_row(struct native_run *run, const struct eu_op *op, unsigned row)
 {
    unsigned flushed = 0;
 
-   for (unsigned s = 0; s < op->num_srcs; s++) {
-      const struct eu_access *input = &op->inputs[s];
-      if (input->shape == EU_SHAPE_CONSTANT) {
-         size_t offset = (const char *)input->constant - (const char *)t->first;
-         x86_avx(&t->code, X86_LOAD, s, 0, x86_at(X86_RDX, offset));
-      } else if (input->shape == EU_SHAPE_SCALAR || is_scalar(op)) {
-         load_scalar(t, s, input->base);
-      } else {
-         flushed |=
-            load_row(t, s, input->base + row * GEN_GRF_BYTES, lanes_of(op, row))
-            << s;
-      }
-   }
+   for (unsigned s = 0; s < op->num_srcs; s++)
+      flushed |= native_load_source(run, op, s, row) << s;
    if (op->inst.predicate)
-      load_predicate(t, op, row);
-   native_compute_row(&t->code, op, flushed);
-   x86_avx(&t->code, X86_LOAD, FIRST_RESULT + row, 0, x86_ymm(0));
-}
-
-static void
-store_scalar(struct translator *t, unsigned offset)
-{
-   struct register_facts *facts = &t->facts[offset / GEN_GRF_BYTES];
-
-   x86_avx(&t->code, X86_STORE_DWORD, FIRST_RESULT, 0, data_at(offset));
-   x86_store_zero(&t->code, poison_at(offset));
-   facts->defined_dwords |= dword_bit(offset);
-   facts->flushed_lanes = NO_LANES;
-}
-
-static void
-store_row(struct translator *t, const struct eu_op *op, unsigned row)
-{
-   unsigned offset = op->output.base + row * GEN_GRF_BYTES;
-   unsigned lanes = lanes_of(op, row), result = FIRST_RESULT + row;
-   struct register_facts *facts = &t->facts[offset / GEN_GRF_BYTES];
-
-   if (lanes != ALL_LANES) {
-      x86_avx(&t->code, X86_LOAD, 0, 0, data_at(offset));
-      x86_avx(&t->code, X86_BLEND, result, 0, x86_ymm(result));
-      x86_bytes(&t->code, mask_register(lanes) << 4, 1);
-   }
-   x86_avx(&t->code, X86_STORE, result, 0, data_at(offset));
-
-   if (!is_defined(facts, lanes)) {
-      if (lanes == ALL_LANES)
-         x86_avx(&t->code, X86_XOR, 0, 0, x86_ymm(0));
-      else
-         x86_avx(&t->code, X86_AND_NOT, 0, mask_register(lanes),
-                 poison_at(offset));
-      x86_avx(&t->code, X86_STORE, 0, 0, poison_at(offset));
-      note_defined(facts, lanes);
-   }
-   facts->flushed_lanes =
-      op->operation >= EU_FIRST_FLOAT_OPERATION ? lanes : NO_LANES;
+      native_load_predicate(run, op, row);
+   native_compute_row(&run->code, op, flushed);
+   x86_avx(&run->code, X86_LOAD, FIRST_RESULT + row, 0, x86_ymm(0));
 }
 
 /* Nothing is stored until every source has been checked. */
 static void
-translate_op(struct translator *t, const struct eu_op *op)
+translate_op(struct native_run *run, const struct eu_op *op)
 {
-   unsigned rows = DIV_ROUND_UP(op->inst.exec_size, EU_ROW_LANES);
+   unsigned rows = native_rows(op);
+   bool has_poison = rows <= 2 && native_may_copy_poison(run, op);
+   bool stores = op->output.shape != EU_SHAPE_NONE;
 
-   x86_set_result(&t->code, op - t->first);
-   for (unsigned row = 0; row < rows; row++)
-      compute_row(t, op, row);
+   x86_set_result(&run->code, op - run->first);
    for (unsigned row = 0; row < rows; row++) {
-      if (writes_flags(op))
-         store_flags(t, op, row);
-      if (op->output.shape == EU_SHAPE_NONE)
+      if (!has_poison) {
+         compute_row(run, op, row);
          continue;
-      if (is_scalar(op))
-         store_scalar(t, op->output.base);
-      else
-         store_row(t, op, row);
+      }
+      if (op->inst.predicate)
+         native_load_predicate(run, op, row);
+      native_load_with_poison(run, op, row, FIRST_RESULT + row,
+                              FIRST_RESULT + 2 + row);
    }
+
+   for (unsigned row = 0; row < rows; row++) {
+      if (stores) {
+         native_store(run, op, row, FIRST_RESULT + row,
+                      has_poison ? FIRST_RESULT + 2 + row : 0);
+      }
+      if (writes_flags(op)) {
+         x86_avx(&run->code, X86_LOAD, 0, 0, x86_ymm(FIRST_RESULT + row));
+         native_test_row(&run->code, op);
+         native_store_flags(run, op, row);
+      }
+   }
+   if (stores)
+      native_note_result(run, op, has_poison);
+}
+
+/* The rows of the execution mask that a run uses. */
+static unsigned
+masked_rows(const struct eu_op *first)
+{
+   unsigned rows = 0;
+
+   for (const struct eu_op *op = first; op < first + first->run_length; op++) {
+      if (op->unit == EU_UNIT_ALU && !op->inst.no_mask)
+         rows |= bit_mask(native_rows(op)) << op->inst.channel / EU_ROW_LANES;
+   }
+   return rows;
 }
 
 static void
-translate_run(struct translator *t, struct eu_op *first)
+translate_run(struct native_run *run, struct eu_op *first)
 {
-   t->first = first;
-   memset(t->facts, 0, sizeof(t->facts));
-   first->run_offset = t->code.size;
+   run->first = first;
+   memset(run->facts, 0, sizeof(run->facts));
+   first->run_offset = run->code.size;
 
-   for (unsigned row = 0; row < MAX_ROWS; row++) {
-      x86_avx(&t->code, X86_LOAD, FIRST_MASK + row, 0,
-              x86_at(X86_RSI, (size_t)row * GEN_GRF_BYTES));
+   foreach_bit(row, masked_rows(first)) {
+      unsigned mask = NATIVE_FIRST_MASK + row;
+      native_spread_bits(&run->code, mask, x86_at(X86_RSI, row));
+      x86_avx(&run->code, X86_EQUAL, mask, mask,
+              native_constant(NATIVE_LANE_BITS));
    }
    for (unsigned i = 0; i < first->run_length; i++) {
       if (first[i].unit == EU_UNIT_ALU)
-         translate_op(t, &first[i]);
+         translate_op(run, &first[i]);
    }
-   x86_set_result(&t->code, first->run_length);
-   x86_return(&t->code);
+   x86_set_result(&run->code, first->run_length);
+   x86_return(&run->code);
 }
 
 static size_t
 translate_all(struct sim_kernel *kernel, uint8_t *bytes, size_t capacity)
 {
-   struct translator t = {.code = {bytes, 0, capacity}};
+   struct native_run run = {.code = {bytes, 0, capacity}};
 
-   x86_return(&t.code);
+   x86_return(&run.code);
    for (uint32_t i = 0; i < kernel->count; i++) {
       if (kernel->ops[i].run_length)
-         translate_run(&t, &kernel->ops[i]);
+         translate_run(&run, &kernel->ops[i]);
    }
-   return t.code.size;
+   return run.code.size;
 }
 
 /* Channels are parked at a branch's targets, and just after a loop. */
@@ -425,7 +223,13 @@ eu_run_native(struct eu_thread *t, const struct eu_op *first)
    static const _Alignas(GEN_GRF_BYTES)
       uint32_t constants[NATIVE_CONSTANT_COUNT][EU_ROW_LANES] = {
          [NATIVE_ONE_BIT] = ROW(1),
+         [NATIVE_2] = ROW(2),
+         [NATIVE_16] = ROW(16),
+         [NATIVE_24] = ROW(24),
+         [NATIVE_28] = ROW(28),
          [NATIVE_31] = ROW(31),
+         [NATIVE_LOW_WORD] = ROW(0xffff),
+         [NATIVE_POISON] = ROW(SIM_POISON),
          [NATIVE_ALL_BITS] = ROW(0xffffffff),
          [NATIVE_SIGN] = ROW(0x80000000),
          [NATIVE_MAGNITUDE] = ROW(0x7fffffff),
@@ -433,16 +237,17 @@ eu_run_native(struct eu_thread *t, const struct eu_op *first)
          [NATIVE_QUIET] = ROW(0x00400000),
          [NATIVE_NAN] = ROW(0x7fc00000),
          [NATIVE_FLOAT_ONE] = ROW(0x3f800000),
+         [NATIVE_FLOAT_2_16] = ROW(0x47800000),
+         [NATIVE_FLOAT_2_31] = ROW(0x4f000000),
          [NATIVE_LANE_BITS] = {1, 2, 4, 8, 16, 32, 64, 128},
-         [NATIVE_FIRST_LANE] = {0xffffffff},
+         [NATIVE_FIRST_LANES] = {~0u},
+         {~0u, ~0u},
+         {~0u, ~0u, ~0u, ~0u},
+         ROW(~0u),
       };
 #undef ROW
 
-   if (t->expanded_active != t->active) {
-      for (unsigned i = 0; i < EU_CHANNELS; i++)
-         t->active_lanes[i] = -(t->active >> i & 1);
-      t->expanded_active = t->active;
-   }
-   native_run *run = (native_run *)(t->kernel->runs + first->run_offset);
-   return run(t, t->active_lanes, first, constants);
+   host_function *function =
+      (host_function *)(t->kernel->runs + first->run_offset);
+   return function(t, &t->active, first, constants);
 }

@@ -5,7 +5,7 @@
 
 enum {
    RESULT,
-   FIRST_TEMPORARY = EU_MAX_SOURCES,
+   FIRST_TEMPORARY = NATIVE_SPARE,
    SECOND_TEMPORARY,
    THIRD_TEMPORARY,
 };
@@ -27,8 +27,7 @@ static void
 replace_where(struct x86_code *code, unsigned mask, unsigned to,
               struct x86_operand with)
 {
-   x86_avx(code, X86_BLEND, to, to, with);
-   x86_bytes(code, mask << 4, 1);
+   x86_blend(code, to, to, with, mask);
 }
 
 static void
@@ -152,6 +151,7 @@ native_test_row(struct x86_code *code, const struct eu_op *op)
    if (op->inst.opcode == GEN_OP_CMP)
       return;
 
+   native_extend(code, &op->output, RESULT);
    apply(code, X86_XOR, 1, 1);
    if (op->inst.dst.type == GEN_TYPE_F)
       compare_floats(code, op->inst.cmod);
@@ -159,11 +159,69 @@ native_test_row(struct x86_code *code, const struct eu_op *op)
       compare_integers(code, op->inst.cmod, op->output.is_signed);
 }
 
+static bool
+may_be_denormal(const struct eu_access *input)
+{
+   bool may = input->shape != EU_SHAPE_CONSTANT;
+
+   for (unsigned i = 0; !may && i < EU_ROW_LANES; i++)
+      may = (input->constant[i] & INT32_MAX) - 1 < 0x7fffff;
+   return may;
+}
+
+static void
+compare_with(struct x86_code *code, unsigned mask, unsigned value,
+             unsigned relation, enum native_constant constant)
+{
+   x86_avx(code, X86_FLOAT_COMPARE, mask, value, native_constant(constant));
+   x86_bytes(code, relation, 1);
+}
+
+/* Saturates. It changes the first temporary. */
+static void
+to_signed(struct x86_code *code, unsigned value)
+{
+   find_nans(code, FIRST_TEMPORARY, value);
+   x86_avx(code, X86_AND_NOT, value, FIRST_TEMPORARY, x86_ymm(value));
+   compare_with(code, FIRST_TEMPORARY, value, X86_IS_NOT_LESS,
+                NATIVE_FLOAT_2_31);
+   x86_avx(code, X86_TO_INTEGER, value, 0, x86_ymm(value));
+   apply(code, X86_XOR, value, FIRST_TEMPORARY);
+}
+
+static void
+to_unsigned(struct x86_code *code)
+{
+   apply_constant(code, X86_FLOAT_MAX, RESULT, NATIVE_ZERO);
+   x86_avx(code, X86_FLOAT_SUBTRACT, 1, RESULT,
+           native_constant(NATIVE_FLOAT_2_31));
+   apply_constant(code, X86_FLOAT_MAX, 1, NATIVE_ZERO);
+   to_signed(code, 1);
+   x86_avx(code, X86_TO_INTEGER, RESULT, 0, x86_ymm(RESULT));
+   apply(code, X86_OR, RESULT, 1);
+}
+
+/* Both halves convert exactly, so their sum rounds once. */
+static void
+to_float(struct x86_code *code, const struct eu_access *input)
+{
+   if (input->is_signed || input->unused_bits) {
+      x86_avx(code, X86_TO_FLOAT, RESULT, 0, x86_ymm(RESULT));
+      return;
+   }
+   x86_avx(code, X86_SHIFT_RIGHT, 1, RESULT, native_constant(NATIVE_16));
+   apply_constant(code, X86_AND, RESULT, NATIVE_LOW_WORD);
+   x86_avx(code, X86_TO_FLOAT, 1, 0, x86_ymm(1));
+   x86_avx(code, X86_TO_FLOAT, RESULT, 0, x86_ymm(RESULT));
+   x86_avx(code, X86_FLOAT_ACCUMULATE, RESULT, 1,
+           native_constant(NATIVE_FLOAT_2_16));
+}
+
 static void
 compute_floats(struct x86_code *code, const struct eu_op *op, unsigned flushed)
 {
    for (unsigned s = 0; s < op->num_srcs; s++) {
-      if (!(flushed >> s & 1))
+      if (!(flushed >> s & 1) && may_be_denormal(&op->inputs[s]))
          flush(code, s);
       if (op->inputs[s].abs)
          apply_constant(code, X86_AND, s, NATIVE_MAGNITUDE);
@@ -173,6 +231,13 @@ compute_floats(struct x86_code *code, const struct eu_op *op, unsigned flushed)
 
    if (op->operation == EU_COMPARE_FLOAT) {
       compare_floats(code, op->inst.cmod);
+      return;
+   }
+   if (op->operation == EU_TO_INTEGER) {
+      if (op->output.is_signed)
+         to_signed(code, RESULT);
+      else
+         to_unsigned(code);
       return;
    }
    if (op->operation == EU_FLOAT_MOVE) {
@@ -238,15 +303,14 @@ compute_integers(struct x86_code *code, const struct eu_op *op)
    } else if (op->inst.opcode == GEN_OP_CMP) {
       compare_integers(code, op->inst.cmod, operation == EU_COMPARE_SIGNED);
    } else if (operation == EU_SELECT) {
-      x86_avx(code, X86_BLEND, RESULT, 1, x86_ymm(RESULT));
-      x86_bytes(code, NATIVE_PREDICATE << 4, 1);
+      x86_blend(code, RESULT, 1, x86_ymm(RESULT), NATIVE_PREDICATE);
    } else if (operation == EU_NOT) {
       negate_integer(code, RESULT, true);
    } else if (operation == EU_MULTIPLY_ADD) {
       apply(code, X86_MULTIPLY, 1, 2);
       apply(code, X86_ADD, RESULT, 1);
    } else if (operation == EU_TO_FLOAT) {
-      x86_avx(code, X86_TO_FLOAT, RESULT, 0, x86_ymm(RESULT));
+      to_float(code, op->inputs);
    }
 }
 
@@ -279,13 +343,12 @@ native_can_compute(const struct eu_op *op)
    case EU_FLOOR:
    case EU_TRUNCATE:
    case EU_ROUND:
+   case EU_TO_INTEGER:
    case EU_EXTREME_FLOAT: return true;
    case EU_MATH_UNARY:
       return function == GEN_MATH_INV || function == GEN_MATH_SQRT ||
              function == GEN_MATH_RSQRT;
-   case EU_TO_FLOAT:
-      return op->inputs[0].is_signed && !op->inputs[0].abs &&
-             !op->inputs[0].negate;
+   case EU_TO_FLOAT: return !op->inputs[0].abs && !op->inputs[0].negate;
    default: break;
    }
 

@@ -171,7 +171,8 @@ fetch_indirect(const struct eu_alu *alu, const struct eu_operand *src,
          indirect_address(t, src, i);
    }
 
-   memset(lanes->u, 0, sizeof(lanes->u));
+   for (unsigned i = 0; i < alu->count; i++)
+      lanes->u[i] = 0;
    foreach_bit(i, alu->enable) {
       if (!t->sim->options.cautious && is_stray_read(t, src, i)) {
          set_lane(lanes, i, src->reg.type, POISON_64, UINT64_MAX);
@@ -225,13 +226,19 @@ eu_fetch_sources(struct eu_alu *alu)
 }
 
 static void
-store_in_accumulator(struct eu_thread *t, unsigned offset, unsigned size,
-                     const struct eu_lanes *lanes, unsigned channel)
+store_in_accumulator(const struct eu_alu *alu, unsigned offset, unsigned size,
+                     unsigned stride, const struct eu_lanes *lanes)
 {
-   for (unsigned word = 1; word < size / 2; word++)
-      t->acc_poison[(offset / 2 + word) % ARRAY_SIZE(t->acc)] = UINT64_MAX;
-   t->acc[offset / 2] = lanes->u[channel];
-   t->acc_poison[offset / 2] = eu_poison_of(lanes, channel);
+   struct eu_thread *t = alu->thread;
+
+   foreach_bit(i, alu->enable) {
+      unsigned slot = (offset + i * stride) / 2;
+
+      for (unsigned word = 1; word < size / 2; word++)
+         t->acc_poison[(slot + word) % ARRAY_SIZE(t->acc)] = UINT64_MAX;
+      t->acc[slot] = lanes->u[i];
+      t->acc_poison[slot] = eu_poison_of(lanes, i);
+   }
 }
 
 static unsigned
@@ -242,35 +249,38 @@ implicit_element_size(const struct eu_alu *alu)
 
 /* An instruction narrower than the accumulator uses its own channels' part. */
 static unsigned
-implicit_offset(const struct eu_alu *alu, unsigned channel)
+implicit_offset(const struct eu_alu *alu, unsigned size, unsigned last_channel)
 {
-   unsigned size = implicit_element_size(alu);
    unsigned offset = alu->op->inst.channel * size % GEN_GRF_BYTES;
 
-   offset += channel * size;
-   if (offset >= EU_ACCUMULATOR_BYTES)
-      eu_fault(alu->thread, "channel %u is past the accumulator", channel);
+   if (offset + last_channel * size >= EU_ACCUMULATOR_BYTES)
+      eu_fault(alu->thread, "channel %u is past the accumulator", last_channel);
    return offset;
 }
 
 void
 eu_fetch_accumulator(const struct eu_alu *alu, struct eu_lanes *lanes)
 {
-   lanes->poisoned = 0;
-   for (unsigned i = 0; i < alu->count; i++) {
-      unsigned slot = implicit_offset(alu, i) / 2;
-      set_lane(lanes, i, GEN_TYPE_UQ, alu->thread->acc[slot],
-               alu->thread->acc_poison[slot]);
+   const struct eu_thread *t = alu->thread;
+   unsigned size = implicit_element_size(alu), count = alu->count;
+   unsigned slot = implicit_offset(alu, size, count - 1) / 2;
+   uint32_t poisoned = 0;
+
+   for (unsigned i = 0; i < count; i++, slot += size / 2) {
+      lanes->u[i] = t->acc[slot];
+      lanes->poison[i] = t->acc_poison[slot];
+      poisoned |= (uint32_t)(t->acc_poison[slot] != 0) << i;
    }
+   lanes->poisoned = poisoned;
 }
 
 void
 eu_store_accumulator(const struct eu_alu *alu, const struct eu_lanes *lanes)
 {
-   foreach_bit(i, alu->enable) {
-      store_in_accumulator(alu->thread, implicit_offset(alu, i),
-                           implicit_element_size(alu), lanes, i);
-   }
+   unsigned size = implicit_element_size(alu);
+   unsigned offset = implicit_offset(alu, size, last_bit(alu->enable | 1) - 1);
+
+   store_in_accumulator(alu, offset, size, size, lanes);
 }
 
 static void
@@ -324,16 +334,17 @@ eu_store(const struct eu_alu *alu, const struct eu_operand *dst,
       store_packed_dwords(alu, dst, lanes);
       return;
    }
+   if (dst->kind == EU_ACCUMULATOR) {
+      store_in_accumulator(alu, dst->base, dst->size, eu_element_offset(dst, 1),
+                           lanes);
+      return;
+   }
 
    foreach_bit(i, alu->enable) {
       unsigned offset = dst->kind == EU_INDIRECT
                            ? indirect_offset(alu, dst, i)
                            : dst->base + eu_element_offset(dst, i);
-      if (dst->kind == EU_ACCUMULATOR) {
-         store_in_accumulator(t, offset, dst->size, lanes, i);
-      } else {
-         store(t->regs, offset, dst->size, lanes->u[i]);
-         store(t->poison, offset, dst->size, eu_poison_of(lanes, i));
-      }
+      store(t->regs, offset, dst->size, lanes->u[i]);
+      store(t->poison, offset, dst->size, eu_poison_of(lanes, i));
    }
 }

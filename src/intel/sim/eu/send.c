@@ -69,16 +69,10 @@ message_check_flushes(const struct message *m, enum flush_reader reader,
       eu_fault(t, "the data at 0x%" PRIx64 " needs %s first", address, missing);
 }
 
-uint8_t *
-message_move_window(const struct message *m, uint64_t address, size_t size)
+void
+message_unmapped_fault(const struct message *m, uint64_t address)
 {
-   struct eu_thread *t = m->thread;
-
-   t->window = sim_mapping_at(t->sim, address);
-   uint8_t *host = sim_mapping_find(&t->window, address, size);
-   if (unlikely(!host))
-      eu_fault(t, "the address 0x%" PRIx64 " is not mapped", address);
-   return host;
+   eu_fault(m->thread, "the address 0x%" PRIx64 " is not mapped", address);
 }
 
 static unsigned
@@ -243,6 +237,7 @@ eu_send(struct eu_thread *t, uint32_t enable, struct eu_mask predicate)
    if (t->interlocked && t->kernel->is_proven &&
        unlikely(eu_message_lengths(m.desc, m.ex_desc) != t->op->lengths))
       eu_scoreboard_start(t);
+   m.window = &t->sim->own.windows[t->next % SIM_WINDOWS];
    m.has_header = sim_bit(m.desc, 19);
    m.ends_thread = send->eot;
 

@@ -79,8 +79,6 @@ eu_thread_alloc(struct sim *sim, const struct sim_kernel *kernel,
    t->runs_natively = kernel->runs && t->interlocked &&
                       !sim->options.perturb_math &&
                       sim->options.interpreter == SIM_FASTEST;
-   t->expanded_active = 0;
-   memset(t->active_lanes, 0, sizeof(t->active_lanes));
    t->unmatched = NULL;
    t->sim = sim;
    t->kernel = kernel;
@@ -125,7 +123,7 @@ eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
    t->status = EU_RUNNING;
    t->instructions = 0;
    t->dispatched = t->active = use_vector_mask ? vector_mask : dispatch_mask;
-   t->halted = 0;
+   t->halted = t->park_count = 0;
    t->first_park = t->empty_loop = EU_NOWHERE;
    t->signalled = t->released = false;
    memset(t->unfenced, 0, sizeof(t->unfenced));
@@ -151,7 +149,6 @@ eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
    t->regs[3] = samplers | scratch_log;
    t->regs[4] = t->bindings.binding_table;
    t->regs[5] = SIM_SCRATCH_BASE;
-   t->window = (struct sim_mapping){0};
 
    /* Without packets, nothing says that two threads are of one draw. */
    if (t->sim->options.fused_descriptors && t->sim->state_in_memory &&
@@ -187,39 +184,22 @@ inverse(struct eu_mask mask)
    return (struct eu_mask){~mask.bits, mask.poison};
 }
 
-/* `flag` counts halves; bit 0 of the result is that of channel 0. */
-static struct eu_mask
-read_flags(const struct eu_thread *t, unsigned flag)
-{
-   unsigned dword = EU_FLAGS / 4 + flag / 2, shift = 16 * (flag % 2);
-   uint32_t beyond = shift ? 0xffff0000u : 0;
-   return (struct eu_mask){t->regs[dword] >> shift,
-                           t->poison[dword] >> shift | beyond};
-}
-
 struct eu_mask
-eu_predicate(const struct eu_thread *t)
+eu_combine_flags(const struct eu_thread *t)
 {
    const struct gen_inst *inst = &t->op->inst;
-   if (inst->predicate == GEN_PRED_NONE)
-      return (struct eu_mask){UINT32_MAX, 0};
+   struct eu_mask flags = eu_read_flags(t, inst->flag);
 
-   struct eu_mask flags = read_flags(t, inst->flag);
-   if (inst->predicate == GEN_PRED_ANYV) {
-      flags = either(flags, read_flags(t, inst->flag ^ 2));
-   } else if (inst->predicate == GEN_PRED_ALLV) {
-      struct eu_mask other = read_flags(t, inst->flag ^ 2);
-      flags = inverse(either(inverse(flags), inverse(other)));
-   } else if (inst->predicate != GEN_PRED_NORMAL) {
-      unsigned step = inst->predicate - GEN_PRED_ANY2H, size = 2 << step / 2;
-      flags = step % 2 ? inverse(any_in_groups(inverse(flags), size))
-                       : any_in_groups(flags, size);
+   if (inst->predicate == GEN_PRED_ANYV)
+      return either(flags, eu_read_flags(t, inst->flag ^ 2));
+   if (inst->predicate == GEN_PRED_ALLV) {
+      struct eu_mask other = eu_read_flags(t, inst->flag ^ 2);
+      return inverse(either(inverse(flags), inverse(other)));
    }
 
-   if (inst->predicate_inverse)
-      flags = inverse(flags);
-   return (struct eu_mask){flags.bits >> inst->channel,
-                           flags.poison >> inst->channel};
+   unsigned step = inst->predicate - GEN_PRED_ANY2H, size = 2 << step / 2;
+   return step % 2 ? inverse(any_in_groups(inverse(flags), size))
+                   : any_in_groups(flags, size);
 }
 
 static void

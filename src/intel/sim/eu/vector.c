@@ -281,11 +281,14 @@ math(enum gen_math function, float_row x, float_row y)
    case GEN_MATH_SQRT: return row_sqrt(x);
    case GEN_MATH_RSQRT: return 1 / row_sqrt(x);
    case GEN_MATH_FDIV: return x / y;
-   default:
-      foreach_lane(i)
-         x[i] = eu_math(function, x[i], y[i]);
-      return x;
+   default: break;
    }
+
+   /* Setting lanes one by one would stall on each. */
+   float results[EU_ROW_LANES];
+   foreach_lane(i)
+      results[i] = eu_math(function, x[i], y[i]);
+   return (float_row)row_load(results);
 }
 
 ROW_INLINE float_row

@@ -17,12 +17,21 @@ enum x86_base {
 enum x86_avx {
    X86_LOAD = X86_AVX(0, 1, 0x10),
    X86_STORE = X86_AVX(0, 1, 0x11),
-   X86_STORE_DWORD = X86_AVX(2, 1, 0x11),
+   X86_STORE_DWORD = X86_AVX(1, 3, 0x16), /* These three name a lane. */
+   X86_STORE_WORD = X86_AVX(1, 3, 0x15),
+   X86_STORE_BYTE = X86_AVX(1, 3, 0x14),
    X86_BROADCAST = X86_AVX(1, 2, 0x18),
    X86_BROADCAST_BYTE = X86_AVX(1, 2, 0x78),
+   X86_BROADCAST_WORD = X86_AVX(1, 2, 0x79),
+   X86_WIDEN_BYTES = X86_AVX(1, 2, 0x31),
+   X86_WIDEN_WORDS = X86_AVX(1, 2, 0x33),
+   X86_WIDEN_DWORDS = X86_AVX(1, 2, 0x35),
+   X86_PERMUTE = X86_AVX(1, 2, 0x36),
+   X86_SHUFFLE = X86_AVX(1, 1, 0x70),      /* These two take an immediate. */
+   X86_EXTRACT_HALF = X86_AVX(1, 3, 0x39), /* To its last operand. */
    X86_SIGNS = X86_AVX(0, 1, 0x50), /* To r8 or r9, as register 8 or 9. */
    X86_TEST = X86_AVX(1, 2, 0x17),
-   X86_BLEND = X86_AVX(1, 3, 0x4a), /* The mask's register is an immediate. */
+   X86_BLEND = X86_AVX(1, 3, 0x4a),
 
    X86_AND = X86_AVX(1, 1, 0xdb),
    X86_AND_NOT = X86_AVX(1, 1, 0xdf), /* Inverts its first source. */
@@ -42,6 +51,7 @@ enum x86_avx {
    X86_GREATER = X86_AVX(1, 1, 0x66),
 
    X86_TO_FLOAT = X86_AVX(0, 1, 0x5b),
+   X86_TO_INTEGER = X86_AVX(2, 1, 0x5b), /* Out of range, the lowest. */
    X86_FLOAT_ADD = X86_AVX(0, 1, 0x58),
    X86_FLOAT_SUBTRACT = X86_AVX(0, 1, 0x5c),
    X86_FLOAT_MULTIPLY = X86_AVX(0, 1, 0x59),
@@ -75,6 +85,8 @@ enum {
    X86_DOWN,
    X86_TO_ZERO = 11,
 };
+
+#define X86_SWAP_PAIRS 0xb1
 
 /* A vector register, or memory. */
 struct x86_operand {
@@ -123,7 +135,7 @@ static inline void
 x86_avx(struct x86_code *code, enum x86_avx op, unsigned reg, unsigned first,
         struct x86_operand last)
 {
-   bool whole_register = op != X86_STORE_DWORD;
+   bool whole_register = op < X86_STORE_BYTE || op > X86_STORE_DWORD;
 
    x86_bytes(code, 0xc4, 1);
    x86_bytes(code,
@@ -131,6 +143,23 @@ x86_avx(struct x86_code *code, enum x86_avx op, unsigned reg, unsigned first,
    x86_bytes(code, (15 - first) << 3 | whole_register << 2 | op >> 16, 1);
    x86_bytes(code, op, 1);
    x86_operands(code, reg, last);
+}
+
+/* Takes `if_set` in the lanes whose mask has its sign bit. */
+static inline void
+x86_blend(struct x86_code *code, unsigned to, unsigned if_clear,
+          struct x86_operand if_set, unsigned mask)
+{
+   x86_avx(code, X86_BLEND, to, if_clear, if_set);
+   x86_bytes(code, mask << 4, 1);
+}
+
+static inline void
+x86_store_first(struct x86_code *code, struct x86_operand place, unsigned reg,
+                unsigned bits)
+{
+   x86_avx(code, X86_STORE_BYTE + bits / 16, reg, 0, place);
+   x86_bytes(code, 0, 1);
 }
 
 static inline void
@@ -147,14 +176,6 @@ x86_update_byte(struct x86_code *code, enum x86_byte_op op,
 {
    x86_bytes(code, op << 8 | 0x44, 2);
    x86_operands(code, reg, byte);
-}
-
-static inline void
-x86_store_zero(struct x86_code *code, struct x86_operand dword)
-{
-   x86_bytes(code, 0xc7, 1);
-   x86_operands(code, 0, dword);
-   x86_bytes(code, 0, 4);
 }
 
 static inline void

@@ -102,6 +102,12 @@ bool filter_sample_quad(const struct texture *texture,
                         const struct footprint *footprint,
                         union isl_quad *colors);
 
+/* Gives filter_fetch()'s results for a buffer, or for one level of a 2D image
+ * that is no array. Returns false for others, or out of bounds.
+ */
+bool filter_fetch_quad(const struct texture *texture, uint32_t index, quad_u x,
+                       quad_u y, union isl_quad *colors);
+
 /* NaN gives `low`. */
 static inline float
 filter_clamp(float value, float low, float high)

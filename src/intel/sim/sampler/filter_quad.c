@@ -8,22 +8,27 @@ struct quad_axis {
    quad_f weight; /* Of the second. */
 };
 
+/* Offsets grow with each coordinate, except in a mip tail. */
+static bool
+has_plain_texels(const struct texture *texture)
+{
+   const struct isl_surface *isl = &texture->surface->isl;
+
+   return isl->tiling != ISL_TILING_YF && isl->tiling != ISL_TILING_YS &&
+          isl->format->block_width <= 1 && !isl->log2_samples &&
+          open_surface_memory(texture->open, texture->message->thread->sim);
+}
+
 bool
 filter_takes_quads(const struct texture *texture)
 {
-   const struct surface *surface = texture->surface;
    const struct sampler *sampler = &texture->sampler;
 
-   /* Offsets grow with each coordinate, except in a mip tail. */
-   return surface->kind == SURFACE_IMAGE && texture->dimensions == 2 &&
-          surface->isl.tiling != ISL_TILING_YF &&
-          surface->isl.tiling != ISL_TILING_YS && !texture->compares &&
-          surface->isl.format->block_width <= 1 &&
-          !isl_is_integer(surface->isl.format) &&
+   return texture->dimensions == 2 && !texture->compares &&
+          !isl_is_integer(texture->surface->isl.format) &&
           sampler->reduction == REDUCE_AVERAGE &&
           sampler->wrap[0] != WRAP_HALF_BORDER &&
-          sampler->wrap[1] != WRAP_HALF_BORDER &&
-          open_surface_memory(texture->open, texture->message->thread->sim);
+          sampler->wrap[1] != WRAP_HALF_BORDER && has_plain_texels(texture);
 }
 
 static inline bool
@@ -143,5 +148,44 @@ filter_sample_quad(const struct texture *texture,
       if (i)
          blend(colors, &next, quad_of_float(1 / (float)(i + 1)));
    }
+   return true;
+}
+
+static bool
+fetch_from_buffer(const struct texture *texture, quad_u x,
+                  union isl_quad *colors)
+{
+   const struct surface *surface = texture->surface;
+   const uint8_t *texels[4];
+
+   for (unsigned i = 0; i < 4; i++) {
+      if (x[i] >= surface->elements)
+         return false;
+      texels[i] = texture->open->memory + x[i] * surface->stride;
+   }
+   isl_unpack_quad(surface->isl.format, texels, colors);
+   return true;
+}
+
+bool
+filter_fetch_quad(const struct texture *texture, uint32_t index, quad_u x,
+                  quad_u y, union isl_quad *colors)
+{
+   const struct surface *surface = texture->surface;
+
+   if (surface->kind == SURFACE_BUFFER) {
+      return surface->stride >= surface->isl.format->bytes &&
+             has_plain_texels(texture) && fetch_from_buffer(texture, x, colors);
+   }
+   if (surface_coordinates(surface) != 2 || texture->dimensions != 2 ||
+       index >= surface->levels || index < (uint32_t)surface->min_lod ||
+       !has_plain_texels(texture))
+      return false;
+
+   const struct isl_level *level = open_surface_level(texture->open, index);
+   if (quad_any((x >= level->width) | (y >= level->height)))
+      return false;
+   read_texels(texture, level, (quad_i)x, (quad_i)y,
+               quad_of(surface->first_layer), colors);
    return true;
 }

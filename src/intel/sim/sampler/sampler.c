@@ -408,7 +408,7 @@ find_parameters(struct request *r)
       eu_fault(m->thread, "the sampler cannot take %u registers", m->length);
 }
 
-static struct request
+static inline struct request
 read_request(const struct message *m)
 {
    unsigned type = sim_field(m->desc, 16, 12);
@@ -518,6 +518,18 @@ sample_quad(struct request *r, struct texture *texture, unsigned first,
           filter_sample_quad(texture, &lookup, &footprint, colors);
 }
 
+static bool
+fetch_quad(struct request *r, const struct texture *texture, unsigned first,
+           union isl_quad *colors)
+{
+   r->poisoned = false;
+
+   quad_u x = (quad_u)quad_parameter(r, U, first) + r->offsets[0];
+   quad_u y = (quad_u)quad_parameter(r, V, first) + r->offsets[1];
+   return !differs_within_quad(r, LOD, first) && !r->poisoned &&
+          filter_fetch_quad(texture, parameter(r, LOD, first), x, y, colors);
+}
+
 static void
 reply_quad(const struct request *r, const struct surface *surface,
            unsigned wanted, unsigned first, const union isl_quad *colors)
@@ -546,17 +558,20 @@ answer_quads(struct request *r, struct texture *texture, unsigned wanted)
 {
    const struct message *m = r->message;
    uint32_t left = m->enable;
+   bool fetches = r->kind->action == FETCH;
 
-   if (r->kind->action > SAMPLE_EXPLICIT || r->half_parameters ||
+   if ((r->kind->action > SAMPLE_EXPLICIT && !fetches) || r->half_parameters ||
        r->half_reply || m->reply_grf == EU_NOWHERE ||
        m->thread->sim->options.interpreter == SIM_REFERENCE ||
-       !filter_takes_quads(texture))
+       texture->surface->kind == SURFACE_NULL ||
+       (!fetches && !filter_takes_quads(texture)))
       return left;
 
    for (unsigned first = 0; first < r->width; first += 4) {
       union isl_quad colors;
       if ((left >> first & 0xf) == 0xf &&
-          sample_quad(r, texture, first, &colors)) {
+          (fetches ? fetch_quad(r, texture, first, &colors)
+                   : sample_quad(r, texture, first, &colors))) {
          reply_quad(r, texture->surface, wanted, first, &colors);
          left &= ~(0xfu << first);
       }
@@ -568,7 +583,7 @@ void
 sampler_receive(struct message *m)
 {
    struct request r = read_request(m);
-   struct texture texture = {0};
+   struct texture texture; /* Too large to clear for each message. */
    unsigned wanted = ~sim_field(r.options, 15, 12) & 0xf;
    unsigned step = r.half_reply ? 1 : r.width / EU_GRF_DWORDS;
 

@@ -5,6 +5,15 @@
 
 #define POINTER_BITS (~0x1fu)
 #define LOD_CLAMPED_FIRST 2
+#define OPEN_SAMPLERS 127
+
+/* State is read once for each job, as that of a surface is. */
+struct open_sampler {
+   uint64_t job;
+   enum sim_base base;
+   uint32_t pointer;
+   struct sampler sampler;
+};
 
 static struct sampler
 from_bound(const struct sim_sampler *bound)
@@ -68,6 +77,42 @@ from_memory(const struct eu_thread *t, const uint32_t *dw)
    };
 }
 
+static struct sampler
+read_state(const struct eu_thread *t, enum sim_base base, uint32_t pointer)
+{
+   if (t->sim->state_in_memory) {
+      const void *dw =
+         sim_translate_state(t->sim, base, pointer, SIM_SAMPLER_STATE_BYTES);
+      if (dw)
+         return from_memory(t, dw);
+   } else {
+      const struct sim_sampler *bound = sim_find_sampler(t->sim, pointer);
+      if (bound)
+         return from_bound(bound);
+   }
+   eu_fault(t, "no sampler state is at 0x%x", pointer);
+}
+
+static struct sampler
+find_state(const struct eu_thread *t, enum sim_base base, uint32_t pointer)
+{
+   struct sim_own *own = &t->sim->own;
+
+   if (unlikely(!own->samplers)) {
+      own->samplers =
+         arena_zalloc(&t->sim->state, struct open_sampler, OPEN_SAMPLERS);
+   }
+
+   struct open_sampler *open =
+      &own->samplers[pointer / SIM_SAMPLER_STATE_BYTES % OPEN_SAMPLERS];
+   if (unlikely(!own->job || open->job != own->job || open->base != base ||
+                open->pointer != pointer)) {
+      *open = (struct open_sampler){own->job, base, pointer,
+                                    read_state(t, base, pointer)};
+   }
+   return open->sampler;
+}
+
 struct sampler
 sampler_state(const struct message *m)
 {
@@ -86,18 +131,7 @@ sampler_state(const struct message *m)
       pointer & 1 ? SIM_BASE_BINDLESS_SAMPLER : SIM_BASE_DYNAMIC;
    pointer = (pointer & POINTER_BITS) +
              SIM_SAMPLER_STATE_BYTES * sim_field(m->desc, 11, 8);
-
-   if (sim->state_in_memory) {
-      const void *dw =
-         sim_translate_state(sim, base, pointer, SIM_SAMPLER_STATE_BYTES);
-      if (dw)
-         return from_memory(t, dw);
-   } else {
-      const struct sim_sampler *bound = sim_find_sampler(sim, pointer);
-      if (bound)
-         return from_bound(bound);
-   }
-   eu_fault(t, "no sampler state is at 0x%x", pointer);
+   return find_state(t, base, pointer);
 }
 
 union isl_color

@@ -10,6 +10,7 @@
 #define MESSAGES 20000
 #define STATE_ADDRESS 0x10000u
 #define TEXEL_ADDRESS 0x100000u
+#define FETCH 7
 #define REPLY_GRF 8
 #define REPLY_DWORDS 64
 #define PICK(random, array) ((array)[below(random, ARRAY_SIZE(array))])
@@ -64,7 +65,7 @@ random_sampler(unsigned short random[3])
 static void
 random_message(unsigned short random[3], struct message *m)
 {
-   static const uint32_t types[] = {0, 0, 1, 2, 24};
+   static const uint32_t types[] = {0, 0, 1, 2, 24, FETCH};
    static const float steps[] = {0, 0, 0.01f, 0.1f, 0.5f};
 
    *m = (struct message){
@@ -81,6 +82,8 @@ random_message(unsigned short random[3], struct message *m)
       for (unsigned i = 4 * quad; i < 4 * quad + 4; i++) {
          float value = start + step * (float)erand48(random);
          m->data[i] = float_to_bits(below(random, 200) ? value : 1e20f);
+         if (m->desc >> 12 == (2 << 5 | FETCH))
+            m->data[i] = (int32_t)(value * (quad < 8 ? 8.0f : 1.0f));
          m->poison[i] = !below(random, 200);
       }
    }
@@ -109,6 +112,7 @@ send(struct eu_thread *t, struct message *m, struct error *error)
    SIM_CATCH(t->sim, error);
    sim_fill_poison(t->regs, t->poison, sizeof(t->regs));
    m->thread = t;
+   m->window = t->sim->own.windows;
    sampler_receive(m);
    return true;
 }

@@ -61,6 +61,11 @@ random_operand(unsigned short random[3], bool is_float, unsigned exec_size)
    reg.vstride = reg.width * reg.hstride;
    if (!below(random, 4))
       reg.subnr = gen_type_size(reg.type) * below(random, 4);
+   if (exec_size == 1 && !is_float && !below(random, 3)) {
+      reg.file = GEN_FILE_ARF;
+      reg.nr = GEN_ARF_FLAG + below(random, 2);
+      reg.subnr %= 4;
+   }
    return reg;
 }
 
@@ -111,7 +116,7 @@ random_instruction(unsigned short random[3], const struct gen_device *device)
       GEN_OP_CMP, GEN_OP_CSEL, GEN_OP_LRP,  GEN_OP_PLN,  GEN_OP_LINE,
       GEN_OP_FRC, GEN_OP_RNDD, GEN_OP_RNDZ, GEN_OP_RNDE, GEN_OP_MATH,
    };
-   static const uint8_t sizes[] = {1, 4, 8, 8, 16, 16, 32};
+   static const uint8_t sizes[] = {1, 2, 4, 8, 8, 16, 16, 32};
    struct gen_inst inst = {
       .opcode = PICK(random, opcodes),
       .exec_size = PICK(random, sizes),

@@ -47,7 +47,7 @@ atomic_operand_count(const struct message *m, struct atomic atomic)
    }
 }
 
-static uint64_t
+static inline uint64_t
 combine_integers(struct atomic atomic, uint64_t old, const uint64_t operands[2])
 {
    uint64_t x = operands[0];
@@ -94,7 +94,7 @@ combine_floats(struct atomic atomic, uint64_t old, const uint64_t operands[2])
 }
 
 /* If memory does not hold `old`, this fails and puts there what it holds. */
-static bool
+static inline bool
 exchange(void *memory, unsigned size, uint64_t *old, uint64_t value)
 {
    uint64_t expected = *old;
@@ -108,53 +108,75 @@ exchange(void *memory, unsigned size, uint64_t *old, uint64_t value)
    return *old == expected;
 }
 
-/* Returns what the channel gets back. */
-static uint64_t
-update(struct atomic atomic, void *memory, const uint64_t operands[2])
+/* Returns what the channel gets back. Memory that keeps poison is private to a
+ * host thread.
+ */
+static inline __attribute__((always_inline)) uint64_t
+update(struct atomic atomic, struct port_cell cell, const uint64_t operands[2])
 {
    uint64_t old = 0, combined;
 
-   memcpy(&old, memory, atomic.size);
+   memcpy(&old, cell.data, atomic.size);
    do {
       combined = atomic.is_float ? combine_floats(atomic, old, operands)
                                  : combine_integers(atomic, old, operands);
-   } while (!exchange(memory, atomic.size, &old, combined));
+   } while (!cell.poison && combined != old &&
+            !exchange(cell.data, atomic.size, &old, combined));
+   if (cell.poison)
+      memcpy(cell.data, &combined, atomic.size);
    return atomic.operation == ATOMIC_PREDECREMENT ? combined : old;
+}
+
+/* A copy of this for each size has no loops or calls left. */
+static inline __attribute__((always_inline)) void
+apply(const struct message *m, struct atomic atomic, unsigned size,
+      const struct port_cell *cells, unsigned reg, unsigned width)
+{
+   unsigned dwords = DIV_ROUND_UP(size, 4);
+   unsigned count = atomic_operand_count(m, atomic);
+
+   atomic.size = size;
+   foreach_bit(channel, m->enable) {
+      struct port_cell cell = cells[channel];
+      uint64_t old_poison = 0, poison = 0, operands[2] = {0};
+
+      for (unsigned i = 0; i < 2 && i < count; i++) {
+         size_t at =
+            (size_t)reg * EU_GRF_DWORDS + (i * width + channel) * dwords;
+         uint64_t bad = 0;
+         memcpy(&operands[i], m->data + at, size);
+         memcpy(&bad, m->poison + at, size);
+         poison |= bad;
+      }
+
+      if ((uintptr_t)cell.data % size)
+         eu_fault(m->thread,
+                  "the memory of an atomic operation is not aligned");
+      uint64_t old = cell.data ? update(atomic, cell, operands) : 0;
+
+      if (cell.poison) {
+         memcpy(&old_poison, cell.poison, size);
+         poison |= atomic.operation == ATOMIC_EXCHANGE ? 0 : old_poison;
+         memset(cell.poison, poison ? 0xff : 0, size);
+      }
+      old_poison |= ~bit_mask(8 * size);
+      for (unsigned i = 0; m->reply_length && i < dwords; i++) {
+         message_reply(
+            m, 0, channel * dwords + i,
+            (struct message_dword){old >> (32 * i), old_poison >> (32 * i)});
+      }
+   }
 }
 
 void
 atomic_apply(const struct message *m, struct atomic atomic,
-             struct port_cell cell, unsigned reg, unsigned width,
-             unsigned channel)
+             const struct port_cell *cells, unsigned reg, unsigned width)
 {
-   unsigned dwords = DIV_ROUND_UP(atomic.size, 4);
-   unsigned count = atomic_operand_count(m, atomic);
-   uint32_t used = bit_mask(8 * atomic.size);
-   uint64_t old_poison = 0, operands[2] = {0};
-   bool poisoned = false;
-
-   for (unsigned i = 0; i < count * dwords; i++) {
-      struct message_dword data = message_data(
-         m, reg, (i / dwords * width + channel) * dwords + i % dwords);
-      operands[i / dwords] |= (uint64_t)(data.value & used)
-                              << (32 * (i % dwords));
-      poisoned |= (data.poison & used) != 0;
-   }
-
-   if ((uintptr_t)cell.data % atomic.size)
-      eu_fault(m->thread, "the memory of an atomic operation is not aligned");
-   uint64_t old = cell.data ? update(atomic, cell.data, operands) : 0;
-
-   if (cell.poison) {
-      memcpy(&old_poison, cell.poison, atomic.size);
-      poisoned |= old_poison && atomic.operation != ATOMIC_EXCHANGE;
-      memset(cell.poison, poisoned ? 0xff : 0, atomic.size);
-   }
-   m->thread->sim->stats.atomics++;
-
-   for (unsigned i = 0; m->reply_length && i < dwords; i++) {
-      message_reply(m, 0, channel * dwords + i,
-                    (struct message_dword){old >> (32 * i),
-                                           old_poison >> (32 * i) | ~used});
-   }
+   m->thread->sim->stats.atomics += bit_count(m->enable);
+   if (atomic.size == 2)
+      apply(m, atomic, 2, cells, reg, width);
+   else if (atomic.size == 4)
+      apply(m, atomic, 4, cells, reg, width);
+   else
+      apply(m, atomic, 8, cells, reg, width);
 }

@@ -49,49 +49,84 @@ struct scatter {
    bool write;
 };
 
-/* Consecutive dwords that lie in the mapping last used are looked up once. */
-static bool
-move_vector(const struct port_space *space, const struct scatter *s,
-            uint64_t address, unsigned reg, unsigned channel)
+static inline void
+move_dwords(const struct port_reach *reach, uint32_t channels, uint8_t *memory,
+            uint32_t *dwords, bool write)
 {
-   const struct message *m = space->message;
-   unsigned bytes = 4 * last_bit(s->elements);
-   bool inside =
-      space->kind == PORT_STATELESS_64 ||
-      (space->kind == PORT_SURFACE && address + bytes <= space->size);
+   foreach_bit(i, channels) {
+      if (write)
+         memcpy(memory + reach->offsets[i], &dwords[i], sizeof(*dwords));
+      else
+         memcpy(&dwords[i], memory + reach->offsets[i], sizeof(*dwords));
+   }
+}
 
-   address += space->base;
-   if (!inside || !sim_mapping_find(&m->thread->window, address, bytes))
+static void
+write_dwords(struct message *m, const struct port_reach *reach, size_t skipped,
+             size_t index)
+{
+   move_dwords(reach, m->enable, reach->first.data + skipped, m->data + index,
+               true);
+   if (reach->first.poison) {
+      move_dwords(reach, m->enable, reach->first.poison + skipped,
+                  m->poison + index, true);
+   }
+}
+
+static void
+read_dwords(const struct message *m, const struct port_reach *reach,
+            size_t skipped, size_t index)
+{
+   uint32_t *values = m->thread->regs + index;
+   uint32_t *poison = m->thread->poison + index;
+
+   move_dwords(reach, m->enable, reach->first.data + skipped, values, false);
+   foreach_bit(i, m->enable) {
+      uint32_t bad = 0;
+      if (reach->first.poison)
+         memcpy(&bad, reach->first.poison + skipped + reach->offsets[i], 4);
+      poison[i] = bad;
+      if (unlikely(bad))
+         values[i] ^= (values[i] ^ SIM_POISON) & bad;
+   }
+}
+
+/* The short way, for consecutive dwords. Returns false with nothing done. */
+static bool
+move_vectors(struct message *m, const struct port_space *space,
+             const struct scatter *s, unsigned data)
+{
+   unsigned count = last_bit(s->elements);
+   struct port_reach reach;
+
+   if (s->size != 4 || s->elements != bit_mask(count) || s->dword_addresses ||
+       s->offset || (!s->write && m->reply_grf == EU_NOWHERE) ||
+       !port_reach(space, 4 * count, s->alignment, s->write, &reach))
       return false;
 
-   uint8_t *host = port_memory(m, address, bytes, s->write);
-   for (unsigned i = 0; i < bytes; i += 4, reg += s->width / EU_GRF_DWORDS) {
-      struct message_dword data = {0};
-      if (s->write) {
-         data = message_data(m, reg, channel);
-         memcpy(host + i, &data.value, 4);
-      } else {
-         memcpy(&data.value, host + i, 4);
-         message_reply(m, reg, channel, data);
-      }
+   size_t first = (size_t)(s->write ? data : m->reply_grf) * EU_GRF_DWORDS;
+   for (size_t i = 0; i < count; i++) {
+      if (s->write)
+         write_dwords(m, &reach, 4 * i, first + i * s->width);
+      else
+         read_dwords(m, &reach, 4 * i, first + i * s->width);
    }
    return true;
 }
 
 static void
-scatter(const struct port_space *space, struct scatter s)
+scatter(struct message *m, const struct port_space *space, struct scatter s)
 {
-   const struct message *m = space->message;
    unsigned dwords = DIV_ROUND_UP(s.size, 4);
    unsigned element_registers = dwords * s.width / EU_GRF_DWORDS;
    unsigned data_registers = bit_count(s.elements) * element_registers;
    unsigned data = m->has_header + port_address_registers(space, s.width);
-   bool is_vector =
-      s.size == 4 && s.elements > 1 && is_power_of_two(s.elements + 1);
 
    message_check_width(m, s.width);
    message_check_lengths(m, data + (s.write ? data_registers : 0),
                          s.write ? 0 : data_registers);
+   if (move_vectors(m, space, &s, data))
+      return;
 
    foreach_bit(channel, m->enable) {
       uint64_t address = port_address(space, m->has_header, channel) + s.offset;
@@ -99,8 +134,6 @@ scatter(const struct port_space *space, struct scatter s)
 
       address *= s.dword_addresses ? 4 : 1;
       port_check_alignment(m, address, s.alignment);
-      if (is_vector && move_vector(space, &s, address, reg, channel))
-         continue;
       foreach_bit(element, s.elements) {
          uint64_t start = address + element * s.size;
 
@@ -122,15 +155,16 @@ scatter_port_0(struct message *m, bool dwords, bool write)
 
    if (size > 4 || (dwords && space.kind == PORT_SHARED))
       eu_fault(m->thread, "there is no such scattered message");
-   scatter(&space, (struct scatter){
-                      .width = sim_bit(m->desc, 8) ? 16 : 8,
-                      .size = size,
-                      .elements = 1,
-                      .alignment = 1,
-                      .dword_addresses = dwords,
-                      .offset = m->has_header ? port_address(&space, 0, 2) : 0,
-                      .write = write,
-                   });
+   scatter(m, &space,
+           (struct scatter){
+              .width = sim_bit(m->desc, 8) ? 16 : 8,
+              .size = size,
+              .elements = 1,
+              .alignment = 1,
+              .dword_addresses = dwords,
+              .offset = m->has_header ? port_address(&space, 0, 2) : 0,
+              .write = write,
+           });
 }
 
 static void
@@ -142,13 +176,14 @@ scatter_64(struct message *m, bool write)
 
    if (subtype == 3 || (subtype == 0 && count == 8))
       eu_unmodelled(m->thread, "this size of 64-bit scattered message");
-   scatter(&space, (struct scatter){
-                      .width = sim_bit(m->desc, 12) ? 16 : 8,
-                      .size = subtype ? 4 * subtype : count,
-                      .elements = subtype ? bit_mask(count) : 1,
-                      .alignment = subtype ? 4 * subtype : 1,
-                      .write = write,
-                   });
+   scatter(m, &space,
+           (struct scatter){
+              .width = sim_bit(m->desc, 12) ? 16 : 8,
+              .size = subtype ? 4 * subtype : count,
+              .elements = subtype ? bit_mask(count) : 1,
+              .alignment = subtype ? 4 * subtype : 1,
+              .write = write,
+           });
 }
 
 void
@@ -193,13 +228,14 @@ move_untyped(struct message *m, bool wide_addresses, bool write)
 
    if (mode != 1 && mode != 2)
       eu_unmodelled(m->thread, "untyped SIMD mode %u", mode);
-   scatter(&space, (struct scatter){
-                      .width = mode == 1 ? 16 : 8,
-                      .size = 4,
-                      .elements = port_components(m, write),
-                      .alignment = 4,
-                      .write = write,
-                   });
+   scatter(m, &space,
+           (struct scatter){
+              .width = mode == 1 ? 16 : 8,
+              .size = 4,
+              .elements = port_components(m, write),
+              .alignment = 4,
+              .write = write,
+           });
 }
 
 static void
@@ -225,12 +261,20 @@ atomic_untyped(struct message *m, bool wide_addresses, bool is_float, bool half)
    message_check_lengths(m, data + atomic_operand_count(m, atomic) * registers,
                          sim_bit(m->desc, 13) ? registers : 0);
 
+   struct port_cell cells[PORT_CHANNELS];
+   struct port_reach reach;
+   bool is_usual = port_reach(&space, atomic.size, atomic.size, true, &reach);
+
    foreach_bit(channel, m->enable) {
+      if (is_usual) {
+         cells[channel] = port_cell_of(&reach, channel);
+         continue;
+      }
       uint64_t address = port_address(&space, m->has_header, channel);
       port_check_alignment(m, address, atomic.size);
-      atomic_apply(m, atomic, port_locate(&space, address, atomic.size, true),
-                   data, width, channel);
+      cells[channel] = port_locate(&space, address, atomic.size, true);
    }
+   atomic_apply(m, atomic, cells, data, width);
 }
 
 /* There are no caches, but other workgroups run on other host threads. The

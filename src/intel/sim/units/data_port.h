@@ -48,15 +48,19 @@ unsigned port_address_registers(const struct port_space *space, unsigned width);
 void port_check_alignment(const struct message *m, uint64_t address,
                           unsigned alignment);
 
+static inline enum flush_reader
+port_reader(const struct eu_thread *t, bool write)
+{
+   return t->workgroup && !write ? READER_DISPATCH : READER_DATA_PORT;
+}
+
 /* Host memory for an access to a GPU address. An atomic counts as a write. */
 static inline uint8_t *
 port_memory(const struct message *m, uint64_t address, unsigned size,
             bool write)
 {
    const struct eu_thread *t = m->thread;
-   uint8_t *host = message_memory(
-      m, t->workgroup && !write ? READER_DISPATCH : READER_DATA_PORT, address,
-      size);
+   uint8_t *host = message_memory(m, port_reader(t, write), address, size);
 
    if (write && t->sim->watch)
       flush_note_write(t->sim->watch, CACHE_DATA, host, size);
@@ -79,6 +83,29 @@ port_locate(const struct port_space *space, uint64_t address, unsigned size,
 
    return (struct port_cell){
       .data = port_memory(space->message, space->base + address, size, write)};
+}
+
+#define PORT_CHANNELS 16
+
+/* The usual message: all that its channels touch is in one piece of memory. */
+struct port_reach {
+   struct port_cell first;
+   size_t offsets[PORT_CHANNELS];
+};
+
+/* Does what port_locate() does, for every channel's `size` bytes at once. It
+ * returns false, with nothing done, if any of them needs a closer look.
+ */
+bool port_reach(const struct port_space *space, unsigned size,
+                unsigned alignment, bool write, struct port_reach *reach);
+
+static inline struct port_cell
+port_cell_of(const struct port_reach *reach, unsigned channel)
+{
+   size_t offset = reach->offsets[channel];
+   return (struct port_cell){reach->first.data + offset,
+                             reach->first.poison ? reach->first.poison + offset
+                                                 : NULL};
 }
 
 /* Moves a dword, or part of one, between memory and the message. A write takes
@@ -132,9 +159,8 @@ struct atomic {
 
 unsigned atomic_operand_count(const struct message *m, struct atomic atomic);
 
-/* Does one channel's operation. Its operands start at payload register `reg`,
- * and the old value is returned if the message has a reply.
+/* Does each channel's operation. The operands start at payload register `reg`,
+ * and the old values are returned if the message has a reply.
  */
 void atomic_apply(const struct message *m, struct atomic atomic,
-                  struct port_cell cell, unsigned reg, unsigned width,
-                  unsigned channel);
+                  const struct port_cell *cells, unsigned reg, unsigned width);

@@ -13,6 +13,31 @@ struct block {
    bool whole_owords; /* One enabled channel of four moves all their dwords. */
 };
 
+/* Constants are read this way, so it is worth one look-up for them all. */
+static bool
+read_whole_block(const struct port_space *space, struct block block)
+{
+   const struct message *m = space->message;
+   struct eu_thread *t = m->thread;
+   unsigned bytes = 4 * block.count;
+   uint64_t address = space->base + block.address;
+   bool inside =
+      space->kind == PORT_STATELESS_64 ||
+      (space->kind == PORT_SURFACE && block.address + bytes <= space->size);
+
+   if (!inside || m->reply_grf == EU_NOWHERE ||
+       !message_window(m, address, bytes))
+      return false;
+
+   const uint8_t *host = port_memory(m, address, bytes, false);
+   size_t first = (size_t)m->reply_grf * EU_GRF_DWORDS + block.first;
+   for (size_t i = 0; i < block.count; i += OWORD_DWORDS) {
+      memcpy(t->regs + first + i, host + 4 * i, OWORD_BYTES);
+      memset(t->poison + first + i, 0, OWORD_BYTES);
+   }
+   return true;
+}
+
 static void
 move_block(const struct port_space *space, struct block block)
 {
@@ -25,6 +50,8 @@ move_block(const struct port_space *space, struct block block)
       eu_fault(m->thread, "a block message needs a header");
    message_check_lengths(m, 1 + (block.write ? registers : 0),
                          block.write ? 0 : registers);
+   if (!block.write && inst->no_mask && read_whole_block(space, block))
+      return;
 
    for (unsigned i = 0; i < block.count; i++) {
       unsigned channel = (block.first + i) % 16;

@@ -128,3 +128,110 @@ port_locate_local(const struct port_space *space, uint64_t address,
    address += m->thread->sim->bases[SIM_BASE_GENERAL].address;
    return (struct port_cell){.data = port_memory(m, address, size, write)};
 }
+
+struct address_range {
+   uint64_t low, high, bits;
+   bool is_packed; /* Each channel starts where the one before it ends. */
+   bool has_poison;
+};
+
+static inline __attribute__((always_inline)) struct address_range
+read_addresses(const struct message *m, bool wide, unsigned size,
+               size_t *addresses)
+{
+   const uint32_t *data = m->data + (size_t)m->has_header * EU_GRF_DWORDS;
+   const uint32_t *poison = m->poison + (size_t)m->has_header * EU_GRF_DWORDS;
+   uint64_t low = UINT64_MAX, high = 0, bits = 0, gaps = 0, undefined = 0;
+   unsigned first = __builtin_ctz(m->enable), bytes = wide ? 8 : 4;
+   uint64_t next = 0;
+
+   memcpy(&next, data + (first << wide), bytes);
+   foreach_bit(channel, m->enable) {
+      uint64_t address = 0, bad = 0;
+
+      memcpy(&address, data + (channel << wide), bytes);
+      memcpy(&bad, poison + (channel << wide), bytes);
+      addresses[channel] = address;
+      low = MIN2(low, address);
+      high = MAX2(high, address);
+      bits |= address;
+      undefined |= bad;
+      gaps |= address ^ next;
+      next = address + size;
+   }
+   return (struct address_range){low, high, bits, !gaps, undefined};
+}
+
+static struct port_cell
+find_piece(const struct port_space *space, uint64_t address, uint64_t size)
+{
+   struct eu_thread *t = space->message->thread;
+
+   if (space->kind == PORT_SHARED) {
+      const struct sim_tracked *shared = &t->workgroup->shared;
+      if (address + size > shared->size ||
+          t->workgroup->marked_writes[EU_SHARED])
+         return (struct port_cell){0};
+      return (struct port_cell){shared->data + address,
+                                shared->poison + address};
+   }
+   if ((space->kind == PORT_SURFACE && address + size > space->size) ||
+       (t->sim->options.cautious && t->workgroup))
+      return (struct port_cell){0};
+
+   return (struct port_cell){
+      .data = message_window(space->message, space->base + address, size)};
+}
+
+/* `pieces` has a bit for each channel where `size` bytes start. */
+static bool
+watch_pieces(const struct message *m, const struct port_reach *reach,
+             uint32_t pieces, unsigned size, bool write)
+{
+   const struct eu_thread *t = m->thread;
+   struct flush_watch *watch = t->sim->watch;
+   enum flush_reader reader = port_reader(t, write);
+
+   if (reach->first.poison) {
+      t->sim->stats.shared_accesses++;
+      foreach_bit(i, write ? pieces : 0)
+         fences_check(m, EU_SHARED, port_cell_of(reach, i).data, size, true);
+      return true;
+   }
+   foreach_bit(i, watch && sim_bit(watch->waiting, reader) ? pieces : 0) {
+      if (flush_may_miss(watch, reader, port_cell_of(reach, i).data, size))
+         return false;
+   }
+   foreach_bit(i, watch && write ? pieces : 0)
+      flush_note_write(watch, CACHE_DATA, port_cell_of(reach, i).data, size);
+   return true;
+}
+
+bool
+port_reach(const struct port_space *space, unsigned size, unsigned alignment,
+           bool write, struct port_reach *reach)
+{
+   const struct message *m = space->message;
+
+   if (!m->enable || space->kind == PORT_STATELESS_32 ||
+       m->thread->sim->options.interpreter == SIM_REFERENCE)
+      return false;
+
+   struct address_range range =
+      space->kind == PORT_STATELESS_64
+         ? read_addresses(m, true, size, reach->offsets)
+         : read_addresses(m, false, size, reach->offsets);
+   uint64_t span = range.high - range.low;
+   if (range.has_poison || (range.bits & (alignment - 1)) || span > INT32_MAX)
+      return false;
+
+   reach->first = find_piece(space, range.low, span + size);
+   if (!reach->first.data)
+      return false;
+   foreach_bit(channel, m->enable)
+      reach->offsets[channel] -= range.low;
+   return range.is_packed || !span
+             ? watch_pieces(m, reach, m->enable & -m->enable, span + size,
+                            write)
+             : watch_pieces(m, reach, m->enable, size, write);
+}

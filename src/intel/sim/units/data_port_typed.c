@@ -1,6 +1,7 @@
 /* Data-port messages that address texels. Each has u, v, r and a level, or the
  * first few of those, before its data.
  */
+#include "intel/isl/isl_quad.h"
 #include "intel/sim/units/data_port.h"
 
 #define TYPED_WIDTH 8
@@ -38,12 +39,29 @@ open_typed(struct typed *typed, struct message *m, bool high_half,
                            m->has_header + given};
 }
 
-static bool
-find_in_image(const struct typed *typed, const uint32_t coordinates[4],
-              uint64_t *address)
+/* Those that the surface does not use, or the message leaves out, are zero. */
+static void
+read_coordinates(const struct typed *typed,
+                 uint32_t coordinates[4][TYPED_WIDTH])
+{
+   const struct message *m = typed->message;
+   unsigned used = bit_mask(surface_coordinates(typed->surface)) | 1u << 3;
+
+   memset(coordinates, 0, 4 * sizeof(*coordinates));
+   foreach_bit(i, used & bit_mask(typed->data - m->has_header)) {
+      foreach_bit(channel, m->enable) {
+         coordinates[i][channel] = message_control(
+            m, m->has_header + i, channel, UINT32_MAX, "a texel address");
+      }
+   }
+}
+
+static inline bool
+find_in_image(const struct typed *typed, const uint32_t coordinates[3],
+              uint32_t index, uint64_t *address)
 {
    const struct surface *surface = typed->surface;
-   uint32_t index = coordinates[3], at[3];
+   uint32_t at[3];
 
    if (index >= surface->levels)
       return false;
@@ -55,59 +73,67 @@ find_in_image(const struct typed *typed, const uint32_t coordinates[4],
    return true;
 }
 
-/* Returns NULL out of bounds. */
-static uint8_t *
-locate_texel(const struct typed *typed, unsigned channel, bool write)
+/* Returns the channels that are within the bounds, and sets only theirs. */
+static uint32_t
+locate_texels(const struct typed *typed, bool write, uint8_t **texels)
 {
-   const struct message *m = typed->message;
    const struct surface *surface = typed->surface;
-   uint32_t coordinates[4] = {0};
+   uint32_t at[4][TYPED_WIDTH], inside = 0;
 
    if (surface->kind == SURFACE_NULL)
-      return NULL;
-   for (unsigned i = 0; i < 4 && m->has_header + i < typed->data; i++) {
-      if (i == 3 || i < surface_coordinates(surface)) {
-         coordinates[i] = message_control(m, m->has_header + i, channel,
-                                          UINT32_MAX, "a texel address");
+      return 0;
+
+   read_coordinates(typed, at);
+   foreach_bit(i, typed->message->enable) {
+      const uint32_t place[] = {at[0][i], at[1][i], at[2][i]};
+      uint64_t address = surface->isl.address + place[0] * surface->stride;
+
+      if (surface->kind == SURFACE_BUFFER
+             ? place[0] < surface->elements
+             : find_in_image(typed, place, at[3][i], &address)) {
+         texels[i] =
+            port_memory(typed->message, address, typed->format->bytes, write);
+         inside |= 1u << i;
       }
    }
-
-   uint64_t address = surface->isl.address + coordinates[0] * surface->stride;
-   bool inside = surface->kind == SURFACE_BUFFER
-                    ? coordinates[0] < surface->elements
-                    : find_in_image(typed, coordinates, &address);
-   return inside ? port_memory(m, address, typed->format->bytes, write) : NULL;
+   return inside;
 }
 
 /* The components that are left out are undefined. */
 static void
-write_texel(const struct typed *typed, unsigned channel, unsigned count)
+write_quad(const struct typed *typed, uint8_t *const texels[4], unsigned first,
+           unsigned count)
 {
-   uint8_t *bytes = locate_texel(typed, channel, true);
-   union isl_color color;
+   const uint32_t *data =
+      typed->message->data + (size_t)typed->data * EU_GRF_DWORDS + first;
+   union isl_quad colors;
 
-   for (unsigned i = 0; i < 4; i++) {
-      color.u[i] =
-         i < count
-            ? message_data(typed->message, typed->data + i, channel).value
-            : SIM_POISON;
+   for (size_t i = 0; i < 4; i++) {
+      colors.u[i] = quad_of(SIM_POISON);
+      if (i < count)
+         memcpy(&colors.u[i], data + i * EU_GRF_DWORDS, sizeof(colors.u[i]));
    }
-   if (bytes)
-      isl_pack(typed->format, color, 0xf, bytes);
+   isl_pack_quad(typed->format, &colors, 0xf, texels);
 }
 
 static void
-read_texel(const struct typed *typed, unsigned channel, unsigned wanted)
+read_quad(const struct typed *typed, uint8_t *const texels[4], unsigned first,
+          unsigned wanted, uint32_t inside)
 {
-   const uint8_t *bytes = locate_texel(typed, channel, false);
-   union isl_color color = bytes
-                              ? isl_unpack(typed->format, bytes)
-                              : surface_outside(typed->surface, typed->format);
+   const struct message *m = typed->message;
+   union isl_color outside = surface_outside(typed->surface, typed->format);
+   union isl_quad colors;
    unsigned reg = 0;
 
-   foreach_bit(i, wanted) {
-      message_reply(typed->message, reg++, channel,
-                    (struct message_dword){.value = color.u[i]});
+   isl_unpack_quad(typed->format, (const uint8_t *const *)texels, &colors);
+   foreach_bit(c, wanted) {
+      foreach_bit(i, m->enable >> first & 0xf) {
+         uint32_t value =
+            sim_bit(inside, first + i) ? colors.u[c][i] : outside.u[c];
+         message_reply(m, reg, first + i,
+                       (struct message_dword){.value = value});
+      }
+      reg++;
    }
 }
 
@@ -148,11 +174,16 @@ port_move_typed(struct message *m, bool write)
          format_for_reading(typed.format, m->thread->sim->device->ver);
    }
 
-   foreach_bit(channel, m->enable) {
-      if (write)
-         write_texel(&typed, channel, count);
-      else
-         read_texel(&typed, channel, wanted);
+   uint8_t unused[2 * sizeof(union isl_color)] = {0}, *texels[TYPED_WIDTH];
+   for (unsigned i = 0; i < TYPED_WIDTH; i++)
+      texels[i] = unused;
+
+   uint32_t inside = locate_texels(&typed, write, texels);
+   for (unsigned first = 0; first < TYPED_WIDTH; first += 4) {
+      if (!write)
+         read_quad(&typed, texels + first, first, wanted, inside);
+      else if (inside >> first & 0xf)
+         write_quad(&typed, texels + first, first, count);
    }
 }
 
@@ -170,8 +201,10 @@ port_atomic_typed(struct message *m)
        (format->bytes != atomic.size || format->channels[0].bits != 32))
       eu_fault(m->thread, "a typed atomic needs one 32-bit channel");
 
-   foreach_bit(channel, m->enable) {
-      struct port_cell cell = {.data = locate_texel(&typed, channel, true)};
-      atomic_apply(m, atomic, cell, typed.data, TYPED_WIDTH, channel);
-   }
+   struct port_cell cells[TYPED_WIDTH] = {0};
+   uint8_t *texels[TYPED_WIDTH];
+
+   foreach_bit(channel, locate_texels(&typed, true, texels))
+      cells[channel].data = texels[channel];
+   atomic_apply(m, atomic, cells, typed.data, TYPED_WIDTH);
 }

@@ -20,6 +20,7 @@ struct message {
    struct eu_thread *thread;
    uint32_t desc, ex_desc;
    uint32_t enable;
+   struct sim_mapping *window; /* The one that it will probably use. */
    bool has_header, ends_thread;
    unsigned length, reply_length; /* In registers. */
    unsigned reply_grf;
@@ -81,8 +82,22 @@ void message_check_width(const struct message *m, unsigned width);
  */
 struct open_surface *message_surface(const struct message *m);
 
-uint8_t *message_move_window(const struct message *m, uint64_t address,
-                             size_t size);
+_Noreturn void message_unmapped_fault(const struct message *m,
+                                      uint64_t address);
+
+/* Host memory for a GPU address, or NULL. */
+static inline uint8_t *
+message_window(const struct message *m, uint64_t address, size_t size)
+{
+   struct eu_thread *t = m->thread;
+   struct sim_mapping *window = m->window;
+   uint8_t *host = sim_mapping_find(window, address, size);
+
+   if (likely(host))
+      return host;
+   *window = sim_mapping_at(t->sim, address);
+   return sim_mapping_find(window, address, size);
+}
 
 void message_check_flushes(const struct message *m, enum flush_reader reader,
                            uint64_t address, const uint8_t *host, size_t size);
@@ -93,10 +108,10 @@ message_memory(const struct message *m, enum flush_reader reader,
                uint64_t address, size_t size)
 {
    const struct flush_watch *watch = m->thread->sim->watch;
-   uint8_t *host = sim_mapping_find(&m->thread->window, address, size);
+   uint8_t *host = message_window(m, address, size);
 
    if (unlikely(!host))
-      host = message_move_window(m, address, size);
+      message_unmapped_fault(m, address);
    if (watch && flush_may_miss(watch, reader, host, size))
       message_check_flushes(m, reader, address, host, size);
    return host;

@@ -1,7 +1,7 @@
 /* Finds the surface of a message, and reads its state once for each job. */
 #include "intel/sim/units/message.h"
 
-#define OPEN_SURFACES 128
+#define OPEN_SURFACES 251
 
 static void
 read_state(const struct message *m, unsigned index, uint32_t handle,
@@ -75,7 +75,10 @@ open_surface_memory(struct open_surface *open, const struct sim *sim)
    if (likely(open->knows_memory))
       return open->memory;
 
-   for (unsigned i = 0; i < surface->levels; i++) {
+   if (surface->kind == SURFACE_BUFFER)
+      end = surface->elements * surface->stride;
+   for (unsigned i = 0; surface->kind == SURFACE_IMAGE && i < surface->levels;
+        i++) {
       const struct isl_level *level = open_surface_level(open, i);
       uint64_t level_end = isl_level_end(&surface->isl, level,
                                          surface->first_layer + level->depth);

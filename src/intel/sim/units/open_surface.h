@@ -25,7 +25,7 @@ open_surface_level(struct open_surface *open, unsigned index)
    return &open->levels[index];
 }
 
-/* Where an image's address is on the host, if the sampler may read all that is
+/* Where a surface's address is on the host, if the sampler may read all that is
  * in view without a check. Otherwise NULL.
  */
 const uint8_t *open_surface_memory(struct open_surface *open,

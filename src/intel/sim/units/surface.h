@@ -92,9 +92,19 @@ surface_address(const struct surface *surface, const struct isl_level *level,
 /* Turns surface_coordinates() numbers into x, y and a layer or slice. Returns
  * false if that is outside the level.
  */
-bool surface_position(const struct surface *surface,
-                      const struct isl_level *level,
-                      const uint32_t coordinates[3], uint32_t position[3]);
+static inline bool
+surface_position(const struct surface *surface, const struct isl_level *level,
+                 const uint32_t coordinates[3], uint32_t position[3])
+{
+   unsigned count = surface_coordinates(surface);
+   bool flat = surface->isl.dim == ISL_DIM_1D;
+
+   position[0] = coordinates[0];
+   position[1] = flat ? 0 : coordinates[1];
+   position[2] = count > 2u - flat ? coordinates[count - 1] : 0;
+   return position[0] < level->width && position[1] < level->height &&
+          position[2] < level->depth;
+}
 
 /* What a read out of bounds gives: zeros, but one for an absent alpha. */
 union isl_color surface_outside(const struct surface *surface,
