@@ -408,36 +408,39 @@ find_parameters(struct request *r)
       eu_fault(m->thread, "the sampler cannot take %u registers", m->length);
 }
 
-static inline struct request
-read_request(const struct message *m)
+/* Sets members one by one, because clearing them all would take longer. */
+static void
+read_request(struct request *r, const struct message *m)
 {
    unsigned type = sim_field(m->desc, 16, 12);
    unsigned mode = sim_field(m->desc, 18, 17);
-   struct request r = {
-      .message = m,
-      .kind = &kinds[type],
-      .width = mode * EU_GRF_DWORDS,
-      .half_parameters = sim_bit(m->desc, 29),
-      .half_reply = sim_bit(m->desc, 30),
-      .quad = NO_QUAD,
-   };
 
-   if (!r.kind->parameters[0])
+   r->message = m;
+   r->kind = &kinds[type];
+   r->width = mode * EU_GRF_DWORDS;
+   r->half_parameters = sim_bit(m->desc, 29);
+   r->half_reply = sim_bit(m->desc, 30);
+   r->given = 0;
+   r->needs_footprint = false;
+   r->quad = NO_QUAD;
+   memset(r->offsets, 0, sizeof(r->offsets));
+
+   if (!r->kind->parameters[0])
       eu_unmodelled(m->thread, "sampler message type %u", type);
-   if (!r.width || r.width > MAX_WIDTH)
+   if (!r->width || r->width > MAX_WIDTH)
       eu_unmodelled(m->thread, "sampler SIMD mode %u", mode);
-   if (r.half_parameters && m->thread->sim->device->ver < 12)
+   if (r->half_parameters && m->thread->sim->device->ver < 12)
       eu_fault(m->thread, "this sampler takes no 16-bit parameters");
-   if (r.kind->action == SAMPLE_GRADIENTS && r.width == MAX_WIDTH)
+   if (r->kind->action == SAMPLE_GRADIENTS && r->width == MAX_WIDTH)
       eu_fault(m->thread, "a message with gradients must be SIMD8");
-   message_check_width(m, r.width);
-   find_parameters(&r);
+   message_check_width(m, r->width);
+   find_parameters(r);
 
-   if (m->has_header)
-      r.options = message_control(m, 0, 2, UINT32_MAX, "the sampler header");
-   if (r.options >> 18)
-      eu_unmodelled(m->thread, "the sampler header 0x%x", r.options);
-   return r;
+   r->options = m->has_header
+                   ? message_control(m, 0, 2, UINT32_MAX, "the sampler header")
+                   : 0;
+   if (r->options >> 18)
+      eu_unmodelled(m->thread, "the sampler header 0x%x", r->options);
 }
 
 static void
@@ -458,11 +461,11 @@ reply(const struct request *r, bool is_float, unsigned reg, unsigned channel,
 static quad_f
 quad_parameter(struct request *r, enum parameter name, unsigned first)
 {
-   size_t index = r->registers[name] * EU_GRF_DWORDS + first;
    quad_f values = {0};
    quad_i poison = {0};
 
    if (sim_bit(r->given, name)) {
+      size_t index = r->registers[name] * EU_GRF_DWORDS + first;
       memcpy(&values, r->message->data + index, sizeof(values));
       memcpy(&poison, r->message->poison + index, sizeof(poison));
    }
@@ -582,8 +585,10 @@ answer_quads(struct request *r, struct texture *texture, unsigned wanted)
 void
 sampler_receive(struct message *m)
 {
-   struct request r = read_request(m);
+   struct request r;
    struct texture texture; /* Too large to clear for each message. */
+
+   read_request(&r, m);
    unsigned wanted = ~sim_field(r.options, 15, 12) & 0xf;
    unsigned step = r.half_reply ? 1 : r.width / EU_GRF_DWORDS;
 

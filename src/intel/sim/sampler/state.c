@@ -107,8 +107,10 @@ find_state(const struct eu_thread *t, enum sim_base base, uint32_t pointer)
       &own->samplers[pointer / SIM_SAMPLER_STATE_BYTES % OPEN_SAMPLERS];
    if (unlikely(!own->job || open->job != own->job || open->base != base ||
                 open->pointer != pointer)) {
-      *open = (struct open_sampler){own->job, base, pointer,
-                                    read_state(t, base, pointer)};
+      open->sampler = read_state(t, base, pointer);
+      open->job = own->job;
+      open->base = base;
+      open->pointer = pointer;
    }
    return open->sampler;
 }
