@@ -31,6 +31,7 @@ nir_files = files(
   'builder/nir_copy.c',
   'builder/nir_pass_runner.c',
   'nir_eval.c',
+  'nir_fuse.c',
   'nir_liveness.c',
   'nir_opt_dce.c',
   'nir_opt_late.c',

@@ -115,6 +115,9 @@ nir_ref nir_exit_phi(nir_builder *b, const nir_ref *values, unsigned count);
  */
 void nir_copy(nir_builder *b, nir_ref ref);
 
+/* Stays the same until the next marker or exit is built, and never returns. */
+uint32_t nir_block_stamp(const nir_builder *b);
+
 /* Whether nir_copy() is passing over code that cannot run. Whatever is
  * built meanwhile is dropped, and its result is undef.
  */

@@ -20,6 +20,10 @@ struct nir_pass_runner {
 void nir_begin_pass(struct nir_pass_runner *r, nir_builder *b);
 void nir_end_pass(struct nir_pass_runner *r, nir_builder *b, const char *name);
 
+/* Runs a pass that returns false, having built nothing, if it has no work. */
+bool nir_try_pass(struct nir_pass_runner *r, bool (*pass)(nir_builder *),
+                  const char *name);
+
 /* Prints and validates the shader, if the runner is to, as made by `name`. */
 void nir_inspect(const struct nir_pass_runner *r, const char *name);
 
@@ -78,6 +82,9 @@ void nir_opt_load_store(nir_builder *b);
 void nir_opt_robust_load_store(nir_builder *b);
 bool nir_may_merge_accesses(const nir_shader *s);
 
+/* Computes once, before an if or a loop, what several arms or all trips do. */
+void nir_opt_hoist(struct nir_pass_runner *r);
+
 /* The last pass: applies the rules that need use counts, such as fusing a
  * multiply into an add, and leaves no dead code.
  */
@@ -114,7 +121,8 @@ nir_ref nir_lower_alu(nir_builder *b, const nir_instr *instr,
 void nir_lower_sizes(struct nir_pass_runner *r, bool has_native_doubles,
                      bool is_robust);
 
-/* Makes one store of 8- or 16-bit stores to neighbouring addresses. */
+/* Make one access of 8- or 16-bit accesses to neighbouring addresses. */
+bool nir_join_narrow_loads(nir_builder *b);
 void nir_join_narrow_stores(nir_builder *b);
 
 /* Puts 8- and 16-bit values in the low bits of words. */

@@ -307,6 +307,7 @@ for op in ("fadd", "fmul", "iadd", "imul", "ishl"):
     rule(f"bcsel(c, once({op}(a, x)), once({op}(a, y)))", f"{op}(a, bcsel(c, x, y))")
 for op in ("i2f", "u2f", "f2i", "f2u"):
     rule(f"{op}(once(bcsel(c, K, L)))", f"bcsel(c, {op}(K), {op}(L))")
+rule("iand(once(ushr(a, K)), 0xff)", "ubfe(a, K, 8)", "ior(ieq(K, 8), ieq(K, 16))")
 rule("iadd(once(ishl(a, K)), once(ishl(b, K)))", "ishl(iadd(a, b), K)")
 for op in ("sdot_4x8", "udot_4x8", "sudot_4x8"):
     rule(f"iadd(once({op}(a, b, 0)), c)", f"{op}(a, b, c)")

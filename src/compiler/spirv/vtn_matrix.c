@@ -1,12 +1,31 @@
 /* Products of vectors and matrices, and determinants. A matrix is its columns,
  * one after the other. Multiplies and adds stay apart until the last pass fuses
  * them, so that a zero or a one in a matrix folds away.
+ *
+ * (P * V) * v is 80 multiplies and P * (V * v) is 32, so a product of matrices
+ * remembers its factors, and a vector is multiplied by those in turn.
  */
 #include "compiler/spirv/vtn_private.h"
 
 struct matrix {
    const nir_ref *refs;
    size_t rows, columns;
+};
+
+#define MAX_SIDE 4
+
+/* How many of the latest products a matrix is looked for in. */
+#define PRODUCTS_SEARCHED 16
+
+/* A copy of a matrix, which is cheap to transpose and to cut down. */
+struct grid {
+   nir_ref at[MAX_SIDE][MAX_SIDE]; /* By row and column. */
+   size_t rows, columns;
+};
+
+struct vtn_product {
+   struct grid left, right, result;
+   size_t uses_left; /* Until the product itself would have been cheaper. */
 };
 
 static unsigned
@@ -80,18 +99,128 @@ vtn_dot(nir_builder *nb, const nir_ref *x, const nir_ref *y, unsigned count)
    return strided_dot(nb, x, 1, y, count);
 }
 
+static struct grid
+grid_of(struct matrix m)
+{
+   struct grid grid = {.rows = m.rows, .columns = m.columns};
+   for (size_t i = 0; i < m.rows * m.columns; i++)
+      grid.at[i % m.rows][i / m.rows] = m.refs[i];
+   return grid;
+}
+
+static struct grid
+transposed(const struct grid *m)
+{
+   struct grid grid = {.rows = m->columns, .columns = m->rows};
+   for (size_t row = 0; row < m->rows; row++) {
+      for (size_t column = 0; column < m->columns; column++)
+         grid.at[column][row] = m->at[row][column];
+   }
+   return grid;
+}
+
+/* Whether `m` is the top left of `whole`, as mat3(M) is, or its transpose. */
+static bool
+is_corner(const struct grid *m, const struct grid *whole, bool is_transposed)
+{
+   for (size_t row = 0; row < m->rows; row++) {
+      for (size_t column = 0; column < m->columns; column++) {
+         if (m->at[row][column] !=
+             (is_transposed ? whole->at[column][row] : whole->at[row][column]))
+            return false;
+      }
+   }
+   return true;
+}
+
+/* Only those of this block: factors from another may be out of sight, or
+ * outside a loop that their product is better kept out of.
+ */
+static uint32_t
+usable_products(struct vtn_builder *b)
+{
+   if (b->products_block != nir_block_stamp(&b->nb))
+      b->products.count = 0;
+   b->products_block = nir_block_stamp(&b->nb);
+   return b->nb.flags & NIR_EXACT ? 0 : b->products.count;
+}
+
+/* result = m * vector, where m may be one of the products in [first, end). */
+static void
+apply(struct vtn_builder *b, const struct grid *m, const nir_ref *vector,
+      uint32_t first, uint32_t end, nir_ref *result)
+{
+   for (uint32_t i = end; i-- > first;) {
+      struct vtn_product *p = &b->products.data[i];
+      bool as_it_is = is_corner(m, &p->result, false);
+      if (!p->uses_left || (!as_it_is && !is_corner(m, &p->result, true)))
+         continue;
+
+      struct grid outer = as_it_is ? p->left : transposed(&p->right);
+      struct grid inner = as_it_is ? p->right : transposed(&p->left);
+      nir_ref between[MAX_SIDE] = {NIR_NONE};
+      outer.rows = m->rows;
+      inner.columns = m->columns;
+      p->uses_left--;
+      apply(b, &inner, vector, first, i, between);
+      apply(b, &outer, between, first, i, result);
+      return;
+   }
+
+   for (size_t row = 0; row < m->rows; row++)
+      result[row] = strided_dot(&b->nb, m->at[row], 1, vector, m->columns);
+}
+
+/* Returns false, having done nothing, unless the block has products. */
+static bool
+multiply_by_factors(struct vtn_builder *b, struct matrix x, struct matrix y,
+                    nir_ref *result)
+{
+   uint32_t end = usable_products(b);
+   if (!end)
+      return false;
+
+   struct grid m = grid_of(x.rows == 1 ? y : x);
+   if (x.rows == 1)
+      m = transposed(&m);
+   apply(b, &m, x.rows == 1 ? x.refs : y.refs,
+         end - MIN2(end, PRODUCTS_SEARCHED), end, result);
+   return true;
+}
+
+static void
+remember_product(struct vtn_builder *b, struct matrix x, struct matrix y,
+                 const nir_ref *result)
+{
+   bool has_folded = true;
+   for (size_t i = 0; i < x.rows * y.columns; i++)
+      has_folded &= nir_is_literal(b->nb.shader, result[i]);
+   if (has_folded || b->nb.flags & NIR_EXACT)
+      return;
+
+   usable_products(b);
+   *vec_append(b->scratch, &b->products) = (struct vtn_product){
+      grid_of(x), grid_of(y),
+      grid_of((struct matrix){result, x.rows, y.columns}), y.columns - 1};
+}
+
 static void
 multiply(struct vtn_builder *b, struct matrix x, struct matrix y)
 {
    vtn_require(b, x.columns == y.rows, "the sizes of its operands differ");
 
    nir_ref *result = matrix_result(b, x.rows, y.columns);
+   if ((x.rows == 1 || y.columns == 1) && multiply_by_factors(b, x, y, result))
+      return;
+
    for (size_t column = 0; column < y.columns; column++) {
       for (size_t row = 0; row < x.rows; row++) {
-         *result++ = strided_dot(&b->nb, &x.refs[row], x.rows,
-                                 &y.refs[column * y.rows], y.rows);
+         result[column * x.rows + row] = strided_dot(
+            &b->nb, &x.refs[row], x.rows, &y.refs[column * y.rows], y.rows);
       }
    }
+   if (b->in.op == SpvOpMatrixTimesMatrix)
+      remember_product(b, x, y, result);
 }
 
 static void

@@ -234,6 +234,8 @@ struct vtn_builder {
    VEC(struct vtn_buffer_array) buffer_arrays;
    VEC(bool) non_uniform; /* By nir_ref; may be short. */
    VEC(struct vtn_variable *) interface;
+   VEC(struct vtn_product) products; /* Of matrices, in the current block. */
+   uint32_t products_block;
 };
 
 /* vtn_values.c */

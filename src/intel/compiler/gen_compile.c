@@ -4,6 +4,7 @@
 #include <spirv/unified1/spirv.h>
 
 #include "compiler/nir/nir_passes.h"
+#include "compiler/nir/opt/nir_known_bits.h"
 #include "intel/compiler/gen_generate.h"
 #include "intel/compiler/lower/gen_link.h"
 #include "intel/compiler/lower/gen_lower.h"
@@ -130,7 +131,9 @@ lower(struct compile *c, uint32_t index,
    struct gen_lowering state = {c->request, kernel, .arena = c->results};
    struct nir_system_value_options system_values = {
       subgroup_size(&c->request->stages[index], &kernel->info)};
+   struct nir_known_bits known_bits = {.arena = &c->scratch};
    const struct nir_lowering lowerings[] = {
+      {nir_simplify_bits, &known_bits},
       {gen_lower_alu, &state},
       {gen_lower_buffers, &state},
       {gen_lower_textures, &state},
@@ -139,6 +142,7 @@ lower(struct compile *c, uint32_t index,
       {nir_lower_system_values, &system_values},
    };
 
+   nir_opt_bits(r);
    nir_lower_sizes(r, c->request->device->has_64bit_types,
                    c->request->robust_buffers);
    if (nir_may_merge_accesses(r->shader)) {
@@ -151,6 +155,7 @@ lower(struct compile *c, uint32_t index,
    gen_bindings_init(&state, r->shader, layout, &c->work);
    gen_choose_push_ranges(&state, r->shader, &c->scratch);
    NIR_PASS(r, nir_lower, lowerings, ARRAY_SIZE(lowerings));
+   nir_opt_hoist(r);
    NIR_PASS(r, nir_opt_late);
 
    kernel->surfaces = state.surfaces.data;

@@ -3,7 +3,8 @@
  * SIMD16 has twice the work of SIMD8 in flight for each message, and SIMD32
  * adds little to that but doubles the instructions. So the choice is 16 where
  * the registers allow it. Selection is cheap, and its result tells exactly
- * whether they do; allocation and all that follows run once.
+ * whether they do; allocation and all that follows run once, unless long
+ * replies fragment the registers so badly that it spills after all.
  */
 #include "intel/compiler/gen_generate.h"
 
@@ -38,6 +39,8 @@ struct generator {
    struct gen_timer *timer;
    mir_shader s;
    struct mir_liveness live;
+   bool has_phis;
+   bool is_tight; /* It was prepared for few registers. */
 };
 
 struct widths {
@@ -158,6 +161,8 @@ pack_and_measure(struct generator *g, uint32_t coalescing_reach)
 {
    mir_coalesce_payloads(&g->s, coalescing_reach);
    inspect(g, "mir_coalesce_payloads");
+   if (g->has_phis && !g->is_tight)
+      MIR_PASS(g, mir_coalesce_replies);
    if (coalescing_reach == TIGHT_COALESCING_REACH || !has_room_for_scalars(g)) {
       MIR_PASS(g, mir_pack_scalars);
       g->live = mir_compute_liveness(&g->s);
@@ -166,18 +171,24 @@ pack_and_measure(struct generator *g, uint32_t coalescing_reach)
    return g->live.peak;
 }
 
+static bool
+prepare_tightly(struct generator *g, unsigned simd)
+{
+   select_at(g, simd);
+   if (!(g->request->debug & GEN_DEBUG_NO_SCHEDULE))
+      MIR_PASS(g, mir_schedule_for_pressure);
+   g->is_tight = true;
+   return pack_and_measure(g, TIGHT_COALESCING_REACH) <= TIGHT_GRFS;
+}
+
 /* Leaves the shader ready to allocate, and returns whether it will fit. */
 static bool
 prepare(struct generator *g, unsigned simd)
 {
    select_at(g, simd);
-   if (pack_and_measure(g, UINT32_MAX) <= COMFORTABLE_GRFS)
-      return true;
-
-   select_at(g, simd);
-   if (!(g->request->debug & GEN_DEBUG_NO_SCHEDULE))
-      MIR_PASS(g, mir_schedule_for_pressure);
-   return pack_and_measure(g, TIGHT_COALESCING_REACH) <= TIGHT_GRFS;
+   g->is_tight = false;
+   return pack_and_measure(g, UINT32_MAX) <= COMFORTABLE_GRFS ||
+          prepare_tightly(g, simd);
 }
 
 static void
@@ -246,6 +257,8 @@ gen_generate(const struct gen_compile_request *request,
 
    if (stage->nir_log)
       nir_print(nir, stage->nir_log, scratch);
+   vec_foreach(&nir->instrs, instr)
+      g.has_phis |= instr->op == nir_op_phi;
    gen_describe_stage(nir, kernel, scratch);
    struct widths widths = allowed_widths(&g, stage);
    unsigned simd = preferred_width(&g, widths);
@@ -256,6 +269,10 @@ gen_generate(const struct gen_compile_request *request,
    if (request->source_map)
       gen_note_demand(&notes, nir, &g.s, &g.live);
    allocate(&g);
+   if (g.s.has_spills && !g.is_tight && !(request->debug & GEN_DEBUG_SPILL)) {
+      prepare_tightly(&g, simd);
+      allocate(&g);
+   }
    gen_lap(timer, GEN_PHASE_ALLOCATE);
    if (!(request->debug & GEN_DEBUG_NO_SCHEDULE))
       MIR_PASS(&g, mir_schedule_for_latency);

@@ -317,6 +317,12 @@ nir_extract(nir_builder *b, nir_ref vector, unsigned component)
    return number_value(b, &instr, NULL, b->state->depth);
 }
 
+uint32_t
+nir_block_stamp(const nir_builder *b)
+{
+   return b->state->stamps[LIVE_LANES_STAMP];
+}
+
 static nir_ref
 build_lane_exit(nir_builder *b, nir_instr instr, nir_ref condition)
 {

@@ -23,6 +23,21 @@ nir_end_pass(struct nir_pass_runner *r, nir_builder *b, const char *name)
    nir_inspect(r, name);
 }
 
+bool
+nir_try_pass(struct nir_pass_runner *r, bool (*pass)(nir_builder *),
+             const char *name)
+{
+   nir_builder b;
+   nir_begin_pass(r, &b);
+   if (!pass(&b)) {
+      r->spare = b.shader;
+      return false;
+   }
+
+   nir_end_pass(r, &b, name);
+   return true;
+}
+
 void
 nir_inspect(const struct nir_pass_runner *r, const char *name)
 {

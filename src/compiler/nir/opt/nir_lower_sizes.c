@@ -21,8 +21,10 @@ nir_lower_sizes(struct nir_pass_runner *r, bool has_native_doubles,
    nir_foreach_ref(r->shader, ref)
       sizes |= nir_instr_at(r->shader, ref)->bit_size;
 
-   if (sizes & (8 | 16) && !is_robust)
+   if (sizes & (8 | 16) && !is_robust) {
+      nir_try_pass(r, nir_join_narrow_loads, "nir_join_narrow_loads");
       NIR_PASS(r, nir_join_narrow_stores);
+   }
    if (sizes & (8 | 16))
       NIR_PASS(r, nir_lower_narrow);
    if (!(sizes & 64))

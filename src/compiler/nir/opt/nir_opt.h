@@ -11,6 +11,9 @@ bool nir_opt_direct_vars(nir_builder *b);
 /* Does the same for those that are small enough to index with selects. */
 bool nir_opt_small_vars(nir_builder *b);
 
+/* Gives each field of an array of records a variable of its own. */
+bool nir_split_vars(nir_builder *b);
+
 /* Moves every variable to constant data or scratch. */
 bool nir_lower_vars_to_memory(nir_builder *b);
 

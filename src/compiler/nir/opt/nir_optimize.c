@@ -36,16 +36,9 @@ clean(struct optimizer *o)
 static bool
 run_step(struct optimizer *o, bool (*step)(nir_builder *), const char *name)
 {
-   nir_builder b;
-   nir_begin_pass(o->runner, &b);
-   if (!step(&b)) {
-      o->runner->spare = b.shader;
-      return false;
-   }
-
-   nir_end_pass(o->runner, &b, name);
-   o->has_dead_code = true;
-   return true;
+   bool has_run = nir_try_pass(o->runner, step, name);
+   o->has_dead_code |= has_run;
+   return has_run;
 }
 
 #define RUN(o, step) run_step(o, step, #step)
@@ -81,6 +74,8 @@ nir_optimize(struct nir_pass_runner *r)
       if (o.has_if)
          RUN(&o, nir_opt_flatten);
    }
+   if (o.has_variable && RUN(&o, nir_split_vars))
+      clean(&o);
    if (o.has_variable)
       RUN(&o, nir_lower_vars_to_memory);
    clean(&o);

@@ -2,8 +2,11 @@ tarn_opt = executable('tarn-opt', 'tarn_opt.c', dependencies: idep_nir)
 
 # Each is NAME.nir, in the form that run_filecheck.py describes.
 nir_text_tests = [
+  '../opt/tests/bits',
   '../opt/tests/divergence',
   '../opt/tests/flatten',
+  '../opt/tests/hoist',
+  '../opt/tests/join_narrow_loads',
   '../opt/tests/join_narrow_stores',
   '../opt/tests/load_store',
   '../opt/tests/robust_load_store',
@@ -11,6 +14,7 @@ nir_text_tests = [
   '../opt/tests/lower_int64',
   '../opt/tests/lower_system_values',
   '../opt/tests/one_trip',
+  '../opt/tests/split_vars',
   '../opt/tests/unroll',
   '../opt/tests/vars',
   'control_flow',

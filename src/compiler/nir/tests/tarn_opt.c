@@ -6,6 +6,7 @@
 
 #include "compiler/nir/nir_passes.h"
 #include "compiler/nir/nir_text.h"
+#include "compiler/nir/opt/nir_known_bits.h"
 #include "compiler/nir/opt/nir_opt.h"
 
 static void
@@ -70,6 +71,9 @@ static const struct pass {
    {"direct_vars", .step = nir_opt_direct_vars},
    {"divergence", .build = show_divergence},
    {"flatten", .step = nir_opt_flatten},
+   {"bits", .run = nir_opt_bits},
+   {"hoist", .run = nir_opt_hoist},
+   {"join_narrow_loads", .step = nir_join_narrow_loads},
    {"join_narrow_stores", .build = nir_join_narrow_stores},
    {"load_store", .build = nir_opt_load_store},
    {"robust_load_store", .build = nir_opt_robust_load_store},
@@ -79,6 +83,7 @@ static const struct pass {
    {"lower_system_values_16", .build = lower_system_values_16},
    {"one_trip", .step = nir_opt_one_trip},
    {"optimize", .run = nir_optimize},
+   {"split_vars", .step = nir_split_vars},
    {"unroll", .step = nir_opt_unroll},
 };
 

@@ -8,10 +8,18 @@
 /* A cache line. Neighbouring constants share the one load of it. */
 #define BLOCK_WORDS 16u
 
+/* Whether all lanes read the same cache line, and it is known which. */
+static bool
+has_shared_line(const nir_builder *b, nir_ref surface, nir_ref offset)
+{
+   return nir_is_const(b->shader, offset) &&
+          (nir_is_const(b->shader, surface) || !(b->flags & NIR_NON_UNIFORM));
+}
+
 nir_ref
 gen_load_constant_word(nir_builder *b, nir_ref surface, nir_ref offset)
 {
-   if (!nir_is_const(b->shader, surface) || !nir_is_const(b->shader, offset))
+   if (!has_shared_line(b, surface, offset))
       return nir_load_ubo(b, 1, 32, surface, offset);
 
    uint32_t word = nir_const_value(b->shader, offset) / 4;
@@ -157,7 +165,7 @@ lower_constant_load(nir_builder *b, struct gen_lowering *l,
 
    nir_ref offset =
       is_known ? nir_imm_int(b, start) : srcs[instr->num_srcs - 1];
-   if (!nir_is_const(b->shader, surface) || !nir_is_const(b->shader, offset))
+   if (!has_shared_line(b, surface, offset))
       return nir_load_ubo(b, count, 32, surface, offset);
 
    for (unsigned i = 0; i < count; i++) {

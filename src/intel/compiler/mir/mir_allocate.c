@@ -26,6 +26,13 @@
  */
 #define LONG_LIFE 96
 
+/* With registers short, only the briefest go round, and only while plenty are
+ * free. That fragments the file, so some must be spare even at the peak.
+ */
+#define BRIEF_LIFE 16
+#define SPARE_AT_PEAK 16
+#define PLENTY_FREE 24
+
 struct resident {
    uint32_t unit;
    uint32_t since, last_access; /* Positions. */
@@ -146,6 +153,16 @@ cheapest_run(struct allocator *ra, unsigned count)
    return best;
 }
 
+static bool
+may_go_round(const struct allocator *ra, mir_regset free, uint32_t life)
+{
+   if (!ra->is_tight)
+      return life <= LONG_LIFE;
+   return life <= BRIEF_LIFE &&
+          ra->live.peak + SPARE_AT_PEAK <= MIR_ALLOCATABLE_GRFS &&
+          bit_count(free) + bit_count(free >> 64) >= PLENTY_FREE;
+}
+
 /* Frees a run for something that lives until `end`. */
 static unsigned
 find_run(struct allocator *ra, unsigned count, uint32_t end)
@@ -172,7 +189,7 @@ find_run(struct allocator *ra, unsigned count, uint32_t end)
       runs = prefer(runs, ~(pairs | pairs << 1));
    }
 
-   if (ra->is_tight || end > ra->position + LONG_LIFE)
+   if (!may_go_round(ra, free, end - ra->position))
       return mir_regset_first(runs);
 
    unsigned first =

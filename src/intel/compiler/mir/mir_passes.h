@@ -27,6 +27,9 @@ void mir_schedule_for_pressure(mir_shader *s);
  */
 void mir_coalesce_payloads(mir_shader *s, uint32_t reach);
 
+/* Has replies arrive in the registers that they are copied to. */
+void mir_coalesce_replies(mir_shader *s);
+
 void mir_pack_scalars(mir_shader *s);
 
 /* Uses the first `num_grfs` registers, and the top ones to end the thread. */

@@ -87,6 +87,7 @@ gen_select(mir_shader *s, const nir_shader *nir, const struct value_plan *plan,
       .plan = plan,
       .kernel = kernel,
       .debug = debug,
+      .known_bits.arena = s->arena,
       .values = arena_zalloc(s->arena, mir_reg, nir->instrs.count),
    };
    vec_reserve(s->arena, &s->insts, nir->instrs.count + 32);

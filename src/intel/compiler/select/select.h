@@ -1,6 +1,7 @@
 /* Instruction selection: one walk from NIR to machine IR of one SIMD width. */
 #pragma once
 
+#include "compiler/nir/opt/nir_known_bits.h"
 #include "intel/compiler/gen_compile.h"
 #include "intel/compiler/gen_messages.h"
 #include "intel/compiler/mir/mir_builder.h"
@@ -50,6 +51,7 @@ struct selector {
     * were before that.
     */
    mir_reg *unextended;
+   struct nir_known_bits known_bits;
    nir_ref last_marker;
    nir_ref last_web_write; /* Or marker: a web may have changed there. */
 
@@ -270,6 +272,15 @@ struct select_block {
    mir_reg reg;
    unsigned grfs;
 };
+
+/* How many parameters lie in order from the first, as those from one reply do.
+ * `count` if not even two.
+ */
+unsigned select_leading_reply(mir_builder b, const mir_reg *params,
+                              unsigned count);
+
+struct select_block select_copy_params(mir_builder b, const mir_reg *params,
+                                       unsigned count);
 
 /* The parameters for b's channels, where they are or else copied together. */
 struct select_block select_gather(mir_builder b, const mir_reg *params,

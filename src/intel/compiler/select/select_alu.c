@@ -1,5 +1,6 @@
 /* Arithmetic and logic. Most opcodes are one instruction and a row of a table.
  */
+#include "compiler/nir/nir_eval.h"
 #include "intel/compiler/select/select.h"
 
 /* Integer division and the high half of a product work on 8 channels at most.
@@ -229,20 +230,9 @@ select_multiply(struct selector *sel, mir_builder b, mir_reg dst, mir_reg x,
 }
 
 static bool
-fits_16_bits(const nir_shader *nir, nir_ref ref)
+fits_16_bits(struct selector *sel, nir_ref ref)
 {
-   const nir_instr *instr = nir_instr_at(nir, ref);
-   bool has_constant = instr->num_srcs == 2 && nir_is_const(nir, instr->src[1]);
-   uint64_t constant = has_constant ? nir_const_value(nir, instr->src[1]) : 0;
-
-   switch (instr->op) {
-   case nir_op_load_subgroup_id:
-   case nir_op_load_subgroup_invocation: return true;
-   case nir_op_iand:
-   case nir_op_umin: return has_constant && constant <= UINT16_MAX;
-   case nir_op_ushr: return has_constant && constant % 32 >= 16;
-   default: return false;
-   }
+   return nir_possible_bits(&sel->known_bits, sel->nir, ref) <= UINT16_MAX;
 }
 
 static void
@@ -250,11 +240,11 @@ select_product(struct selector *sel, mir_builder b, nir_ref ref)
 {
    const nir_ref *srcs = nir_instr_at(sel->nir, ref)->src;
    bool swap =
-      fits_16_bits(sel->nir, srcs[0]) && sel->values[srcs[1]].file != MIR_IMM;
+      fits_16_bits(sel, srcs[0]) && sel->values[srcs[1]].file != MIR_IMM;
    mir_reg x = select_src(sel, srcs[swap], GEN_TYPE_D);
    mir_reg y = select_src(sel, srcs[!swap], GEN_TYPE_D);
 
-   if (x.file != MIR_IMM && fits_16_bits(sel->nir, srcs[!swap]))
+   if (x.file != MIR_IMM && fits_16_bits(sel, srcs[!swap]))
       y = mir_piece(y, GEN_TYPE_UW, 0);
    select_multiply(sel, b, select_dst(sel, ref, GEN_TYPE_D), x, y);
 }
@@ -304,6 +294,25 @@ static mir_reg
 float_register(struct selector *sel, nir_ref src)
 {
    return select_in_register(sel, select_modified_src(sel, src, GEN_TYPE_F));
+}
+
+/* Gen12's mad takes a half-float immediate as its addend. That makes it a mixed
+ * instruction, which may not be wider than 8.
+ */
+static mir_reg
+addend_of(struct selector *sel, mir_builder b, nir_ref src)
+{
+   const uint16_t exponent = 0x7c00;
+   mir_reg addend = select_modified_src(sel, src, GEN_TYPE_F);
+
+   if (addend.file == MIR_IMM && sel->s->device->ver >= 12 &&
+       b.ctl.exec_size == NARROW_WIDTH) {
+      uint16_t half = nir_to_half(bits_to_float(addend.nr), 0);
+      if (float_to_bits(nir_from_half(half)) == addend.nr && half & exponent &&
+          ~half & exponent)
+         return mir_imm(GEN_TYPE_HF, half);
+   }
+   return select_in_register(sel, addend);
 }
 
 /* A conversion to half may write only the low word of each dword. */
@@ -423,7 +432,7 @@ select_alu(struct selector *sel, nir_ref ref)
    case nir_op_ffma: {
       mir_reg x = float_register(sel, instr->src[0]);
       mir_reg y = float_register(sel, instr->src[1]);
-      mir_reg addend = float_register(sel, instr->src[2]);
+      mir_reg addend = addend_of(sel, b, instr->src[2]);
       mir_op3(b, GEN_OP_MAD, select_dst(sel, ref, GEN_TYPE_F), addend, x, y);
       break;
    }

@@ -109,8 +109,14 @@ should_repeat(const struct selector *sel, nir_ref condition, bool negated)
    nir_op op = nir_op_at(sel->nir, condition);
    const struct value_plan *plan = &sel->plan[condition];
 
-   return comparisons[op].cmod && (plan->num_uses <= 2 || plan->is_scalar) &&
-          !(negated && (op == nir_op_flt || op == nir_op_fge)) &&
+   if (!comparisons[op].cmod)
+      return false;
+
+   /* One source kept alive costs no more than the result would. */
+   bool is_cheap =
+      plan->num_uses <= 2 || plan->is_scalar ||
+      nir_is_const(sel->nir, nir_instr_at(sel->nir, condition)->src[1]);
+   return is_cheap && !(negated && (op == nir_op_flt || op == nir_op_fge)) &&
           select_can_look_through(sel, condition);
 }
 

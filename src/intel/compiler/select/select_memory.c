@@ -300,9 +300,10 @@ select_scratch(struct selector *sel, nir_ref ref, bool is_store)
 
    uint32_t first = sel->s->insts.count;
    select_send_message(sel, &m, &sel->values[ref]);
+   /* As in ANV's statistics, SIMD32's second message counts as a send. */
    for (mir_inst *inst = &sel->s->insts.data[first];
         inst <= vec_top(&sel->s->insts); inst++)
-      inst->is_scratch_traffic = mir_is_send(inst);
+      inst->is_scratch_traffic = mir_is_send(inst) && !inst->ctl.channel;
 }
 
 /* The reply says that the fence is done; reading it waits for that. */

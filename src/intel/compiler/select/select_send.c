@@ -55,8 +55,15 @@ count_in_place(mir_builder b, const mir_reg *params, unsigned count)
    return i;
 }
 
-static struct select_block
-copy_params(mir_builder b, const mir_reg *params, unsigned count)
+unsigned
+select_leading_reply(mir_builder b, const mir_reg *params, unsigned count)
+{
+   unsigned leading = count_in_place(b, params, count);
+   return leading > 1 ? leading : count;
+}
+
+struct select_block
+select_copy_params(mir_builder b, const mir_reg *params, unsigned count)
 {
    unsigned stride = grfs_per_param(b);
    mir_reg block = mir_new_block(b.shader, count * stride);
@@ -81,14 +88,14 @@ select_gather(mir_builder b, const mir_reg *params, unsigned count,
    if (!count)
       return SELECT_NO_BLOCK;
    if (count_in_place(b, params, count) < count)
-      return copy_params(b, params, count);
+      return select_copy_params(b, params, count);
 
    struct select_block block = {mir_slice(b.shader, params[0], b.ctl.channel),
                                 count * grfs_per_param(b)};
    const struct mir_vreg *vreg = &b.shader->vregs.data[block.reg.nr];
    if (ends_thread &&
        (vreg->fixed_grf != MIR_NOT_FIXED || vreg->num_units != block.grfs))
-      return copy_params(b, params, count);
+      return select_copy_params(b, params, count);
    return block;
 }
 
@@ -156,7 +163,8 @@ fill_payloads(const struct select_message *m, struct group *g)
          ? gather_pairs(g->b, m->params + cut, m->num_params - cut)
          : select_gather(g->b, m->params + cut, m->num_params - cut, false);
    if (overlap(g->first, g->second))
-      g->second = copy_params(g->b, m->params + cut, m->num_params - cut);
+      g->second =
+         select_copy_params(g->b, m->params + cut, m->num_params - cut);
 }
 
 /* ---- Sends ---- */

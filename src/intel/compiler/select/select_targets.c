@@ -90,8 +90,10 @@ gather_prefix(struct selector *sel, const struct target_write *w)
    return prefix;
 }
 
+/* Fills `second` too if it is given, and that saves copies. */
 static struct select_block
-gather_data(struct selector *sel, const struct target_write *w)
+gather_data(struct selector *sel, const struct target_write *w,
+            struct select_block *second)
 {
    const struct gen_fragment_info *info = &sel->kernel->fragment;
    mir_reg params[10];
@@ -106,8 +108,12 @@ gather_data(struct selector *sel, const struct target_write *w)
    if (info->writes_stencil)
       params[count++] = mir_null(GEN_TYPE_UD);
 
-   struct select_block data =
-      select_gather(w->b, params, count, w->ends_thread);
+   unsigned cut = second && !info->writes_stencil
+                     ? select_leading_reply(w->b, params, count)
+                     : count;
+   struct select_block data = select_gather(w->b, params, cut, w->ends_thread);
+   if (cut < count)
+      *second = select_copy_params(w->b, params + cut, count - cut);
    if (info->writes_stencil) {
       mir_reg last = mir_offset(data.reg, (data.grfs - 1) * GEN_GRF_BYTES);
       pack_output(sel, w->b, mir_retype(last, GEN_TYPE_UB), SLOT_STENCIL);
@@ -129,15 +135,18 @@ write_target(struct selector *sel, const struct target_write *w)
                    w->target | (channel >= 16 ? GEN_DESC_UPPER_PIXELS : 0) |
                    (w->has_header ? GEN_DESC_HEADER : 0);
 
-   struct select_block data = gather_data(sel, w),
-                       prefix = gather_prefix(sel, w);
+   struct select_block first = gather_prefix(sel, w), second = SELECT_NO_BLOCK;
+   if (first.grfs)
+      second = gather_data(sel, w, NULL);
+   else
+      first = gather_data(sel, w, &second);
+
    mir_builder b = mir_kept(
       info->kills_pixels ? mir_predicated(w->b, SELECT_IF_LIVE) : w->b);
    b.ctl.memory = MIR_MEMORY_WRITE;
 
-   mir_inst *send = select_raw_send(
-      b, GEN_SFID_RENDER_CACHE, desc, SELECT_NO_BLOCK,
-      prefix.grfs ? prefix : data, prefix.grfs ? data : SELECT_NO_BLOCK);
+   mir_inst *send = select_raw_send(b, GEN_SFID_RENDER_CACHE, desc,
+                                    SELECT_NO_BLOCK, first, second);
    send->opcode = GEN_OP_SENDC;
    send->eot = w->ends_thread;
    if (sel->s->device->ver >= 12)

@@ -56,3 +56,18 @@ void main() { s[gl_LocalInvocationIndex] = a; barrier(); V.x = s[63 - gl_LocalIn
 // CHECK: (W&f1.1.any16h) send.gtwy
 // CHECK: sync.bar {{.*}}(W&f1.1.any16h)
 void main() { if (gl_WorkGroupID.x > count) barrier(); V.x = a; }
+
+// --- replies arrive in the registers of their phis
+// ARGS: compile -S -p skl
+// CHECK: if (16|M0)
+// CHECK-NOT: mov
+// CHECK: endif
+void main() { vec4 p = V; uint i = gl_LocalInvocationIndex; if (p.x > a) p = v[i + count]; V = p * p.yzwx; }
+
+// --- a vector goes through two matrices, which are never multiplied together
+// ARGS: compile -S -p skl
+// NEVER: mad (4|M0)
+// CHECK-COUNT-24: mad (16|M0)
+// CHECK-NOT: mad
+layout(binding = 1) uniform Matrices { mat4 first, second; };
+void main() { V = second * first * V; }

@@ -2,6 +2,7 @@
  */
 #include "compiler/nir/interp/nir_interp.h"
 #include "compiler/nir/nir_passes.h"
+#include "compiler/nir/opt/nir_known_bits.h"
 #include "intel/compiler/gen_compile.h"
 #include "intel/tests/harness/raster.h"
 #include "intel/tests/harness/run.h"
@@ -27,16 +28,20 @@ optimize(struct job *job, nir_shader *shader)
       .print = job->how->print ? stdout : NULL,
    };
    struct nir_system_value_options sizes = {job->options.subgroup_size};
+   struct nir_known_bits known_bits = {.arena = &job->ir};
    const struct nir_lowering lowerings[] = {
+      {nir_simplify_bits, &known_bits},
       {nir_lower_system_values, &sizes},
       {nir_lower_alu, NULL},
    };
 
    nir_optimize(&r);
+   nir_opt_bits(&r);
    nir_lower_sizes(&r, false, true);
    NIR_PASS(&r, nir_lower, lowerings, ARRAY_SIZE(lowerings));
    NIR_PASS(&r, nir_opt_dce);
    NIR_PASS(&r, nir_opt_load_store);
+   nir_opt_hoist(&r);
    NIR_PASS(&r, nir_opt_late);
    return r.shader;
 }

@@ -1,4 +1,4 @@
-foreach name : ['link_varyings', 'lowerings', 'random_flow']
+foreach name : ['known_bits', 'link_varyings', 'lowerings', 'random_flow']
   test(
     name,
     executable(

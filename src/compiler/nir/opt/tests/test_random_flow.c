@@ -311,11 +311,12 @@ check_program(struct harness *h, unsigned seed)
    struct nir_pass_runner r = harness_runner(h, generate(h));
    struct memory want = run(r.shader, input);
 
-   for (unsigned stage = 0; stage < 4; stage++) {
+   for (unsigned stage = 0; stage < 5; stage++) {
       switch (stage) {
       case 0: nir_optimize(&r); break;
       case 1: NIR_PASS(&r, nir_lower_int64); break;
       case 2: NIR_PASS(&r, nir_opt_load_store); break;
+      case 3: nir_opt_hoist(&r); break;
       default: NIR_PASS(&r, trust_divergence); break;
       }
 
