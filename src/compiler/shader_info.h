@@ -130,6 +130,7 @@ struct shader_info {
    const char *entry;
    uint32_t spirv_version; /* As in the module's header. */
    uint8_t float_mode;     /* enum shader_float_mode */
+   bool is_checked; /* It will get probes, which must see its mistakes. */
 
    uint32_t workgroup_size[3];
    uint32_t shared_bytes;

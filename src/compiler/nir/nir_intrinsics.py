@@ -247,3 +247,20 @@ subgroup("exclusive_scan", "1xs", "value", "reduction", DIVERGENT)
 # `component` is the lane of the quad, or what its number is xored with.
 subgroup("quad_broadcast", "1xs", "value", "component")
 subgroup("quad_swap", "1xs", "value", "component")
+
+# What the front end adds to a shader that is to be checked as it runs.
+# nir_insert_probes() replaces them all.
+intrinsic("load_poison", "1x32", "", "", *PURE, DIVERGENT)
+intrinsic("read_variable", "1xs", "value", "base", *PURE)  # `base` tells variables apart.
+# These two are mistakes where the condition holds.
+intrinsic("stray_index", "", "condition index length", "")
+intrinsic("unrelated_pointers", "", "condition first second", "")
+intrinsic("subgroup_barrier", "", "", "")
+intrinsic("print_argument", "", "low high", "base")  # `base` is its size in bits.
+intrinsic("print_format", "", "", "")
+
+# Shows the first `component` values to whoever watches the shader run. `base`
+# numbers its nir_probe.
+intrinsic("probe", "", "condition values[]", "base component")
+intrinsic("probe_with_reply", "1x32", "values[]", "base component", DIVERGENT)
+intrinsic("probe_thread", "", "", "base")

@@ -158,6 +158,8 @@ translate(struct vtn_builder *b, const struct spirv_entry_point *entry)
    const struct vtn_function *function = vtn_analyze(b, 2);
    vtn_seek(b, w);
    use_initialized(b, entry, &globals);
+   if (b->options->check)
+      vtn_begin_checks(b);
    declare_variables(b, &globals);
 
    vtn_seek(b, w);

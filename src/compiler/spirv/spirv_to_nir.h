@@ -50,6 +50,7 @@ struct spirv_to_nir_options {
    bool view_is_device; /* ViewIndex reads as DeviceIndex, whatever the view. */
    bool dispatch_base;  /* Workgroups are numbered from load_base_workgroup. */
    bool locate_words;   /* Every nir_line tells its SPIR-V instruction. */
+   bool check;          /* Keep what nir_insert_probes() needs. */
 };
 
 /* The shader is allocated in `a`, and does not point into `scratch`. */

@@ -195,6 +195,9 @@ analyze_memory(struct analyzer *a, const uint32_t *w)
    case SpvOpCopyObject:
    case SpvOpAccessChain:
    case SpvOpInBoundsAccessChain: follow_access_chain(a, w); break;
+   case SpvOpLoad:
+      b->flow->usage[vtn_usage(b, w[3])->range.root].is_loaded = true;
+      break;
    case SpvOpStore:
    case SpvOpCopyMemory:
    case SpvOpAtomicStore: write_through(a, w[1]); break;
@@ -234,7 +237,7 @@ analyze_block(struct analyzer *a, struct vtn_block *block)
    block->is_empty = true;
    vtn_foreach_instruction(block, w)
    {
-      if (spirv_is_remark(a->b->module, w))
+      if (spirv_is_remark(a->b->module, w) && !vtn_is_printf(a->b, w))
          continue;
 
       const struct spirv_op_info *info = spirv_op_info(spirv_opcode(w));

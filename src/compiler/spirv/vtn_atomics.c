@@ -45,6 +45,8 @@ vtn_handle_barrier(struct vtn_builder *b)
       memory |= VTN_MEMORY_SHARED;
    if (waits || memory)
       nir_barrier(&b->nb, memory, waits, false);
+   if (b->options->check && is_control && !waits)
+      nir_subgroup_barrier(&b->nb);
 }
 
 static enum nir_atomic
@@ -123,6 +125,7 @@ locate(struct vtn_builder *b, const struct vtn_pointer *at)
 {
    struct site site = {.op = atomic_op(b, at), .num_srcs = VTN_POINTER_REFS};
 
+   vtn_check_index(b, at);
    site.flags = vtn_pointer_access_flags(b, at) & ~NIR_READ_ONLY;
    if (at->mode == VTN_MODE_TEXEL) {
       vtn_require(b, at->type->bit_size == 32, "a texel has 32 bits");

@@ -98,6 +98,8 @@ vtn_handle_remark(struct vtn_builder *b)
    else if (spirv_is_debug_info(b->module, w,
                                 NonSemanticShaderDebugInfo100DebugLine, 2))
       read_debug_line(b);
+   else if (vtn_is_printf(b, w))
+      vtn_print(b);
    else if (b->in.op == SpvOpNoLine ||
             spirv_is_debug_info(b->module, w,
                                 NonSemanticShaderDebugInfo100DebugNoLine, 0))

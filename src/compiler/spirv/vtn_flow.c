@@ -10,6 +10,7 @@ struct vtn_open_loop {
    const struct vtn_node *node;
    struct vtn_mark mark;
    vtn_position outer_start;
+   uint32_t line;
    VEC(struct vtn_path) exits;
 };
 
@@ -316,6 +317,15 @@ find_carried(struct vtn_builder *b, const struct vtn_node *loop)
    return carried;
 }
 
+void
+vtn_note_loop_line(struct vtn_builder *b)
+{
+   struct vtn_open_loop *loop = b->flow->frame.loop;
+
+   if (loop && loop->node->block->merge == b->in.w)
+      loop->line = b->nb.line;
+}
+
 static void
 emit_loop(struct vtn_builder *b, const struct vtn_node *node)
 {
@@ -349,7 +359,11 @@ emit_loop(struct vtn_builder *b, const struct vtn_node *node)
       nir_set_back_edge(nb, each->ref, last ? last : each->ref);
    }
    vtn_leave_arm(b, loop.mark);
+
+   uint32_t last_line = nb->line;
+   nb->line = loop.line;
    vtn_close_construct(b, marker, loop.exits.data, loop.exits.count);
+   nb->line = last_line;
 }
 
 /* Returns false if every lane has broken out of the loop before `end`. */

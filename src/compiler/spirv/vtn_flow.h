@@ -114,7 +114,7 @@ struct vtn_usage {
    uint32_t phi_cell;       /* Where the edges put an OpPhi's value. */
    vtn_position first_edge; /* To that OpPhi. */
    uint32_t summary;        /* Scratch for merging a function's writes. */
-   bool is_used, is_written, is_indexed, escapes;
+   bool is_used, is_loaded, is_written, is_indexed, escapes;
    bool is_inexact; /* A pointer that may be anywhere in its range. */
 };
 

@@ -103,7 +103,13 @@ handle_unclassified(struct vtn_builder *b)
    switch (b->in.op) {
    case SpvOpExtInst: vtn_handle_glsl450(b); break;
    case SpvOpFunctionCall: emit_call(b); break;
-   case SpvOpUndef: b->in.result = vtn_undefined_value(b, b->in.type); break;
+   case SpvOpUndef:
+      b->in.result = vtn_undefined_value(b, b->in.type);
+      if (b->options->check) {
+         b->in.result = vtn_poison_undefs(
+            b, (struct vtn_ssa){b->in.type, b->in.result}, b->in.w[2]);
+      }
+      break;
    case SpvOpPhi:
       read_result(b, b->flow->frame.first_cell +
                         vtn_usage(b, b->in.w[2])->phi_cell);
@@ -127,8 +133,8 @@ handle_unclassified(struct vtn_builder *b)
    case SpvOpEndPrimitive:
    case SpvOpEndStreamPrimitive: vtn_handle_primitive(b); break;
    case SpvOpReadClockKHR: read_clock(b); break;
-   case SpvOpSelectionMerge:
-   case SpvOpLoopMerge: break;
+   case SpvOpSelectionMerge: break;
+   case SpvOpLoopMerge: vtn_note_loop_line(b); break;
    default: vtn_unknown_instruction(b);
    }
 }

@@ -449,7 +449,9 @@ output_value(struct vtn_builder *b, const struct vtn_variable *variable,
       return NIR_NONE;
    if (variable->in_memory)
       return nir_load_var(nb, nir_imm_int(nb, 0), variable->index, word, 1);
-   return b->flow->cells.data[variable->index + word].ref;
+
+   nir_ref value = b->flow->cells.data[variable->index + word].ref;
+   return value == b->poison ? NIR_NONE : value;
 }
 
 void

@@ -127,6 +127,7 @@ void
 vtn_load(struct vtn_builder *b, const struct vtn_pointer *from, uint32_t flags,
          nir_ref *refs)
 {
+   vtn_check_index(b, from);
    if (from->mode == VTN_MODE_VARIABLE)
       vtn_load_variable(b, from, refs);
    else if (from->mode == VTN_MODE_DESCRIPTOR && from->type->kind != VTN_STRUCT)
@@ -139,6 +140,7 @@ void
 vtn_store(struct vtn_builder *b, const struct vtn_pointer *to, uint32_t flags,
           const nir_ref *refs)
 {
+   vtn_check_index(b, to);
    if (to->mode == VTN_MODE_VARIABLE) {
       vtn_require(b, to->variable->storage != SpvStorageClassInput,
                   "it writes to an input");

@@ -61,6 +61,7 @@ step_to_member(struct vtn_builder *b, struct vtn_pointer *pointer,
 {
    const struct vtn_member *member = &pointer->type->members[index];
    const struct vtn_decorations *decorations = &member->decorations;
+   uint32_t start = pointer->offset;
 
    if (has_explicit_layout(b, pointer)) {
       pointer->offset +=
@@ -74,6 +75,8 @@ step_to_member(struct vtn_builder *b, struct vtn_pointer *pointer,
                             ? member->first_word
                             : member->first_byte;
    }
+   if (pointer->member_path)
+      pointer->member_path += pointer->offset - start;
    pointer->array_stride = 0;
    pointer->type = member->type;
 }
@@ -195,6 +198,8 @@ follow_index(struct vtn_builder *b, struct vtn_pointer *pointer, uint32_t word)
    const struct vtn_type *type = pointer->type;
 
    vtn_require(b, vtn_is_composite(type), "it has too many indices");
+   if (unlikely(b->options->check))
+      vtn_note_index(b, pointer, word);
    if (type->kind == VTN_STRUCT) {
       uint32_t member = vtn_constant_operand(b, word);
       if (member >= type->length)
@@ -248,6 +253,7 @@ follow_element(struct vtn_builder *b, struct vtn_pointer *pointer)
                   pointer->mode == VTN_MODE_GLOBAL,
                "its base must be in a storage buffer or in workgroup memory");
    advance(b, pointer, 4, pointer_stride(b, pointer, 3));
+   pointer->refs[VTN_INDEX] = NIR_NONE;
 }
 
 void
@@ -440,6 +446,8 @@ vtn_compare_pointers(struct vtn_builder *b)
       nir_ref *result = vtn_vector_result(b, VTN_INT, 0, 1);
       *result = vtn_resize(nb, count_elements(b, x.refs[1], y[1]),
                            b->in.type->bit_size, true);
+      if (b->options->check)
+         vtn_check_same_array(b, x.refs[0], y[0]);
       return;
    }
 

@@ -134,7 +134,12 @@ enum vtn_pointer_ref {
    VTN_BASE,
    VTN_OFFSET,
    VTN_COMPONENT, /* A run-time index into a variable's vector. */
-   VTN_POINTER_REFS = 5,
+   /* Only when checking: the first index on the way that is out of range, or
+    * else the last, and the length of what it indexes.
+    */
+   VTN_INDEX,
+   VTN_LENGTH,
+   VTN_POINTER_REFS,
 };
 
 struct vtn_pointer {
@@ -145,6 +150,10 @@ struct vtn_pointer {
    uint32_t flags; /* enum vtn_decoration_flags, gathered on the way. */
    uint32_t matrix_stride;
    uint32_t array_stride; /* Of the array it is an element of; 0 if unknown. */
+   /* One more than the sum of the offsets of its variable and its members, so
+    * the same throughout an array. 0 if unknown.
+    */
+   uint32_t member_path;
    uint32_t resource;
    const struct vtn_type *type;  /* The pointee. */
    const struct vtn_type *outer; /* VTN_COMPONENT's vector, a texel's image. */
@@ -162,6 +171,7 @@ struct vtn_variable {
    const struct vtn_type *type;
    SpvStorageClass storage;
    bool in_memory;
+   bool starts_as_poison; /* See vtn_check.c. */
    /* See vtn_entries.c. If `vertices` is set, that is the declared array, and
     * `type` is its element.
     */
@@ -169,8 +179,8 @@ struct vtn_variable {
    const struct vtn_type *vertices;
    uint32_t index;         /* Its first cell, or its nir_variable. */
    struct vtn_io_word *io; /* Where each word enters or leaves the shader. */
-   uint32_t id;            /* Of an input or output. */
-   bool *written;          /* Each word of an output that is in memory. */
+   uint32_t id;
+   bool *written; /* Each word of an output that is in memory. */
 };
 
 enum vtn_value_kind {
@@ -236,6 +246,9 @@ struct vtn_builder {
    VEC(struct vtn_variable *) interface;
    VEC(struct vtn_product) products; /* Of matrices, in the current block. */
    uint32_t products_block;
+
+   nir_ref poison, poison_bool; /* NIR_NONE unless it is checking. */
+   VEC(bool) may_be_poison;     /* By nir_ref; may be short. */
 };
 
 /* vtn_values.c */
@@ -329,6 +342,24 @@ void vtn_forward_operand(struct vtn_builder *b, uint32_t word);
 
 void vtn_mark_non_uniform(struct vtn_builder *b, nir_ref ref);
 bool vtn_is_non_uniform(const struct vtn_builder *b, nir_ref ref);
+
+/* vtn_check.c, whose functions are for when b->options->check is set. */
+
+void vtn_begin_checks(struct vtn_builder *b);
+void vtn_poison_variable(struct vtn_builder *b, struct vtn_variable *variable);
+nir_ref vtn_note_read(struct vtn_builder *b, nir_ref word, uint32_t id);
+/* Replaces the undefs of a constant or an OpUndef. */
+const nir_ref *vtn_poison_undefs(struct vtn_builder *b, struct vtn_ssa value,
+                                 uint32_t id);
+/* Before the pointer follows the index at that word. */
+void vtn_note_index(struct vtn_builder *b, struct vtn_pointer *pointer,
+                    uint32_t word);
+void vtn_check_same_array(struct vtn_builder *b, nir_ref x, nir_ref y);
+void vtn_print(struct vtn_builder *b);
+
+/* These two may be called in any case. */
+void vtn_check_index(struct vtn_builder *b, const struct vtn_pointer *pointer);
+bool vtn_is_printf(const struct vtn_builder *b, const uint32_t *w);
 
 /* vtn_types.c */
 
@@ -580,3 +611,6 @@ uint64_t vtn_image_indices(const struct vtn_type *image, uint32_t operands);
  * loop, or an access that nothing checks.
  */
 void vtn_stop_killed_lanes(struct vtn_builder *b);
+
+/* With an OpLoopMerge at hand, whose line the loop's end then gets. */
+void vtn_note_loop_line(struct vtn_builder *b);

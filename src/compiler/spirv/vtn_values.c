@@ -201,8 +201,12 @@ vtn_operand(struct vtn_builder *b, uint32_t word)
 
    if (likely(value->kind == VTN_VALUE_SSA && !value->escapes))
       return (struct vtn_ssa){value->type, value->refs};
-   if (value->kind == VTN_VALUE_CONSTANT)
-      return (struct vtn_ssa){value->type, vtn_build_constant(b, id)};
+   if (value->kind == VTN_VALUE_CONSTANT) {
+      struct vtn_ssa constant = {value->type, vtn_build_constant(b, id)};
+      if (unlikely(b->options->check) && b->call)
+         constant.refs = vtn_poison_undefs(b, constant, id);
+      return constant;
+   }
 
    nir_ref *refs = vtn_alloc_refs(b, value->type);
    if (value->kind == VTN_VALUE_POINTER)

@@ -89,11 +89,16 @@ load_word(struct vtn_builder *b, const struct vtn_pointer *from, uint32_t word,
    if (variable->in_memory) {
       value = nir_load_var(nb, memory_index(b, from), variable->index, word,
                            MAX2(from->stride, 1));
+      if (variable->starts_as_poison)
+         value = vtn_note_read(b, value, variable->id);
       return bit_size == 1 ? nir_ine(nb, value, nir_imm_int(nb, 0)) : value;
    }
    if (variable->storage == SpvStorageClassInput)
       return vtn_load_input(b, variable, word);
-   return vtn_read_cell(b, variable->index + word, bit_size);
+
+   value = vtn_read_cell(b, variable->index + word, bit_size);
+   return variable->starts_as_poison ? vtn_note_read(b, value, variable->id)
+                                     : value;
 }
 
 static void
@@ -249,6 +254,7 @@ begin_variable(struct vtn_builder *b)
                "its storage class differs from its type's");
    pointer->type = b->in.type->element;
    pointer->matrix_stride = VTN_UNSET;
+   pointer->member_path = 1;
    b->in.pointer = pointer;
    return pointer;
 }
@@ -266,6 +272,7 @@ make_private(struct vtn_builder *b, struct vtn_pointer *pointer,
       .type = pointer->type,
       .storage = b->in.type->storage,
       .in_memory = is_indexed,
+      .id = b->in.w[2],
       .index = is_indexed ? shader->variables.count : cell,
    };
    pointer->mode = VTN_MODE_VARIABLE;
@@ -286,6 +293,8 @@ initialize(struct vtn_builder *b, const struct vtn_pointer *pointer)
 {
    if (b->in.length > 4)
       vtn_store(b, pointer, 0, vtn_typed_operand(b, 4, pointer->type));
+   else if (b->options->check)
+      vtn_poison_variable(b, pointer->variable);
 }
 
 void
@@ -358,6 +367,7 @@ make_shared(struct vtn_builder *b, struct vtn_pointer *pointer)
       size = ALIGN_UP(vtn_explicit_size(b, pointer), 4);
    else
       pointer->offset = b->info->shared_bytes;
+   pointer->member_path += pointer->offset;
    if (pointer->offset + size > VTN_MAX_SHARED_BYTES) {
       vtn_over_limit(b, "workgroup memory takes over %u bytes",
                      VTN_MAX_SHARED_BYTES);

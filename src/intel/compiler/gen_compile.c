@@ -94,6 +94,7 @@ translate(struct compile *c, uint32_t index)
 
    options.multiview = c->request->multiview;
    options.dispatch_base = c->request->dispatch_base;
+   options.check = c->request->check;
    options.locate_words |= c->request->source_map;
    arena_reset(&c->scratch);
    *r = (struct nir_pass_runner){
@@ -109,6 +110,25 @@ translate(struct compile *c, uint32_t index)
    gen_lap(c->timer, GEN_PHASE_TRANSLATE);
    nir_optimize(r);
    gen_lap(c->timer, GEN_PHASE_OPTIMIZE);
+}
+
+/* Probes are numbered through the whole pipeline. */
+static void
+insert_probes(struct compile *c, uint32_t index)
+{
+   const struct nir_probes *before =
+      index ? c->kernels[index - 1].probes : NULL;
+   struct nir_probes *probes = arena_zalloc(c->results, struct nir_probes, 1);
+   const struct nir_probe_options options = {
+      .first = before ? before->first + before->list.count : 0,
+      .bounds = c->request->check_bounds,
+      .races = c->request->check_races,
+   };
+
+   NIR_PASS(&c->runners[index], nir_insert_probes, &options, probes,
+            c->results);
+   c->kernels[index].probes = probes;
+   c->kernels[index].fragment.has_side_effects |= probes->prints;
 }
 
 static uint32_t
@@ -223,6 +243,8 @@ compile_stages(struct compile *c)
          kernel->info.sample_shading && request->samples > 1;
       kernel->fragment.alpha_to_coverage = request->alpha_to_coverage;
 
+      if (request->check)
+         insert_probes(c, i);
       lower(c, i, &layout);
       gen_lap(c->timer, GEN_PHASE_LOWER);
       arena_reset(&c->scratch);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "compiler/nir/check/nir_probes.h"
 #include "compiler/spirv/spirv_to_nir.h"
 #include "intel/dev/gen_device.h"
 
@@ -31,6 +32,13 @@ struct gen_descriptor {
 static_assert(sizeof(struct gen_descriptor) == 16, "shaders index by 16");
 
 #define GEN_MAX_SET_DESCRIPTORS (1u << 23)
+
+/* A selected descriptor in memory is its set's table index, a mark that tells
+ * it from a table index, and its number in the set. One that is only compared
+ * has the set's own number.
+ */
+#define GEN_IDENTITY_SET_SHIFT 24
+#define GEN_IDENTITY_IN_MEMORY (1u << 23)
 
 struct gen_binding_layout {
    uint32_t set, binding;
@@ -223,6 +231,7 @@ struct gen_kernel {
 
    struct gen_stats stats;
    const struct gen_source_map *map; /* NULL unless source_map asks for it. */
+   const struct nir_probes *probes;  /* NULL unless `check` asks for them. */
 };
 
 /* ---- Compiling ---- */
@@ -307,6 +316,11 @@ struct gen_compile_request {
    bool sample_shading; /* Whatever the shader reads. */
    bool multiview;      /* Layer view_index is drawn to, and read from. */
    bool dispatch_base;
+
+   /* Add probes, as messages to the null function. Only the simulator's
+    * observer can answer them. Their places are known only with source_map.
+    */
+   bool check, check_bounds, check_races;
 
    /* Neither changes the code. */
    bool source_map; /* Give each kernel its map. */

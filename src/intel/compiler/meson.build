@@ -45,6 +45,7 @@ libgen_compiler = static_library(
     'select/select_memory.c',
     'select/select_plan.c',
     'select/select_primitive_stages.c',
+    'select/select_probe.c',
     'select/select_scan.c',
     'select/select_send.c',
     'select/select_subgroup.c',

@@ -1,6 +1,7 @@
 /* Compute dispatch, with the thread spawner and the gateway, whose barriers
  * hull threads use too.
  */
+#include "intel/sim/check/observe.h"
 #include "intel/sim/pool.h"
 #include "intel/sim/stage.h"
 #include "intel/sim/units/fences.h"
@@ -129,6 +130,8 @@ sim_run_together(struct sim *sim, struct sim_workgroup *group)
             progress = true;
          }
       }
+      if (!progress && sim->options.observer && !group->threads[0]->vertices)
+         progress = observe_deadlock(group);
    }
 
    for (unsigned i = 0; i < count; i++) {

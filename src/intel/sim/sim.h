@@ -53,6 +53,7 @@ struct sim_options {
    /* How many share the workgroups or screen tiles. 0 counts as 1. */
    unsigned host_threads;
    enum sim_interpreter interpreter;
+   const struct sim_observer *observer; /* See check/observer.h. May be NULL. */
 };
 
 /* How many cores this process may use. */

@@ -36,7 +36,10 @@ page_template = custom_target(
 
 prog_tarn = executable(
   'tarn',
+  check_rule_files,
   files(
+    'check_log.c',
+    'check_run.c',
     'cli.c',
     'compile_command.c',
     'compile_options.c',
@@ -52,6 +55,7 @@ prog_tarn = executable(
     'page.c',
     'report.c',
     'run_command.c',
+    'sarif.c',
     'source.c',
     'source_text.c',
     'subprocess.c',

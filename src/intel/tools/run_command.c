@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "intel/tools/cli.h"
+#include "intel/tools/check_run.h"
 #include "intel/tools/files.h"
 
 #define PRELOAD_NAME "libtarn-preload.so"
@@ -225,10 +225,18 @@ run_command(int argc, char **argv)
    enum {
       OPTION_DRIVER = UINT8_MAX + 1,
       OPTION_SIMD,
+      OPTION_CHECK,
+      OPTION_SARIF,
+      OPTION_SUPPRESS,
+      OPTION_SUPPRESSIONS,
    };
    static const struct option long_options[] = {
       {"driver", required_argument, NULL, OPTION_DRIVER},
       {"simd", required_argument, NULL, OPTION_SIMD},
+      {"check", no_argument, NULL, OPTION_CHECK},
+      {"sarif", required_argument, NULL, OPTION_SARIF},
+      {"suppress", required_argument, NULL, OPTION_SUPPRESS},
+      {"suppressions", required_argument, NULL, OPTION_SUPPRESSIONS},
       {"help", no_argument, NULL, 'h'},
       {0},
    };
@@ -238,15 +246,20 @@ run_command(int argc, char **argv)
       platform = DEFAULT_PLATFORM;
 
    /* The plus sign leaves the command's own options alone. */
-   const char *driver = "tarn", *simd = NULL;
+   const char *driver = "tarn", *simd = NULL, *sarif = NULL;
+   bool checks = false, needs_check = false;
    for (int option;
         (option = next_option(argc, argv, "+:hp:", long_options)) != -1;) {
-      if (option == OPTION_DRIVER)
-         driver = optarg;
-      else if (option == OPTION_SIMD)
-         simd = checked_simd(optarg);
-      else
-         platform = checked_platform(optarg);
+      needs_check |= option > OPTION_CHECK;
+      switch (option) {
+      case OPTION_DRIVER: driver = optarg; break;
+      case OPTION_SIMD: simd = checked_simd(optarg); break;
+      case OPTION_CHECK: checks = true; break;
+      case OPTION_SARIF: sarif = optarg; break;
+      case OPTION_SUPPRESS: check_suppress(optarg); break;
+      case OPTION_SUPPRESSIONS: check_suppress_from(optarg); break;
+      default: platform = checked_platform(optarg);
+      }
    }
 
    bool is_anv = !strcmp(driver, "anv");
@@ -254,14 +267,19 @@ run_command(int argc, char **argv)
       usage_error("run needs a command to run");
    if (!is_anv && strcmp(driver, "tarn"))
       usage_error("--driver takes tarn or anv, not '%s'", driver);
-   if (is_anv && simd)
-      usage_error("--simd is for Tarn's driver, not for anv");
+   if (is_anv && (simd || checks))
+      usage_error("%s is for Tarn's driver, not for anv",
+                  simd ? "--simd" : "--check");
+   if (needs_check && !checks)
+      usage_error("--sarif, --suppress and --suppressions need --check");
 
    if (!(is_anv ? set_up_anv() : set_up_tarn(simd)))
       return STATUS_BAD_INPUT;
    set_variable("TARN_PLATFORM", platform);
    set_up_zink();
 
+   if (checks)
+      exit(check_run(argv + optind, sarif));
    execvp(argv[optind], argv + optind);
    complain(argv[optind], strerror(errno));
    return STATUS_BAD_INPUT;

@@ -17,6 +17,7 @@ subdir('core')
 subdir('resources')
 subdir('pipeline')
 subdir('cmd')
+subdir('check')
 subdir('meta')
 subdir('wsi')
 

@@ -424,6 +424,11 @@ nir_build(nir_builder *b, nir_op op, unsigned num_components, unsigned bit_size,
       return nir_extract(b, srcs[0], nir_unpack_component(value));
    case nir_op_demote_if:
    case nir_op_terminate_if: return build_lane_exit(b, instr, srcs[0]);
+   case nir_op_stray_index:
+   case nir_op_unrelated_pointers:
+      return nir_is_const_value(b->shader, srcs[0], false)
+                ? NIR_NONE
+                : build_intrinsic(b, instr, srcs);
    default: return build_intrinsic(b, instr, srcs);
    }
 }

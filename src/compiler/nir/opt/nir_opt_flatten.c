@@ -46,6 +46,7 @@ speculation_cost(const nir_shader *s, nir_ref ref)
    switch (instr->op) {
    case nir_op_nop:
    case nir_op_extract:
+   case nir_op_read_variable:
    case nir_op_resource_index:
    case nir_op_fneg: /* These five become modifiers. */
    case nir_op_fabs:
@@ -55,7 +56,8 @@ speculation_cost(const nir_shader *s, nir_ref ref)
    case nir_op_load_push_constant:
       return nir_is_const(s, instr->src[0]) ? 0 : NEVER;
    case nir_op_load_ubo:
-      return is_fixed_buffer(s, instr->src[0]) && nir_is_const(s, instr->src[1])
+      return !s->info.is_checked && is_fixed_buffer(s, instr->src[0]) &&
+                   nir_is_const(s, instr->src[1])
                 ? 0
                 : NEVER;
    case nir_op_load_entry_input:

@@ -90,6 +90,8 @@ takes_space(nir_op op)
    case nir_op_phi:
    case nir_op_extract:
    case nir_op_resource_index:
+   case nir_op_read_variable:
+   case nir_op_stray_index:
    case nir_op_else:
    case nir_op_endloop: return false;
    default: return true;

@@ -160,7 +160,8 @@ promote(nir_builder *b, bool with_selects)
    link_stores(&p, from);
 
    p.values = arena_alloc(b->scratch, nir_ref, p.survey.num_cells);
-   nir_ref undef = nir_undef(b, 32);
+   nir_ref undef =
+      from->info.is_checked ? nir_load_poison(b) : nir_undef(b, 32);
    for (uint32_t cell = 0; cell < p.survey.num_cells; cell++)
       p.values[cell] = undef;
 

@@ -82,6 +82,18 @@ note_access(const nir_shader *s, struct nir_var_survey *survey,
    }
 }
 
+/* A table would give its unwritten cells a value. */
+static void
+reject_tables_with_gaps(const nir_shader *s, struct nir_var_survey *survey)
+{
+   for (uint32_t i = 0; i < s->variables.count; i++) {
+      struct nir_var_use *use = &survey->uses[i];
+      for (uint32_t j = 0; use->is_table && j < s->variables.data[i].num_cells;
+           j++)
+         use->is_table = survey->table_values[use->first_cell + j];
+   }
+}
+
 struct nir_var_survey
 nir_survey_vars(const nir_shader *s, arena *a)
 {
@@ -99,5 +111,7 @@ nir_survey_vars(const nir_shader *s, arena *a)
       if (nir_is_var_access(op))
          note_access(s, &survey, nir_instr_at(s, ref), depth == 0);
    }
+   if (s->info.is_checked)
+      reject_tables_with_gaps(s, &survey);
    return survey;
 }

@@ -15,14 +15,9 @@
 #define UNPLACED (-1)
 #define IN_MEMORY (-2)
 
-/* A selected descriptor in memory is its set's table index, a mark that tells
- * it from a table index, and its number in the set.
- */
-#define SET_SHIFT 24
-#define IN_MEMORY_MARK (1u << 23)
 #define MAX_SET_BYTES (GEN_MAX_SET_DESCRIPTORS * sizeof(struct gen_descriptor))
 
-static_assert(GEN_MAX_SET_DESCRIPTORS - 1 < IN_MEMORY_MARK,
+static_assert(GEN_MAX_SET_DESCRIPTORS - 1 < GEN_IDENTITY_IN_MEMORY,
               "the last must fit");
 
 static int
@@ -309,8 +304,12 @@ element_of(nir_builder *b, const struct gen_lowering *l, nir_ref descriptor)
    nir_ref element = b->map[index->src[0]];
 
    b->flags |= index->flags & NIR_NON_UNIFORM;
-   if (!nir_is_literal(b->shader, element))
-      return element;
+   if (!nir_is_literal(b->shader, element)) {
+      /* A stray index is reported, and the program goes on. */
+      uint32_t last = resource_of(b, l, descriptor)->elements_used - 1;
+      return l->request->check ? nir_umin(b, element, nir_imm_int(b, last))
+                               : element;
+   }
    return nir_imm_int(b,
                       MIN2(nir_const_value(b->shader, element),
                            resource_of(b, l, descriptor)->elements_used - 1));
@@ -346,9 +345,11 @@ gen_descriptor_word(nir_builder *b, struct gen_lowering *l, nir_ref descriptor,
    nir_ref set, start;
 
    if (is_selected(b->from, descriptor)) {
-      set = nir_ushr(b, b->map[descriptor], nir_imm_int(b, SET_SHIFT));
-      start = descriptor_bytes(b, nir_iand(b, b->map[descriptor],
-                                           nir_imm_int(b, IN_MEMORY_MARK - 1)));
+      set = nir_ushr(b, b->map[descriptor],
+                     nir_imm_int(b, GEN_IDENTITY_SET_SHIFT));
+      start = descriptor_bytes(
+         b, nir_iand(b, b->map[descriptor],
+                     nir_imm_int(b, GEN_IDENTITY_IN_MEMORY - 1)));
    } else {
       const struct gen_resource *r = resource_of(b, l, descriptor);
       set = gen_special_surface(b, l, GEN_SURFACE_SET_MEMORY, r->layout.set);
@@ -404,8 +405,8 @@ gen_lower_resource_index(nir_builder *b, struct gen_lowering *l,
       l->is_selected[class]
          ? gen_special_surface(b, l, GEN_SURFACE_SET_MEMORY, r->layout.set)
          : nir_imm_int(b, r->layout.set);
-   uint32_t high =
-      nir_const_value(b->shader, set) << SET_SHIFT | IN_MEMORY_MARK;
+   uint32_t high = nir_const_value(b->shader, set) << GEN_IDENTITY_SET_SHIFT |
+                   GEN_IDENTITY_IN_MEMORY;
    uint32_t first = r->layout.offset / sizeof(struct gen_descriptor);
    return nir_iadd(b, element, nir_imm_int(b, high + first));
 }

@@ -53,6 +53,9 @@ select_intrinsic(struct selector *sel, nir_ref ref)
          instr->src[0];
       return;
    case nir_op_load_clock: select_clock(sel, ref); return;
+   case nir_op_probe:
+   case nir_op_probe_with_reply:
+   case nir_op_probe_thread: select_probe(sel, ref); return;
    case nir_op_tex: select_texture(sel, ref); return;
    case nir_op_double_alu:
    case nir_op_double_to_word:

@@ -168,6 +168,7 @@ void select_forget_flags(struct selector *sel);
 void select_alu(struct selector *sel, nir_ref ref);
 void select_control_flow(struct selector *sel, nir_ref ref);
 void select_texture(struct selector *sel, nir_ref ref);
+void select_probe(struct selector *sel, nir_ref ref);
 void select_scan(struct selector *sel, nir_ref ref);
 void select_double(struct selector *sel, nir_ref ref);
 bool select_memory(struct selector *sel, nir_ref ref);
@@ -251,7 +252,8 @@ struct select_message {
    bool has_wide_data; /* So are the others in pairs, and the reply. */
 
    uint8_t reply_components;
-   bool only_if_live; /* Helper invocations must not send it. */
+   bool only_if_live;              /* Helper invocations must not send it. */
+   struct mir_predicate predicate; /* Otherwise, if it has no descriptors. */
 };
 
 static inline void

@@ -364,7 +364,7 @@ select_send_message(struct selector *sel, const struct select_message *m,
       struct select_descriptor surface = of_first_lane(sel, m->surface, &lane);
       struct select_descriptor sampler = of_first_lane(sel, m->sampler, &lane);
       send_groups(sel, m, groups, surface, sampler,
-                  m->only_if_live ? SELECT_IF_LIVE : SELECT_ALWAYS);
+                  m->only_if_live ? SELECT_IF_LIVE : m->predicate);
    }
    collect_reply(sel, m, groups, reply);
 }

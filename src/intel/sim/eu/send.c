@@ -1,6 +1,7 @@
 /* The send instruction: gathers a message and hands it to its unit. */
 #include <inttypes.h>
 
+#include "intel/sim/check/observe.h"
 #include "intel/sim/eu/scoreboard.h"
 #include "intel/sim/stage.h"
 #include "intel/sim/units/message.h"
@@ -182,6 +183,7 @@ static void
 deliver(struct message *m, enum gen_sfid unit)
 {
    switch (unit) {
+   case GEN_SFID_NULL: observe_message(m); break;
    case GEN_SFID_SAMPLER: sampler_receive(m); break;
    case GEN_SFID_GATEWAY: gateway_receive(m); break;
    case GEN_SFID_RENDER_CACHE: render_cache_receive(m); break;

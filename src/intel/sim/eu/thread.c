@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <time.h>
 
+#include "intel/sim/check/observe.h"
 #include "intel/sim/eu/native.h"
 #include "intel/sim/eu/scoreboard.h"
 
@@ -372,6 +373,8 @@ eu_run(struct eu_thread *t, uint64_t slice)
    t->instructions += done;
    t->sim->stats.instructions += done;
    if (t->status != EU_ENDED && t->instructions == limit) {
+      if (t->sim->options.observer)
+         observe_endless_thread(t);
       eu_raise(t, ERROR_LIMIT,
                "endless thread: still running after %" PRIu64 " instructions",
                limit);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "intel/sim/check/observer.h"
 #include "intel/sim/i915/i915_private.h"
 
 void
@@ -55,6 +56,9 @@ run_job(struct i915_engine *engine, const struct i915_job *job)
    pthread_mutex_unlock(&i915->lock);
    const struct sim_stats before = *streamer_stats(engine->streamer);
    const char *fault = streamer_run(engine->streamer, &batch);
+   const struct sim_observer *observer = i915->options.sim.observer;
+   if (observer)
+      observer->batch_ended(observer->data);
    if (i915->options.sim.count)
       report_counts(engine, &before);
    if (fault)

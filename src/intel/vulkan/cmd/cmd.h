@@ -113,6 +113,10 @@ struct tvk_cmd {
    struct tvk_pass_instance *pass; /* The render pass in progress. */
    bool counts_primitives;         /* A primitives-generated query is active. */
 
+   /* For the sanitizer's reports. */
+   const struct check_label *label;
+   uint32_t draws, dispatches;
+
    /* Takes the writes of a recording that has run out of memory. */
    _Alignas(16) uint32_t spare[TVK_SPARE_BYTES / 4];
 };

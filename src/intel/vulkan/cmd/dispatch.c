@@ -1,4 +1,5 @@
 /* Compute dispatches. */
+#include "intel/vulkan/check/check.h"
 #include "intel/vulkan/cmd/emit.h"
 
 #define REG_DISPATCH_GROUPS 0x2500
@@ -151,6 +152,8 @@ emit_dispatch(struct tvk_cmd *cmd, const struct dispatch *dispatch)
    tvk_cmd_prepare_tables(cmd, 1);
    tvk_cmd_select_pipeline(cmd, TVK_PIPELINE_COMPUTE);
    tvk_cmd_apply_barrier(cmd);
+   tvk_check_dispatch(cmd, dispatch->base,
+                      dispatch->indirect ? NULL : dispatch->groups);
    configure(cmd, shader);
 
    struct tvk_state push_block = make_push_block(cmd, dispatch);

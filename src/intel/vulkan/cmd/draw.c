@@ -1,4 +1,5 @@
 /* Draws. With multiview, each is repeated for every view. */
+#include "intel/vulkan/check/check.h"
 #include "intel/vulkan/cmd/emit.h"
 
 enum {
@@ -115,6 +116,11 @@ emit_parameters(struct tvk_cmd *cmd, const struct draw *draw)
 static void
 emit_draw(struct tvk_cmd *cmd, struct draw draw)
 {
+   const uint32_t counts[] = {draw.primitive.vertices,
+                              draw.primitive.instances};
+
+   tvk_check_draw(cmd, draw.primitive.indirect ? NULL : counts,
+                  draw.primitive.indexed);
    if (cmd->bound.conditional && !draw.primitive.predicated) {
       tvk_mi_predicate(cmd, TVK_CONDITION_REGISTER);
       draw.primitive.predicated = true;

@@ -125,17 +125,23 @@ tvk_DebugReportMessageEXT(VkInstance handle, VkDebugReportFlagsEXT flags,
    pthread_mutex_unlock(&instance->messenger_lock);
 }
 
-VkResult
-tvk_error(struct tvk_device *device, VkResult result, const char *format, ...)
+static VkDebugReportFlagsEXT
+report_flags(VkDebugUtilsMessageSeverityFlagBitsEXT severity)
+{
+   return severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT
+             ? VK_DEBUG_REPORT_ERROR_BIT_EXT
+          : severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT
+             ? VK_DEBUG_REPORT_WARNING_BIT_EXT
+             : VK_DEBUG_REPORT_INFORMATION_BIT_EXT;
+}
+
+void
+tvk_tell(struct tvk_device *device,
+         VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+         VkDebugUtilsMessageTypeFlagsEXT type, const char *name, int32_t number,
+         const char *message)
 {
    VkInstance instance = tvk_instance_handle(device->physical->instance);
-   char message[MESSAGE_BYTES];
-   va_list arguments;
-
-   va_start(arguments, format);
-   vsnprintf(message, sizeof(message), format, arguments);
-   va_end(arguments);
-
    const VkDebugUtilsObjectNameInfoEXT object = {
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
       .objectType = VK_OBJECT_TYPE_DEVICE,
@@ -144,24 +150,37 @@ tvk_error(struct tvk_device *device, VkResult result, const char *format, ...)
    };
    const VkDebugUtilsMessengerCallbackDataEXT data = {
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
-      .pMessageIdName = SENDER,
-      .messageIdNumber = result,
+      .pMessageIdName = name,
+      .messageIdNumber = number,
       .pMessage = message,
       .objectCount = 1,
       .pObjects = &object,
    };
-   tvk_SubmitDebugUtilsMessageEXT(
-      instance, VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-      VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, &data);
-   tvk_DebugReportMessageEXT(instance, VK_DEBUG_REPORT_ERROR_BIT_EXT,
+   tvk_SubmitDebugUtilsMessageEXT(instance, severity, type, &data);
+   tvk_DebugReportMessageEXT(instance, report_flags(severity),
                              VK_DEBUG_REPORT_OBJECT_TYPE_DEVICE_EXT,
-                             object.objectHandle, 0, result, SENDER, message);
+                             object.objectHandle, 0, number, SENDER, message);
+}
+
+VkResult
+tvk_error(struct tvk_device *device, VkResult result, const char *format, ...)
+{
+   char message[MESSAGE_BYTES];
+   va_list arguments;
+
+   va_start(arguments, format);
+   vsnprintf(message, sizeof(message), format, arguments);
+   va_end(arguments);
+
+   tvk_tell(device, VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+            VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, SENDER, result,
+            message);
    if (device->debug & GEN_DEBUG_PRINT_ERRORS)
       fprintf(stderr, "tarn: %s\n", message);
    return result;
 }
 
-/* Tags and labels are for layers and debuggers. */
+/* Tags and these labels are for layers and debuggers. */
 
 VkResult
 tvk_SetDebugUtilsObjectTagEXT(UNUSED VkDevice device,
@@ -188,18 +207,7 @@ tvk_QueueEndDebugUtilsLabelEXT(UNUSED VkQueue queue)
 }
 
 void
-tvk_CmdBeginDebugUtilsLabelEXT(UNUSED VkCommandBuffer cmd,
-                               UNUSED const VkDebugUtilsLabelEXT *label)
-{
-}
-
-void
 tvk_CmdInsertDebugUtilsLabelEXT(UNUSED VkCommandBuffer cmd,
                                 UNUSED const VkDebugUtilsLabelEXT *label)
-{
-}
-
-void
-tvk_CmdEndDebugUtilsLabelEXT(UNUSED VkCommandBuffer cmd)
 {
 }

@@ -1,4 +1,5 @@
 /* Makes, loses and destroys logical devices. */
+#include "intel/vulkan/check/check.h"
 #include "intel/vulkan/core/instance.h"
 #include "intel/vulkan/core/queue.h"
 #include "intel/vulkan/core/space.h"
@@ -7,7 +8,10 @@
 static VkResult
 open_kernel(struct tvk_device *device)
 {
-   int error = tvk_kernel_open(&device->kernel, &device->physical->kernel);
+   struct tvk_kernel_choice choice = device->physical->kernel;
+
+   tvk_checker_observe(device, &choice.sim);
+   int error = tvk_kernel_open(&device->kernel, &choice);
    if (error)
       return tvk_error(device, VK_ERROR_INITIALIZATION_FAILED,
                        "the GPU cannot be opened: %s", strerror(-error));
@@ -58,10 +62,12 @@ static const struct part {
    VkResult (*init)(struct tvk_device *device);
    void (*finish)(struct tvk_device *device);
 } parts[] = {
+   {tvk_checker_init, tvk_checker_finish},
    {open_kernel, close_kernel},
    {tvk_space_init, tvk_space_finish},
    {tvk_state_pools_init, tvk_state_pools_finish},
    {make_shared_state, NULL},
+   {tvk_checker_connect, NULL},
    {tvk_surfaces_init, NULL},
    {tvk_queue_init, tvk_queue_finish},
    {tvk_scratch_init, tvk_scratch_finish},

@@ -111,7 +111,14 @@ struct tvk_device {
    struct tvk_scratch *scratch;
    struct tvk_compiler *compiler;
    struct tvk_meta *meta;
+   struct tvk_checker *checker; /* NULL unless TARN_CHECK is set. */
 };
+
+/* Tells the application's debug messengers. `name` is a message's id. */
+void tvk_tell(struct tvk_device *device,
+              VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+              VkDebugUtilsMessageTypeFlagsEXT type, const char *name,
+              int32_t number, const char *message);
 
 /* Tells the application's debug messengers, and standard error if
  * TARN_DEBUG asks for it, and returns `result`.

@@ -1,6 +1,7 @@
 /* Device memory, which is always mapped and coherent, and buffers. */
 #include <inttypes.h>
 
+#include "intel/vulkan/check/check.h"
 #include "intel/vulkan/core/instance.h"
 #include "intel/vulkan/core/space.h"
 
@@ -40,6 +41,7 @@ static void
 free_memory(struct tvk_device *device, struct tvk_memory *memory,
             const VkAllocationCallbacks *callbacks)
 {
+   tvk_check_forget(device, memory);
    atomic_fetch_sub(&device->physical->heap_used, memory->size);
    tvk_bo_destroy(device, memory->bo);
    tvk_object_destroy(device, callbacks, memory);
@@ -159,6 +161,7 @@ void
 tvk_DestroyBuffer(VkDevice device, VkBuffer buffer,
                   const VkAllocationCallbacks *callbacks)
 {
+   tvk_check_forget(tvk_device(device), buffer);
    tvk_object_destroy(tvk_device(device), callbacks, buffer);
 }
 
@@ -210,21 +213,24 @@ tvk_GetDeviceBufferMemoryRequirements(
 }
 
 VkResult
-tvk_BindBufferMemory(UNUSED VkDevice device, VkBuffer buffer,
-                     VkDeviceMemory memory, VkDeviceSize offset)
+tvk_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
+                     VkDeviceSize offset)
 {
    tvk_buffer(buffer)->address = tvk_memory(memory)->bo->address + offset;
-   return VK_SUCCESS;
+   return tvk_check_bind_buffer(tvk_device(device), tvk_buffer(buffer),
+                                tvk_memory(memory));
 }
 
 VkResult
 tvk_BindBufferMemory2(VkDevice device, uint32_t count,
                       const VkBindBufferMemoryInfo *infos)
 {
-   for (uint32_t i = 0; i < count; i++)
-      tvk_BindBufferMemory(device, infos[i].buffer, infos[i].memory,
-                           infos[i].memoryOffset);
-   return VK_SUCCESS;
+   VkResult result = VK_SUCCESS;
+
+   for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
+      result = tvk_BindBufferMemory(device, infos[i].buffer, infos[i].memory,
+                                    infos[i].memoryOffset);
+   return result;
 }
 
 VkDeviceAddress

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "intel/compiler/gen_compile.h"
+#include "intel/vulkan/check/check.h"
 #include "intel/vulkan/core/instance.h"
 
 #define MAX_HEAP_BYTES (6144 * TVK_MIB)
@@ -39,6 +40,12 @@ read_settings(struct tvk_physical_device *physical, struct error *error)
       return error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
                        "TARN_DEBUG has no flag '%.*s'",
                        (int)strcspn(unknown, GEN_DEBUG_SEPARATORS), unknown);
+
+   if (!tvk_check_is_wanted(&physical->checks, error))
+      return false;
+   if (physical->checks && physical->kernel.node)
+      return error_set(error, ERROR_UNSUPPORTED, ERROR_NO_PLACE,
+                       "checking needs the simulator, not TARN_RENDER_NODE");
    return i915_read_environment(&physical->kernel.sim, error);
 }
 

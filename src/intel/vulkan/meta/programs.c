@@ -1,6 +1,8 @@
 /* Makes and keeps the driver's own pipelines, through its own entry points. */
 #include "intel/vulkan/meta/programs.h"
 
+#include "intel/vulkan/pipeline/compiler.h"
+
 #include "intel/vulkan/meta/blit_frag.h"
 #include "intel/vulkan/meta/bytes_comp.h"
 #include "intel/vulkan/meta/clear_frag.h"
@@ -134,7 +136,12 @@ make_module(VkDevice device, struct tvk_meta *meta, unsigned index)
    };
    if (meta->modules[index])
       return VK_SUCCESS;
-   return tvk_CreateShaderModule(device, &info, NULL, &meta->modules[index]);
+
+   VkResult result =
+      tvk_CreateShaderModule(device, &info, NULL, &meta->modules[index]);
+   if (result == VK_SUCCESS)
+      tvk_shader_module(meta->modules[index])->is_internal = true;
+   return result;
 }
 
 static VkPipelineDepthStencilStateCreateInfo

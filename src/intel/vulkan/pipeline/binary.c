@@ -84,6 +84,7 @@ tvk_kernel_move_arrays(struct gen_kernel *kernel, char *to)
    /* The driver has no use for these. */
    kernel->info.entry = NULL;
    kernel->map = NULL;
+   kernel->probes = NULL;
    return to;
 }
 

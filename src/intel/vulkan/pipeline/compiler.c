@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "intel/vulkan/check/check.h"
+
 #define KEPT_RESULT_BYTES ((size_t)1 << 20)
 
 /* The memory of one job. There are as many as have ever run at once. */
@@ -91,6 +93,7 @@ tvk_job_finish(struct tvk_job *job)
 
    for (uint32_t i = 0; i < job->request.num_stages; i++)
       free(job->nir[i]);
+   tvk_check_program_destroy(job->check);
    if (!job->workspace)
       return;
 
@@ -207,25 +210,24 @@ keeps_nir(const struct tvk_job *job)
           VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
 }
 
-static VkResult
-compile(struct tvk_job *job)
+VkResult
+tvk_job_compile(struct tvk_job *job, arena *results)
 {
    struct gen_compile_request *request = &job->request;
    size_t lengths[GEN_MAX_STAGES];
    struct error error;
    uint32_t failed;
 
-   if (job->flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)
-      return VK_PIPELINE_COMPILE_REQUIRED;
-
    request->device = job->device->gpu;
    request->workspace = &job->workspace->compiler;
    request->log = stderr;
-   for (uint32_t i = 0; keeps_nir(job) && i < request->num_stages; i++)
+   for (uint32_t i = 0; keeps_nir(job) && i < request->num_stages; i++) {
+      free(job->nir[i]);
+      job->nir[i] = NULL;
       request->stages[i].nir_log = open_memstream(&job->nir[i], &lengths[i]);
+   }
 
-   bool compiled = gen_compile(request, &job->workspace->results, job->kernels,
-                               &error, &failed);
+   bool compiled = gen_compile(request, results, job->kernels, &error, &failed);
 
    for (uint32_t i = 0; i < request->num_stages; i++) {
       if (request->stages[i].nir_log)
@@ -236,6 +238,14 @@ compile(struct tvk_job *job)
    return tvk_compiler_error(
       job->device, tvk_stage_name(tvk_stage(job->stages[failed]->stage)),
       &error);
+}
+
+static VkResult
+compile(struct tvk_job *job)
+{
+   if (job->flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)
+      return VK_PIPELINE_COMPILE_REQUIRED;
+   return tvk_job_compile(job, &job->workspace->results);
 }
 
 static bool
@@ -308,5 +318,7 @@ tvk_job_run(struct tvk_job *job)
    job->workspace->results.exit = &exit;
    if (setjmp(exit.jump))
       return VK_ERROR_OUT_OF_HOST_MEMORY;
-   return get_kernels(job);
+
+   VkResult result = get_kernels(job);
+   return result == VK_SUCCESS ? tvk_check_compile(job) : result;
 }

@@ -10,6 +10,7 @@ struct tvk_shader_module {
    struct tvk_object object;
    const struct spirv_module *spirv;
    arena memory;
+   bool is_internal; /* The driver's own shaders are never checked. */
    size_t size;
    uint32_t code[];
 };
@@ -38,7 +39,8 @@ struct tvk_job {
    struct tvk_workspace *workspace;
    struct gen_kernel kernels[GEN_MAX_STAGES];
    char *nir[GEN_MAX_STAGES];
-   bool found_in_cache; /* The application's. */
+   struct tvk_check_program *check; /* Or NULL. */
+   bool found_in_cache;             /* The application's. */
 };
 
 static inline enum tvk_stage
@@ -55,6 +57,9 @@ const char *tvk_stage_name(enum tvk_stage stage);
  */
 VkResult tvk_job_run(struct tvk_job *job);
 void tvk_job_finish(struct tvk_job *job);
+
+/* Runs the compiler on the request as it stands. */
+VkResult tvk_job_compile(struct tvk_job *job, arena *results);
 
 /* Reports what the compiler said about `subject`. */
 VkResult tvk_compiler_error(struct tvk_device *device, const char *subject,

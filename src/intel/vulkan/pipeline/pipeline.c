@@ -3,6 +3,7 @@
  */
 #include <stdlib.h>
 
+#include "intel/vulkan/check/check.h"
 #include "intel/vulkan/core/clock.h"
 #include "intel/vulkan/pipeline/compiler.h"
 #include "intel/vulkan/resources/descriptor.h"
@@ -91,6 +92,8 @@ assemble(struct tvk_job *job, const struct tvk_pipeline_state *state,
    if (state)
       pipeline->graphics = memcpy(pipeline + 1, state, sizeof(*state));
    take_shaders(pipeline, job, (char *)pipeline + fixed);
+   pipeline->check = job->check;
+   job->check = NULL;
    *handle = tvk_pipeline_handle(pipeline);
    return VK_SUCCESS;
 }
@@ -253,6 +256,7 @@ tvk_DestroyPipeline(VkDevice _device, VkPipeline handle,
       if (pipeline->shaders[stage])
          free(pipeline->shaders[stage]->nir);
    }
+   tvk_check_program_destroy(pipeline->check);
    tvk_state_free(device, TVK_ZONE_SHADERS, &pipeline->memory);
    tvk_object_destroy(device, callbacks, pipeline);
 }

@@ -30,7 +30,8 @@ struct tvk_pipeline {
    VkPipelineBindPoint bind_point;
    const struct tvk_shader *shaders[TVK_STAGE_COUNT]; /* NULL if absent. */
    struct tvk_pipeline_state *graphics;               /* NULL for compute. */
-   struct tvk_state memory; /* Every shader's code and constant data. */
+   struct tvk_state memory;         /* Every shader's code and constant data. */
+   struct tvk_check_program *check; /* NULL unless its shaders have probes. */
 };
 
 VkResult tvk_compiler_init(struct tvk_device *device);

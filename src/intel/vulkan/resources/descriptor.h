@@ -16,6 +16,11 @@ struct tvk_descriptor {
    uint32_t sampler[GEN_SAMPLER_STATE_DWORDS];
    uint32_t sampler_handle;
    bool swaps_red_and_blue;
+
+   /* For the sanitizer, as is the `size` of a texel buffer, in texels. */
+   bool is_written;
+   uint8_t padding;    /* By which `size` is rounded up. */
+   uint8_t components; /* The set of those that its format has. */
 };
 
 /* Binding a set with dynamic offsets, or pushing descriptors, makes a new set

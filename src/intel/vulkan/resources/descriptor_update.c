@@ -72,9 +72,13 @@ tvk_set_init(struct tvk_descriptor_set *set)
       struct tvk_descriptor *descriptors = &set->descriptors[binding->first];
       uint32_t count = MIN2(binding->count, set->count - binding->first);
 
-      for (uint32_t j = 0; binding->samplers && j < count; j++)
+      for (uint32_t j = 0; binding->samplers && j < count; j++) {
          set_sampler(&descriptors[j], binding->samplers[j]);
+         descriptors[j].is_written |=
+            binding->type == VK_DESCRIPTOR_TYPE_SAMPLER;
+      }
       if (binding->inline_bytes) {
+         descriptors->is_written = true;
          descriptors->address = data;
          descriptors->size =
             ALIGN_UP(binding->inline_bytes, GEN_UNIFORM_SIZE_ALIGNMENT);
@@ -151,11 +155,14 @@ surface_offset(const struct tvk_state *state)
 }
 
 static struct tvk_descriptor
-of_surfaces(const struct tvk_state *texels, const struct tvk_state *bits)
+of_surfaces(const struct tvk_state *texels, const struct tvk_state *bits,
+            VkFormat format, uint32_t size)
 {
    return (struct tvk_descriptor){
       .surface = surface_offset(texels),
       .bits_surface = surface_offset(bits->map ? bits : texels),
+      .components = tvk_format_components(format),
+      .size = size,
    };
 }
 
@@ -170,7 +177,7 @@ of_image(VkDescriptorType type, const VkDescriptorImageInfo *info,
    struct tvk_descriptor descriptor = {0};
 
    if (view && type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE)
-      return of_surfaces(&view->storage, &view->storage_bits);
+      return of_surfaces(&view->storage, &view->storage_bits, view->format, 0);
    if (view) {
       descriptor.surface = surface_offset(&view->sampled);
       descriptor.swaps_red_and_blue =
@@ -187,7 +194,8 @@ static struct tvk_descriptor
 of_texel_buffer(const VkBufferView *handle)
 {
    const struct tvk_buffer_view *view = tvk_buffer_view(*handle);
-   return view ? of_surfaces(&view->texels, &view->bits)
+   return view ? of_surfaces(&view->texels, &view->bits, view->format,
+                             view->count)
                : (struct tvk_descriptor){0};
 }
 
@@ -203,6 +211,7 @@ of_buffer(const VkDescriptorBufferInfo *info, unsigned size_alignment)
    return (struct tvk_descriptor){
       .address = buffer->address + info->offset,
       .size = MIN2(ALIGN_UP(size, size_alignment), UINT32_MAX),
+      .padding = -size % size_alignment,
    };
 }
 
@@ -244,9 +253,12 @@ apply_entry(struct tvk_descriptor_set *set,
    }
    for (uint32_t i = 0; i < entry->descriptorCount; i++) {
       settle(&to);
-      put(&to, make_descriptor(entry->descriptorType,
-                               data + entry->offset + i * entry->stride,
-                               to.binding->samplers));
+
+      struct tvk_descriptor descriptor = make_descriptor(
+         entry->descriptorType, data + entry->offset + i * entry->stride,
+         to.binding->samplers);
+      descriptor.is_written = true;
+      put(&to, descriptor);
    }
 }
 

@@ -135,6 +135,18 @@ tvk_format(VkFormat format, VkImageAspectFlags aspect)
    return &isl_format_table[row.hardware - 1];
 }
 
+VkColorComponentFlags
+tvk_format_components(VkFormat format)
+{
+   const struct isl_format_info *info =
+      tvk_format(format, VK_IMAGE_ASPECT_COLOR_BIT);
+   VkColorComponentFlags components = 0;
+
+   for (unsigned i = 0; info && i < ARRAY_SIZE(info->channels); i++)
+      components |= (info->channels[i].type != ISL_ABSENT) << i;
+   return components;
+}
+
 VkImageAspectFlags
 tvk_format_aspects(VkFormat format)
 {

@@ -20,6 +20,7 @@ tvk_clamp(float value, float low, float high)
 const struct isl_format_info *tvk_format(VkFormat format,
                                          VkImageAspectFlags aspect);
 VkImageAspectFlags tvk_format_aspects(VkFormat format);
+VkColorComponentFlags tvk_format_components(VkFormat format);
 
 /* The hardware lacks a few orders of channels. Views of these formats use the
  * one with red and blue exchanged, and select the channels back.
@@ -80,6 +81,8 @@ void tvk_image_view_init_transient(struct tvk_cmd *cmd,
 struct tvk_buffer_view {
    struct tvk_object object;
    struct tvk_state texels, bits;
+   VkFormat format;
+   uint32_t count; /* Of texels. */
 };
 
 struct tvk_sampler {

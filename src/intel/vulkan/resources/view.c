@@ -199,6 +199,11 @@ tvk_CreateBufferView(VkDevice device, const VkBufferViewCreateInfo *info,
    if (!view)
       return VK_ERROR_OUT_OF_HOST_MEMORY;
 
+   view->format = info->format;
+   if (format)
+      view->count =
+         tvk_buffer_range(tvk_buffer(info->buffer), info->offset, info->range) /
+         format->bytes;
    add_buffer_surface(&a, &view->texels, info, format);
    if (format && tvk_buffer(info->buffer)->usage &
                     VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT)
