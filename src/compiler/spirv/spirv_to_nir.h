@@ -46,6 +46,8 @@ struct spirv_to_nir_options {
    unsigned entry_point;
    const struct spirv_specialization *specializations;
    unsigned num_specializations;
+   bool kill_terminates; /* OpKill never demotes. */
+
    bool multiview;      /* The layer that is drawn to and read is the view's. */
    bool view_is_device; /* ViewIndex reads as DeviceIndex, whatever the view. */
    bool dispatch_base;  /* Workgroups are numbered from load_base_workgroup. */

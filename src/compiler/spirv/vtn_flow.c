@@ -92,7 +92,8 @@ emit_kill(struct vtn_builder *b, const struct vtn_block *block,
 
    vtn_seek(b, block->terminator);
    vtn_require_stage(b, SHADER_FRAGMENT);
-   if (b->in.op == SpvOpTerminateInvocation || b->flow->loop_depth) {
+   if (b->in.op == SpvOpTerminateInvocation || b->flow->loop_depth ||
+       b->options->kill_terminates) {
       nir_terminate_if(nb, condition);
       return;
    }

@@ -131,15 +131,15 @@ insert_probes(struct compile *c, uint32_t index)
    c->kernels[index].fragment.has_side_effects |= probes->prints;
 }
 
-static uint32_t
-subgroup_size(const struct gen_stage_request *stage,
-              const struct shader_info *info)
+uint32_t
+gen_subgroup_size(const struct gen_stage_request *stage,
+                  const struct shader_info *info)
 {
    if (stage->required_subgroup_size)
       return stage->required_subgroup_size;
    return stage->varying_subgroup_size || info->spirv_version >= SPIRV_1_6
              ? 0
-             : GEN_DEFAULT_SUBGROUP_SIZE;
+             : stage->reported_subgroup_size ?: GEN_DEFAULT_SUBGROUP_SIZE;
 }
 
 static void
@@ -150,7 +150,7 @@ lower(struct compile *c, uint32_t index,
    struct gen_kernel *kernel = &c->kernels[index];
    struct gen_lowering state = {c->request, kernel, .arena = c->results};
    struct nir_system_value_options system_values = {
-      subgroup_size(&c->request->stages[index], &kernel->info)};
+      gen_subgroup_size(&c->request->stages[index], &kernel->info)};
    struct nir_known_bits known_bits = {.arena = &c->scratch};
    const struct nir_lowering lowerings[] = {
       {nir_simplify_bits, &known_bits},

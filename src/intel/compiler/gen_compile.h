@@ -273,6 +273,7 @@ struct gen_stage_request {
    /* 0 lets the compiler choose. Stages before the rasteriser are SIMD8. */
    uint32_t simd;
    uint32_t required_subgroup_size; /* Or 0. Fixes the SIMD width too. */
+   uint32_t reported_subgroup_size; /* 0 for GEN_DEFAULT_SUBGROUP_SIZE. */
    bool varying_subgroup_size;      /* SPIR-V 1.6 implies it. */
    bool simd_is_wish; /* Take the nearest width if `simd` is not allowed. */
    void *nir_log;     /* A FILE for the NIR that selection reads, or NULL. */
@@ -280,6 +281,10 @@ struct gen_stage_request {
 
 /* What SubgroupSize reads as when it is neither required nor varying. */
 #define GEN_DEFAULT_SUBGROUP_SIZE 32
+
+/* What it reads as in that stage, or 0 for the SIMD width. */
+uint32_t gen_subgroup_size(const struct gen_stage_request *stage,
+                           const struct shader_info *info);
 
 /* Block reads check their bounds for 16 bytes at a time. */
 #define GEN_UNIFORM_SIZE_ALIGNMENT 16

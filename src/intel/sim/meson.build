@@ -6,6 +6,7 @@ subdir('streamer')
 libsim = static_library(
   'sim',
   files(
+    'bell.c',
     'check/observe.c',
     'compute.c',
     'flushes.c',

@@ -41,8 +41,10 @@ run_item(struct shift *shift)
 {
    SIM_CATCH(shift->sim, &shift->error);
    shift->sim->own.unpaired = NULL;
-   return shift->job->task(shift->sim, shift->item, shift->job->data,
-                           &shift->error);
+   uint64_t item = shift->sim->options.reverse_items
+                      ? shift->job->count - 1 - shift->item
+                      : shift->item;
+   return shift->job->task(shift->sim, item, shift->job->data, &shift->error);
 }
 
 static void *

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "intel/dev/gen_device.h"
+#include "intel/sim/bell.h"
 #include "util/error.h"
 
 /* What each dword holds whose value nothing has defined. */
@@ -46,6 +47,8 @@ struct sim_options {
    bool cautious;
    /* Run the threads of a workgroup from last to first. */
    bool reverse_threads;
+   /* Likewise the workgroups of a dispatch, and the tiles of a draw. */
+   bool reverse_items;
    /* Have the kernel interface report what each batch has executed. */
    bool count;
    /* A thread that runs more instructions is endless. 0 means the default. */
@@ -53,6 +56,7 @@ struct sim_options {
    /* How many share the workgroups or screen tiles. 0 counts as 1. */
    unsigned host_threads;
    enum sim_interpreter interpreter;
+   struct sim_bell bell;
    const struct sim_observer *observer; /* See check/observer.h. May be NULL. */
 };
 

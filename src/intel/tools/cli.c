@@ -20,6 +20,7 @@ print_help(void)
       "       tarn disasm [-p skl|tgl] --cycles FILE...\n"
       "       tarn run [-p skl|tgl] [--driver tarn|anv] [--simd N] [--check]\n"
       "                -- COMMAND...\n"
+      "       tarn sweep [--skip NAME,...] [--pictures FOLDER] -- COMMAND...\n"
       "       tarn --help | --version\n"
       "\n"
       "compile reads SPIR-V, its assembly (.spvasm), GLSL (.vert, .frag, "
@@ -29,7 +30,9 @@ print_help(void)
       "code as assembly. A FILE of - is standard input. run runs a Vulkan\n"
       "program on a simulated GPU, through Tarn's driver or Mesa's ANV,\n"
       "and passes on its status. diff lists the shaders that are helped\n"
-      "and hurt between two outputs of compile --json.\n"
+      "and hurt between two outputs of compile --json. sweep runs a program\n"
+      "under each behaviour that an Intel GPU may show, and names the first\n"
+      "draw or dispatch whose output differs.\n"
       "\n"
       "  -p skl|tgl       Skylake (Gen9) or Tiger Lake (Gen12, the default)\n"
       "  --entry NAME     compile this entry point only\n"
@@ -50,6 +53,8 @@ print_help(void)
       "  --sarif OUT      also write the findings as SARIF\n"
       "  --suppress RULE[:FILE[:LINE]]  leave such findings out\n"
       "  --suppressions FILE            likewise, one on each line\n"
+      "  --skip NAME,...  leave these behaviours out of a sweep\n"
+      "  --pictures FOLDER  where a sweep puts pictures of differences\n"
       "\n"
       "Exit status: 0 done, 1 bad input or a finding, 2 bad usage.\n"
       "TARN_DEBUG=help lists the debugging flags.");
@@ -111,6 +116,18 @@ checked_memory(void *memory)
       exit(STATUS_BAD_INPUT);
    }
    return memory;
+}
+
+char *
+format_text(const char *format, ...)
+{
+   va_list arguments;
+   char *text;
+
+   va_start(arguments, format);
+   int length = vasprintf(&text, format, arguments);
+   va_end(arguments);
+   return checked_memory(length < 0 ? NULL : text);
 }
 
 void

@@ -19,9 +19,13 @@ enum exit_status {
 enum exit_status compile_command(int argc, char **argv, uint32_t debug);
 enum exit_status diff_command(int argc, char **argv);
 enum exit_status disasm_command(int argc, char **argv);
+enum exit_status sweep_command(int argc, char **argv);
 
 /* Returns only if the command could not be started. */
 enum exit_status run_command(int argc, char **argv);
+
+/* Has children use Tarn's driver. Returns false after a message. */
+bool set_up_driver(void);
 
 void print_help(void);
 
@@ -42,6 +46,9 @@ const char *checked_simd(const char *width);
 
 /* Exits if an allocation failed. */
 void *checked_memory(void *memory);
+
+/* The caller frees it. */
+char *format_text(const char *format, ...) PRINTFLIKE(1, 2);
 
 /* Prints a name from outside with its control characters escaped, so that it
  * can neither break a line nor steer the terminal.

@@ -35,9 +35,11 @@ run(int argc, char **argv)
 {
    uint32_t debug = debug_flags(getenv("TARN_DEBUG"));
    if (argc < 1)
-      usage_error("name a command: compile, diff, disasm or run");
+      usage_error("name a command: compile, diff, disasm, run or sweep");
    if (!strcmp(argv[0], "run"))
       return run_command(argc, argv);
+   if (!strcmp(argv[0], "sweep"))
+      return sweep_command(argc, argv);
 
    /* Past a file size limit, a write should fail so that we can clean up. */
    signal(SIGXFSZ, SIG_IGN);

@@ -59,11 +59,14 @@ prog_tarn = executable(
     'source.c',
     'source_text.c',
     'subprocess.c',
+    'sweep/findings.c',
+    'sweep/runs.c',
+    'sweep/sweep_command.c',
   ),
   page_template,
   c_args: '-DTARN_LIBRARY_FOLDER="@0@"'.format(tvk_folder),
   link_with: libtarn_static,
-  dependencies: [idep_gen_compiler, dependency('jansson'), dependency('threads')],
+  dependencies: [idep_gen_compiler, dependency('jansson'), dependency('libpng'), dependency('threads')],
   install: true,
 )
 

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <glob.h>
 #include <libgen.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,23 +20,10 @@
 /* The simulator has no compression of colour or depth. */
 #define ANV_DEBUG_FLAGS "noccs,nofc,nohiz"
 
-static char *PRINTFLIKE(1, 2) format_text(const char *format, ...)
-{
-   va_list arguments;
-   char *text;
-
-   va_start(arguments, format);
-   int length = vasprintf(&text, format, arguments);
-   va_end(arguments);
-   return checked_memory(length < 0 ? NULL : text);
-}
-
 static bool
 complain(const char *name, const char *problem)
 {
-   fputs("tarn: ", stderr);
-   print_escaped(stderr, name);
-   fprintf(stderr, ": %s\n", problem);
+   print_complaint(stderr, name, problem);
    return false;
 }
 
@@ -217,6 +203,13 @@ set_up_zink(void)
       set_variable("MESA_LOADER_DRIVER_OVERRIDE", "zink");
       unsetenv("LIBGL_ALWAYS_SOFTWARE");
    }
+}
+
+bool
+set_up_driver(void)
+{
+   set_up_zink();
+   return set_up_tarn(NULL);
 }
 
 enum exit_status

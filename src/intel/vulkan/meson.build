@@ -19,6 +19,7 @@ subdir('pipeline')
 subdir('cmd')
 subdir('check')
 subdir('meta')
+subdir('sweep')
 subdir('wsi')
 
 # The loader does not search this folder, so a program gets the simulated GPU

@@ -54,6 +54,11 @@ store_data(struct streamer *s, const uint32_t *dw, unsigned length)
    struct gen_store_data p = gen_unpack_store_data(s->ver, dw);
    unsigned step = p.qword ? 2 : 1, first = GEN_STORE_DATA_DWORDS - 1;
 
+   const struct sim_bell *bell = &s->sim->options.bell;
+   if (bell->ring && p.address / 8 == SIM_BELL_ADDRESS / 8) {
+      bell->ring(bell->data, s->sim, dw[first]);
+      return;
+   }
    if ((length - first) % step)
       streamer_fault(s, "its data is not a whole number of qwords");
    for (unsigned i = first; i < length; i += step) {

@@ -305,5 +305,7 @@ streamer_run(struct streamer *s, const struct streamer_batch *batch)
             s->command ? s->command->name : "", s->command ? " " : "",
             s->packet_address - s->position.start,
             s->position.start & bit_mask(SIM_ADDRESS_BITS), s->error.message);
+   if (s->sim->options.bell.fault)
+      s->sim->options.bell.fault(s->sim->options.bell.data, s->error.message);
    return s->message;
 }

@@ -1,6 +1,7 @@
 /* Compute dispatches. */
 #include "intel/vulkan/check/check.h"
 #include "intel/vulkan/cmd/emit.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 #define REG_DISPATCH_GROUPS 0x2500
 #define GROUP_COUNT_BYTES (3 * sizeof(uint32_t))
@@ -149,6 +150,7 @@ emit_dispatch(struct tvk_cmd *cmd, const struct dispatch *dispatch)
    const struct tvk_shader *shader =
       cmd->bound.compute.pipeline->shaders[TVK_COMPUTE];
 
+   tvk_sweep_begin(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch->groups);
    tvk_cmd_prepare_tables(cmd, 1);
    tvk_cmd_select_pipeline(cmd, TVK_PIPELINE_COMPUTE);
    tvk_cmd_apply_barrier(cmd);
@@ -171,6 +173,7 @@ emit_dispatch(struct tvk_cmd *cmd, const struct dispatch *dispatch)
    tvk_emit(cmd, load_constants, .size = constants.size,
             .offset = tvk_dynamic_offset(constants));
    walk(cmd, &shader->kernel, dispatch);
+   tvk_sweep_end(cmd);
 }
 
 void

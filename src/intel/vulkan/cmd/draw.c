@@ -1,6 +1,7 @@
 /* Draws. With multiview, each is repeated for every view. */
 #include "intel/vulkan/check/check.h"
 #include "intel/vulkan/cmd/emit.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 enum {
    REG_FIRST_VERTEX = 0x2430,
@@ -137,6 +138,17 @@ emit_draw(struct tvk_cmd *cmd, struct draw draw)
    }
 }
 
+static void
+draw_once(struct tvk_cmd *cmd, struct draw draw)
+{
+   const uint32_t counts[3] = {draw.primitive.vertices,
+                               draw.primitive.instances};
+
+   tvk_sweep_begin(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, counts);
+   emit_draw(cmd, draw);
+   tvk_sweep_end(cmd);
+}
+
 void
 tvk_CmdDrawMultiEXT(VkCommandBuffer cmd, uint32_t count,
                     const VkMultiDrawInfoEXT *draws, uint32_t instances,
@@ -151,7 +163,7 @@ tvk_CmdDrawMultiEXT(VkCommandBuffer cmd, uint32_t count,
          .instances = instances,
          .first_instance = first_instance,
       };
-      emit_draw(tvk_cmd(cmd), (struct draw){primitive, .id = i});
+      draw_once(tvk_cmd(cmd), (struct draw){primitive, .id = i});
    }
 }
 
@@ -172,7 +184,7 @@ tvk_CmdDrawMultiIndexedEXT(VkCommandBuffer cmd, uint32_t count,
          .instances = instances,
          .first_instance = first_instance,
       };
-      emit_draw(tvk_cmd(cmd), (struct draw){primitive, .id = i});
+      draw_once(tvk_cmd(cmd), (struct draw){primitive, .id = i});
    }
 }
 
@@ -228,6 +240,7 @@ predicate_on_count(struct tvk_cmd *cmd, uint32_t index)
 static void
 draw_indirect(struct tvk_cmd *cmd, struct indirect indirect)
 {
+   tvk_sweep_begin(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, NULL);
    tvk_cmd_apply_barrier(cmd);
    if (indirect.count_address)
       tvk_mi_load_word(cmd, DRAW_COUNT, indirect.count_address);
@@ -247,6 +260,7 @@ draw_indirect(struct tvk_cmd *cmd, struct indirect indirect)
          predicate_on_count(cmd, i);
       emit_draw(cmd, draw);
    }
+   tvk_sweep_end(cmd);
 }
 
 /* The most may be far more than the buffer holds, and each is a packet. */
@@ -318,5 +332,5 @@ tvk_cmd_draw_counted(struct tvk_cmd *cmd, unsigned general, uint32_t instances,
    tvk_mi_set(cmd, REG_FIRST_INSTANCE, first_instance, 4);
    tvk_mi_set(cmd, REG_FIRST_VERTEX, 0, 4);
    tvk_mi_set(cmd, REG_BASE_VERTEX, 0, 4);
-   emit_draw(cmd, (struct draw){.primitive = primitive});
+   draw_once(cmd, (struct draw){.primitive = primitive});
 }

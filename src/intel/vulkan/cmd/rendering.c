@@ -3,6 +3,7 @@
  */
 #include "intel/vulkan/cmd/emit.h"
 #include "intel/vulkan/meta/meta.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 #define MAX_ATTACHMENTS (SHADER_MAX_COLOR_TARGETS + 2)
 
@@ -167,6 +168,7 @@ tvk_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
    cmd->rendering.samples = all.count ? all.list[0].view->image->samples : 0;
 
    emit_attachments(cmd, info);
+   tvk_sweep_begin_rendering(cmd, info);
    if (!(info->flags & VK_RENDERING_SUSPENDING_BIT))
       plan_resolves(cmd, &all);
    if (!(info->flags & VK_RENDERING_RESUMING_BIT))

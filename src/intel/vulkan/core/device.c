@@ -4,6 +4,7 @@
 #include "intel/vulkan/core/queue.h"
 #include "intel/vulkan/core/space.h"
 #include "intel/vulkan/meta/meta.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 static VkResult
 open_kernel(struct tvk_device *device)
@@ -11,6 +12,7 @@ open_kernel(struct tvk_device *device)
    struct tvk_kernel_choice choice = device->physical->kernel;
 
    tvk_checker_observe(device, &choice.sim);
+   choice.sim.bell = tvk_sweep_bell(device);
    int error = tvk_kernel_open(&device->kernel, &choice);
    if (error)
       return tvk_error(device, VK_ERROR_INITIALIZATION_FAILED,
@@ -63,6 +65,7 @@ static const struct part {
    void (*finish)(struct tvk_device *device);
 } parts[] = {
    {tvk_checker_init, tvk_checker_finish},
+   {tvk_sweep_init, tvk_sweep_finish},
    {open_kernel, close_kernel},
    {tvk_space_init, tvk_space_finish},
    {tvk_state_pools_init, tvk_state_pools_finish},

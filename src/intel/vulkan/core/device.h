@@ -112,6 +112,7 @@ struct tvk_device {
    struct tvk_compiler *compiler;
    struct tvk_meta *meta;
    struct tvk_checker *checker; /* NULL unless TARN_CHECK is set. */
+   struct tvk_sweep *sweep;     /* NULL unless it runs under `tarn sweep`. */
 };
 
 /* Tells the application's debug messengers. `name` is a message's id. */

@@ -15,7 +15,9 @@ struct tvk_physical_device {
    struct tvk_instance *instance;
    struct tvk_kernel_choice kernel;
    uint32_t forced_simd, debug;
-   bool checks; /* TARN_CHECK */
+   bool checks;                       /* TARN_CHECK */
+   const struct sweep_run *sweep_run; /* Or NULL. */
+   const char *sweep_folder;
    uint32_t timestamp_hz;
    uint64_t heap_size;
    atomic_uint_fast64_t heap_used;

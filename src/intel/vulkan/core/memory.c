@@ -4,6 +4,7 @@
 #include "intel/vulkan/check/check.h"
 #include "intel/vulkan/core/instance.h"
 #include "intel/vulkan/core/space.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 static VkResult
 create_bo(struct tvk_device *device, const VkMemoryAllocateInfo *info,
@@ -162,6 +163,7 @@ tvk_DestroyBuffer(VkDevice device, VkBuffer buffer,
                   const VkAllocationCallbacks *callbacks)
 {
    tvk_check_forget(tvk_device(device), buffer);
+   tvk_sweep_forget(tvk_device(device), buffer);
    tvk_object_destroy(tvk_device(device), callbacks, buffer);
 }
 
@@ -217,6 +219,7 @@ tvk_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
                      VkDeviceSize offset)
 {
    tvk_buffer(buffer)->address = tvk_memory(memory)->bo->address + offset;
+   tvk_sweep_add_buffer(tvk_device(device), tvk_buffer(buffer));
    return tvk_check_bind_buffer(tvk_device(device), tvk_buffer(buffer),
                                 tvk_memory(memory));
 }

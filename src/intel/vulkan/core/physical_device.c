@@ -7,6 +7,7 @@
 #include "intel/compiler/gen_compile.h"
 #include "intel/vulkan/check/check.h"
 #include "intel/vulkan/core/instance.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 #define MAX_HEAP_BYTES (6144 * TVK_MIB)
 
@@ -46,7 +47,8 @@ read_settings(struct tvk_physical_device *physical, struct error *error)
    if (physical->checks && physical->kernel.node)
       return error_set(error, ERROR_UNSUPPORTED, ERROR_NO_PLACE,
                        "checking needs the simulator, not TARN_RENDER_NODE");
-   return i915_read_environment(&physical->kernel.sim, error);
+   return tvk_sweep_read_setting(physical, error) &&
+          i915_read_environment(&physical->kernel.sim, error);
 }
 
 static bool

@@ -6,6 +6,7 @@
 #include "intel/vulkan/cmd/cmd.h"
 #include "intel/vulkan/core/instance.h"
 #include "intel/vulkan/resources/descriptor.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 #define HAS(name) tvk_has_capability(physical, SpvCapability##name)
 
@@ -267,7 +268,8 @@ static void
 choose_subgroups(const struct tvk_physical_device *physical,
                  struct tvk_properties *p)
 {
-   p->subgroupSize = GEN_DEFAULT_SUBGROUP_SIZE;
+   p->subgroupSize = physical->sweep_run ? physical->sweep_run->subgroup_size
+                                         : GEN_DEFAULT_SUBGROUP_SIZE;
    p->minSubgroupSize = 8;
    p->maxSubgroupSize = 32;
    p->maxComputeWorkgroupSubgroups =

@@ -2,6 +2,7 @@
  * else from the compiler. With no cache, nothing is hashed or packed.
  */
 #include "intel/vulkan/pipeline/compiler.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -164,7 +165,7 @@ choose_subgroups(struct gen_stage_request *stage,
    bool full =
       info->flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
 
-   stage->varying_subgroup_size =
+   stage->varying_subgroup_size |=
       info->flags &
       VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT;
    if (required) {
@@ -199,6 +200,7 @@ add_stage(struct tvk_job *job, uint32_t index)
    }
    stage->options.view_is_device =
       job->flags & VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT;
+   tvk_sweep_adjust_stage(job->device, stage, model == TVK_COMPUTE);
    choose_subgroups(stage, info, job->device->forced_simd);
    return VK_SUCCESS;
 }

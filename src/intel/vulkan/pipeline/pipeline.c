@@ -7,6 +7,7 @@
 #include "intel/vulkan/core/clock.h"
 #include "intel/vulkan/pipeline/compiler.h"
 #include "intel/vulkan/resources/descriptor.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 #define KERNEL_ALIGNMENT 64
 
@@ -94,8 +95,14 @@ assemble(struct tvk_job *job, const struct tvk_pipeline_state *state,
    take_shaders(pipeline, job, (char *)pipeline + fixed);
    pipeline->check = job->check;
    job->check = NULL;
-   *handle = tvk_pipeline_handle(pipeline);
-   return VK_SUCCESS;
+
+   result = tvk_sweep_add_pipeline(pipeline, job);
+   if (result == VK_SUCCESS)
+      *handle = tvk_pipeline_handle(pipeline);
+   else
+      tvk_DestroyPipeline(tvk_device_handle(job->device),
+                          tvk_pipeline_handle(pipeline), callbacks);
+   return result;
 }
 
 /* Stages are linked and compiled together, so they have no feedback each. */
@@ -257,6 +264,7 @@ tvk_DestroyPipeline(VkDevice _device, VkPipeline handle,
          free(pipeline->shaders[stage]->nir);
    }
    tvk_check_program_destroy(pipeline->check);
+   tvk_sweep_free_pipeline(pipeline);
    tvk_state_free(device, TVK_ZONE_SHADERS, &pipeline->memory);
    tvk_object_destroy(device, callbacks, pipeline);
 }

@@ -32,6 +32,7 @@ struct tvk_pipeline {
    struct tvk_pipeline_state *graphics;               /* NULL for compute. */
    struct tvk_state memory;         /* Every shader's code and constant data. */
    struct tvk_check_program *check; /* NULL unless its shaders have probes. */
+   struct tvk_sweep_pipeline *sweep; /* Or NULL. */
 };
 
 VkResult tvk_compiler_init(struct tvk_device *device);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "intel/vulkan/resources/format.h"
+#include "intel/vulkan/sweep/sweep.h"
 #include "intel/vulkan/wsi/wsi.h"
 
 static void
@@ -84,6 +85,7 @@ void
 tvk_DestroyImage(VkDevice device, VkImage image,
                  const VkAllocationCallbacks *callbacks)
 {
+   tvk_sweep_forget(tvk_device(device), image);
    tvk_object_destroy(tvk_device(device), callbacks, tvk_image(image));
 }
 

@@ -1,6 +1,7 @@
 /* Views of images and buffers: surface state, packed once. */
 #include "intel/vulkan/cmd/cmd.h"
 #include "intel/vulkan/resources/surface.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 #define SAMPLED_USAGE                                                          \
    (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT)
@@ -149,6 +150,7 @@ tvk_CreateImageView(VkDevice device, const VkImageViewCreateInfo *info,
 
    init_image_view(&a, view, info,
                    usage ? usage->usage : tvk_image(info->image)->usage);
+   tvk_sweep_add_image_view(a.device, view);
    if (a.result == VK_SUCCESS)
       *handle = tvk_image_view_handle(view);
    else
@@ -165,6 +167,7 @@ tvk_DestroyImageView(VkDevice device_handle, VkImageView handle,
    if (!view)
       return;
 
+   tvk_sweep_forget(device, view);
    tvk_state_free(device, TVK_ZONE_SURFACES, &view->sampled);
    tvk_state_free(device, TVK_ZONE_SURFACES, &view->storage);
    tvk_state_free(device, TVK_ZONE_SURFACES, &view->storage_bits);
@@ -209,6 +212,7 @@ tvk_CreateBufferView(VkDevice device, const VkBufferViewCreateInfo *info,
                     VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT)
       add_buffer_surface(&a, &view->bits, info, bits_format(a.device, format));
 
+   tvk_sweep_add_buffer_view(a.device, view, info);
    if (a.result == VK_SUCCESS)
       *handle = tvk_buffer_view_handle(view);
    else
@@ -225,6 +229,7 @@ tvk_DestroyBufferView(VkDevice device_handle, VkBufferView handle,
    if (!view)
       return;
 
+   tvk_sweep_forget(device, view);
    tvk_state_free(device, TVK_ZONE_SURFACES, &view->texels);
    tvk_state_free(device, TVK_ZONE_SURFACES, &view->bits);
    tvk_object_destroy(device, callbacks, view);

@@ -1,0 +1,11 @@
+tvk_sources += files(
+  'compare.c',
+  'marks.c',
+  'outputs.c',
+  'picture.c',
+  'precision.c',
+  'reflect.c',
+  'registry.c',
+  'sweep.c',
+  'trace.c',
+)

@@ -1,0 +1,201 @@
+/* Which differences Vulkan's precision rules allow.
+ *
+ * The rules bound single operations, and a shader chains many in an order that
+ * may depend on the subgroup. So a result gets the loosest bound that any one
+ * operation has: that of atan, 4,096 units in the last place of a float and 5
+ * of a half. Doubles need be no better than floats.
+ */
+#include <float.h>
+#include <fp16.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "intel/vulkan/sweep/sweep_private.h"
+
+#define FLOAT_BOUND 0x1p-11
+#define HALF_BOUND (5 * 0x1p-10)
+#define SMALL_FLOAT_BOUND 0x1p-5 /* One unit of B10G11R11's blue. */
+#define LEAST_NORMAL_HALF 0x1p-14
+
+/* A sum that cancels keeps the error of its terms, which are gone. The values
+ * around it show their size, and it counts as no smaller than a share of that.
+ */
+#define NEIGHBOURS 8
+#define SHARE_OF_NEIGHBOURS 0x1p-5
+
+uint64_t
+sweep_bits(const uint8_t *bytes, uint32_t size)
+{
+   uint64_t bits = 0;
+   memcpy(&bits, bytes, MIN2(size, sizeof(bits)));
+   return bits;
+}
+
+double
+sweep_float(const uint8_t *bytes, uint32_t size)
+{
+   union {
+      uint64_t bits;
+      float single;
+      double full;
+   } value = {sweep_bits(bytes, size)};
+
+   return size == 2   ? fp16_ieee_to_fp32_value(value.bits)
+          : size == 4 ? value.single
+                      : value.full;
+}
+
+struct sweep_scalar
+sweep_value_at(const struct sweep_output *output, uint64_t offset)
+{
+   const struct isl_format_info *format = output->region.format;
+   struct sweep_scalar value = {0};
+
+   if (output->variable && output->variable->block) {
+      value = sweep_find_scalar(output->shader->module, output->variable->block,
+                                offset, NULL);
+   }
+   if (value.kind == SWEEP_UNKNOWN) {
+      uint32_t bytes = format ? format->bytes : sizeof(float);
+      if (output->key.source == SWEEP_ADDRESS)
+         bytes = output->shader->addressed_float_bytes ?: bytes;
+      value = (struct sweep_scalar){SWEEP_UNKNOWN, bytes,
+                                    offset - offset % bytes, bytes};
+   }
+   /* A buffer may end within it. */
+   if (value.offset + value.bytes > output->size)
+      return (struct sweep_scalar){SWEEP_UNSIGNED, 1, offset, 0};
+   return value;
+}
+
+static bool
+may_be_float(const struct sweep_output *output, struct sweep_scalar value)
+{
+   if (value.kind == SWEEP_FLOAT)
+      return true;
+   if (value.kind != SWEEP_UNKNOWN)
+      return value.bytes == sizeof(float) && output->shader &&
+             output->shader->casts_floats;
+   return output->key.source == SWEEP_FEEDBACK ||
+          (output->key.source == SWEEP_ADDRESS &&
+           output->shader->addressed_float_bytes);
+}
+
+static double
+read_float(const struct sweep_output *output, const uint8_t *copy,
+           struct sweep_scalar value, unsigned channel)
+{
+   const struct isl_format_info *format = output->region.format;
+   return format ? isl_unpack(format, copy + value.offset).f[channel]
+                 : sweep_float(copy + value.offset, value.bytes);
+}
+
+static int
+compare_doubles(const void *left, const void *right)
+{
+   double a = *(const double *)left, b = *(const double *)right;
+   return (a > b) - (a < b);
+}
+
+/* The median size of the same member in the nearest elements of its array. */
+static double
+typical_size(const struct sweep_output *output, struct sweep_scalar value,
+             unsigned channel)
+{
+   double sizes[2 * NEIGHBOURS + 1];
+   size_t count = 0;
+
+   for (int64_t step = -NEIGHBOURS; step <= NEIGHBOURS; step++) {
+      uint64_t offset = value.offset + step * value.stride;
+      if (offset >= output->size)
+         continue;
+
+      struct sweep_scalar other = sweep_value_at(output, offset);
+      if (other.kind == value.kind && other.bytes == value.bytes &&
+          other.stride == value.stride) {
+         sizes[count] =
+            fabs(read_float(output, output->expected, other, channel));
+         count += isfinite(sizes[count]) != 0;
+      }
+   }
+   qsort(sizes, count, sizeof(*sizes), compare_doubles);
+   return count ? sizes[(count - 1) / 2] : 0;
+}
+
+/* A float this small is more likely an integer under another name. */
+static bool
+is_denormal(double x)
+{
+   return x != 0 && fabs(x) < FLT_MIN;
+}
+
+static bool
+floats_agree(const struct sweep_output *output, struct sweep_scalar value,
+             unsigned channel, unsigned bits)
+{
+   double a = read_float(output, output->expected, value, channel);
+   double b = read_float(output, output->found, value, channel);
+   bool is_certain = value.kind == SWEEP_FLOAT || output->region.format;
+
+   /* Small negative integers look like NaNs, and their least like -0. */
+   if (a == b || (isnan(a) && isnan(b)))
+      return is_certain;
+   if (!isfinite(a) || !isfinite(b) || is_denormal(a) || is_denormal(b))
+      return false;
+
+   double bound = bits > 16    ? FLOAT_BOUND
+                  : bits == 16 ? HALF_BOUND
+                               : SMALL_FLOAT_BOUND;
+   double size =
+      fmax(fmax(fabs(a), fabs(b)), bits > 16 ? 0 : LEAST_NORMAL_HALF);
+   double error = fabs(a - b);
+   return error <= bound * size ||
+          error <=
+             bound * SHARE_OF_NEIGHBOURS * typical_size(output, value, channel);
+}
+
+static int64_t
+read_channel(const uint8_t *texel, struct isl_channel channel)
+{
+   uint64_t bits =
+      sweep_bits(texel + channel.start / 8,
+                 DIV_ROUND_UP(channel.start % 8 + channel.bits, 8)) >>
+      channel.start % 8;
+   unsigned unused = 64 - channel.bits;
+
+   return channel.type == ISL_SNORM ? (int64_t)(bits << unused) >> unused
+                                    : (int64_t)(bits << unused >> unused);
+}
+
+/* A float may be converted to either of the two nearest normalised values. */
+static bool
+channels_agree(const struct sweep_output *output, struct sweep_scalar texel,
+               unsigned index)
+{
+   struct isl_channel channel = output->region.format->channels[index];
+   if (channel.type == ISL_ABSENT)
+      return true;
+   if (channel.type == ISL_FLOAT)
+      return floats_agree(output, texel, index, channel.bits);
+
+   int64_t a = read_channel(output->expected + texel.offset, channel);
+   int64_t b = read_channel(output->found + texel.offset, channel);
+   if (channel.type > ISL_FLOAT)
+      return a == b;
+   return (double)llabs(a - b) <= 1 + FLOAT_BOUND * (double)llabs(a);
+}
+
+bool
+sweep_is_within_precision(const struct sweep_output *output,
+                          struct sweep_scalar value)
+{
+   if (!output->region.format) {
+      return may_be_float(output, value) &&
+             floats_agree(output, value, 0, 8 * value.bytes);
+   }
+   for (unsigned channel = 0; channel < 4; channel++) {
+      if (!channels_agree(output, value, channel))
+         return false;
+   }
+   return true;
+}
