@@ -106,6 +106,16 @@ test(
   suite: 'execution',
 )
 
+test(
+  'misuse',
+  prog_python,
+  args: [files('test_misuse.py'), prog_tarn, run_case],
+  depends: libvulkan_tarn,
+  env: {'MESA_SHADER_CACHE_DISABLE': 'true', 'NODEVICE_SELECT': '1'},
+  suite: 'execution',
+  timeout: 600,
+)
+
 foreach sabotage : ['terminate', 'stores']
   test(
     'sabotage-' + sabotage,

@@ -26,6 +26,7 @@ static const char usage[] =
    "                       validation layer, on each platform at each width\n"
    "  --lavapipe           run on lavapipe, to check the expectations\n"
    "  --vulkan             run on the Vulkan driver of tarn run\n"
+   "  --not-robust         likewise, without robust buffer access\n"
    "  --sabotage terminate|stores\n"
    "                       miscompile demote; pass if a case notices, on\n"
    "                       each platform at each width\n";
@@ -47,6 +48,7 @@ struct runner {
    enum verdict (*check)(struct runner *r, const struct test_case *c);
    struct configuration config;
    struct vulkan *vulkan, *drivers[ARRAY_SIZE(devices)][ARRAY_SIZE(widths)];
+   enum vulkan_choice choice;
    uint32_t sabotage;
    unsigned noticed[ARRAY_SIZE(devices)][FIXED_WIDTHS];
 
@@ -258,7 +260,7 @@ static enum verdict
 check_on_vulkan(struct runner *r, const struct test_case *c)
 {
    struct error error;
-   if (!r->vulkan && !(r->vulkan = vulkan_open(false, &error))) {
+   if (!r->vulkan && !(r->vulkan = vulkan_open(r->choice, &error))) {
       print_error(&error);
       return FAILED;
    }
@@ -393,6 +395,7 @@ parse_options(struct runner *r, int argc, char **argv)
       {"driver", no_argument, NULL, 'D'},
       {"lavapipe", no_argument, NULL, 'L'},
       {"vulkan", no_argument, NULL, 'V'},
+      {"not-robust", no_argument, NULL, 'R'},
       {"sabotage", required_argument, NULL, 'B'},
       {0},
    };
@@ -405,8 +408,10 @@ parse_options(struct runner *r, int argc, char **argv)
          r->check = check_on_driver;
       } else if (option == 'L') {
          r->check = check_on_lavapipe;
-      } else if (option == 'V') {
+         r->choice = VULKAN_LAVAPIPE;
+      } else if (option == 'V' || option == 'R') {
          r->check = check_on_vulkan;
+         r->choice = option == 'R' ? VULKAN_NOT_ROBUST : VULKAN_OFFERED;
       } else if (option == 'B') {
          r->check = check_sabotage;
          r->sabotage = sabotage_flag(optarg);
@@ -437,7 +442,7 @@ main(int argc, char **argv)
    struct error error;
    bool is_lavapipe = r.check == check_on_lavapipe;
    if ((is_lavapipe || r.check == check_on_vulkan) &&
-       !(r.vulkan = vulkan_open(is_lavapipe, &error))) {
+       !(r.vulkan = vulkan_open(r.choice, &error))) {
       print_error(&error);
       return error.kind == ERROR_UNSUPPORTED ? EXIT_SKIP : EXIT_FAILURE;
    }

@@ -362,11 +362,14 @@ fold_intrinsic(nir_builder *b, const nir_instr *instr, const nir_ref *srcs)
    case nir_op_vote_any:
    case nir_op_vote_all:
    case nir_op_read_first_invocation:
+      return nir_is_literal(b->shader, srcs[0]) ? srcs[0] : NIR_NONE;
    case nir_op_read_invocation:
    case nir_op_shuffle:
    case nir_op_quad_broadcast:
    case nir_op_quad_swap:
-      return nir_is_literal(b->shader, srcs[0]) ? srcs[0] : NIR_NONE;
+      return nir_is_literal(b->shader, srcs[0]) && !b->shader->info.is_checked
+                ? srcs[0]
+                : NIR_NONE;
    default: return NIR_NONE;
    }
 }

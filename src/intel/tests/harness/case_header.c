@@ -302,6 +302,12 @@ read_doubles(struct parser *p)
 }
 
 static void
+read_unwritten(struct parser *p)
+{
+   last_resource(p)->is_unwritten = true;
+}
+
+static void
 read_dispatch(struct parser *p)
 {
    for (unsigned i = 0; i < 3; i++)
@@ -492,6 +498,7 @@ read_line(struct parser *p, char *line)
       {"sample-shading", read_sample_shading},
       {"sampling", read_sampling},
       {"set", read_set},
+      {"unwritten", read_unwritten},
       {"shape", read_shape},
       {"subpass-input", read_subpass_input},
       {"target", read_target},

@@ -59,8 +59,14 @@ bool run_in_interpreter(const struct scene *scene,
 /* Lavapipe or the GPU of `tarn run`, with every core feature that it has. */
 struct vulkan;
 
+enum vulkan_choice {
+   VULKAN_OFFERED,    /* The driver of `tarn run`. */
+   VULKAN_NOT_ROBUST, /* Likewise, without robust buffer access. */
+   VULKAN_LAVAPIPE,
+};
+
 /* ERROR_UNSUPPORTED means that lavapipe is not installed. */
-struct vulkan *vulkan_open(bool is_lavapipe, struct error *error);
+struct vulkan *vulkan_open(enum vulkan_choice choice, struct error *error);
 
 /* Tarn's driver under the validation layer, for that platform and width. */
 struct vulkan *vulkan_open_tarn(const struct gen_device *device, uint32_t simd,

@@ -149,7 +149,7 @@ find_extensions(const struct vulkan *vulkan, struct extensions *found)
 }
 
 static VkResult
-create_device(struct vulkan *vulkan)
+create_device(struct vulkan *vulkan, bool is_robust)
 {
    struct extensions extensions = {0};
    find_extensions(vulkan, &extensions);
@@ -163,6 +163,7 @@ create_device(struct vulkan *vulkan)
    VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2),
                                          .pNext = &v11};
    vkGetPhysicalDeviceFeatures2(vulkan->gpu, &features);
+   features.features.robustBufferAccess &= is_robust;
 
    VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO),
                                     .queueCount = 1,
@@ -179,8 +180,9 @@ create_device(struct vulkan *vulkan)
 }
 
 static struct vulkan *
-open_driver(bool is_lavapipe, bool validate, struct error *error)
+open_driver(enum vulkan_choice choice, bool validate, struct error *error)
 {
+   bool is_lavapipe = choice == VULKAN_LAVAPIPE;
    struct vulkan *vulkan = calloc(1, sizeof(*vulkan));
    if (!vulkan) {
       error_set(error, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
@@ -197,7 +199,7 @@ open_driver(bool is_lavapipe, bool validate, struct error *error)
                 is_lavapipe
                    ? "lavapipe was not found; install mesa-vulkan-drivers"
                    : "there is no GPU; use tarn run");
-   else if (create_device(vulkan) < 0)
+   else if (create_device(vulkan, choice != VULKAN_NOT_ROBUST) < 0)
       error_set(error, ERROR_INTERNAL, ERROR_NO_PLACE, "vkCreateDevice failed");
    else if (vulkan->complaint.kind != ERROR_NONE)
       *error = vulkan->complaint;
@@ -208,9 +210,9 @@ open_driver(bool is_lavapipe, bool validate, struct error *error)
 }
 
 struct vulkan *
-vulkan_open(bool is_lavapipe, struct error *error)
+vulkan_open(enum vulkan_choice choice, struct error *error)
 {
-   return open_driver(is_lavapipe, false, error);
+   return open_driver(choice, false, error);
 }
 
 struct vulkan *
@@ -223,7 +225,7 @@ vulkan_open_tarn(const struct gen_device *device, uint32_t simd,
       snprintf(width, sizeof(width), "%u", simd);
    setenv("TARN_SIMD", width, true);
    setenv("TARN_PLATFORM", device->name, true);
-   return open_driver(false, true, error);
+   return open_driver(VULKAN_OFFERED, true, error);
 }
 
 void

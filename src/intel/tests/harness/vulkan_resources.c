@@ -318,7 +318,7 @@ vulkan_create_resources(struct vulkan_job *job)
          create_image(job, r, v);
       if (resource_has_sampler(r))
          create_sampler(job, r, v);
-      if (resource_has_descriptor(r))
+      if (resource_has_descriptor(r) && !r->is_unwritten)
          write_descriptor(job, r, v);
    }
    scene_write_addresses(scene, job->mapped, addresses);

@@ -75,12 +75,10 @@ name_accessed(const struct check_site *site, const char *otherwise)
 {
    bool is_source =
       site->opcode == SpvOpCopyMemory && site->probe.access == NIR_ACCESS_READ;
-   const char *name =
-      site->probe.kind == NIR_PROBE_ADDRESS
-         ? NULL
-         : spirv_accessed_name(site->shader->module, site->probe.place.word,
-                               is_source);
-   return name_or(name, otherwise);
+
+   if (site->probe.kind == NIR_PROBE_ADDRESS)
+      return text("a buffer");
+   return name_or(spirv_accessed_name(site->shader->module, site->probe.place.word, is_source), otherwise);
 }
 
 const char *

@@ -164,6 +164,18 @@ explain(struct blame blame)
                detail);
 }
 
+/* Varyings have been packed, so their slots would mean nothing. */
+static struct text
+name_output(const struct check_site *use)
+{
+   static const char *const components[] = {"red", "green", "blue", "alpha"};
+   unsigned slot = use->probe.slot;
+
+   if (use->shader->stage == TVK_FRAGMENT && slot < SHADER_MAX_COLOR_TARGETS)
+      return text("the %s of colour attachment %u", components[use->probe.component], slot);
+   return text("%s", slot == SLOT_POSITION ? "its position" : "an output");
+}
+
 static void
 report(const struct check_event *e, unsigned lane)
 {
@@ -196,7 +208,7 @@ report(const struct check_event *e, unsigned lane)
          /* Outputs are stored at the shader's end, and may have been packed. */
          .related = is_output ? NULL : e->site,
          .relation = text("%s uses it here", user.s).s,
-         .use = is_output ? text("%s leaves it in an output", user.s).s : NULL,
+         .use = is_output ? text("%s leaves it in %s", user.s, name_output(e->site).s).s : NULL,
       });
 }
 

@@ -12,7 +12,7 @@ librig = static_library(
 )
 
 # They set the driver's variables themselves, and so need no `tarn run`.
-foreach name : ['disk_cache', 'host_memory', 'pipeline', 'pipeline_cache', 'swapchain', 'threads']
+foreach name : ['check', 'disk_cache', 'host_memory', 'pipeline', 'pipeline_cache', 'swapchain', 'threads']
   test(
     'driver-' + name,
     executable(

@@ -1,0 +1,205 @@
+/* The sanitizer, as an application hears of it. The stamp reads primes[index]. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "intel/vulkan/tests/pipelines/stamp.h"
+
+#define PAST_THE_PRIMES 25
+
+struct listener {
+   struct rig *rig;
+   VkDebugUtilsMessengerEXT messenger;
+   unsigned count;
+   char rule[64], message[2048];
+};
+
+static VkBool32
+listen_to(UNUSED VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+          UNUSED VkDebugUtilsMessageTypeFlagsEXT types,
+          const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
+{
+   struct listener *l = user;
+
+   l->count++;
+   snprintf(l->rule, sizeof(l->rule), "%s", data->pMessageIdName);
+   snprintf(l->message, sizeof(l->message), "%s", data->pMessage);
+   return false;
+}
+
+static void
+open_listener(struct listener *l, const char *check)
+{
+   VkDebugUtilsMessengerCreateInfoEXT info = {
+      TYPE(DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT),
+      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+      .pfnUserCallback = listen_to,
+      .pUserData = l,
+   };
+
+   setenv("TARN_CHECK", check, true);
+   *l = (struct listener){.rig = rig_open()};
+   assert_vk(FUNCTION(&l->rig->f, vkCreateDebugUtilsMessengerEXT)(
+      l->rig->f.instance, &info, NULL, &l->messenger));
+}
+
+static void
+close_listener(const struct listener *l)
+{
+   PFN_vkDestroyDebugUtilsMessengerEXT destroy =
+      FUNCTION(&l->rig->f, vkDestroyDebugUtilsMessengerEXT);
+
+   destroy(l->rig->f.instance, l->messenger, NULL);
+   rig_close(l->rig);
+}
+
+static void
+name_object(const struct rig *rig, VkObjectType type, void *handle, const char *name)
+{
+   VkDebugUtilsObjectNameInfoEXT info = {TYPE(DEBUG_UTILS_OBJECT_NAME_INFO_EXT), NULL, type,
+                                         (uintptr_t)handle, name};
+   assert_vk(FUNCTION(&rig->f, vkSetDebugUtilsObjectNameEXT)(rig->f.device, &info));
+}
+
+static void
+begin_label(const struct rig *rig, const char *name)
+{
+   PFN_vkCmdBeginDebugUtilsLabelEXT begin = FUNCTION(&rig->f, vkCmdBeginDebugUtilsLabelEXT);
+   begin(rig->commands, &(VkDebugUtilsLabelEXT){TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = name});
+}
+
+static void
+dispatch(const struct rig *rig, VkPipeline pipeline, VkDescriptorSet set, uint32_t index)
+{
+   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+   if (set) {
+      vkCmdBindDescriptorSets(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE, rig->layout, 0, 1,
+                              &set, 0, NULL);
+   }
+   vkCmdPushConstants(rig->commands, rig->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(index),
+                      &index);
+   vkCmdDispatch(rig->commands, 2, 1, 1);
+}
+
+static void
+assert_said(const struct listener *l, const char *text)
+{
+   if (!strstr(l->message, text))
+      fail_msg("no \"%s\" in %s", text, l->message);
+}
+
+static void
+a_report_names_the_command_and_its_objects(UNUSED void **state)
+{
+   struct listener l;
+   VkPipeline pipeline;
+
+   open_listener(&l, "1");
+   const struct rig *rig = l.rig;
+   PFN_vkCmdEndDebugUtilsLabelEXT end_label = FUNCTION(&rig->f, vkCmdEndDebugUtilsLabelEXT);
+   assert_vk(stamp_create(rig, (struct stamp){0}, &pipeline));
+   name_object(rig, VK_OBJECT_TYPE_PIPELINE, pipeline, "two\nlines");
+   name_object(rig, VK_OBJECT_TYPE_COMMAND_BUFFER, rig->commands, "frame");
+
+   begin_label(rig, "outer");
+   begin_label(rig, "earlier");
+   dispatch(rig, pipeline, rig->set, 0);
+   end_label(rig->commands);
+   vkCmdFillBuffer(rig->commands, rig->buffer.buffer, 64, 64, 0);
+   begin_label(rig, "inner");
+   dispatch(rig, pipeline, rig->set, PAST_THE_PRIMES);
+   rig_run(rig);
+
+   assert_int_equal(l.count, 1);
+   assert_string_equal(l.rule, "out-of-bounds");
+   assert_said(&l, "= OpLoad %");
+   assert_said(&l, "dispatch 2 (2 x 1 x 1 workgroups) of command buffer 'frame', in 'outer' > 'inner'");
+   assert_said(&l, "of pipeline 'two\\x0alines'");
+   assert_said(&l, "index 25, length 20");
+   assert_said(&l, "count: 16 ");
+   vkDestroyPipeline(rig->f.device, pipeline, NULL);
+   close_listener(&l);
+}
+
+static void
+a_descriptor_needs_a_set_and_room(UNUSED void **state)
+{
+   struct listener l;
+   VkPipeline pipeline;
+
+   open_listener(&l, "1");
+   const struct rig *rig = l.rig;
+   assert_vk(stamp_create(rig, (struct stamp){0}, &pipeline));
+   dispatch(rig, pipeline, VK_NULL_HANDLE, 0);
+   rig_run(rig);
+   assert_string_equal(l.rule, "unwritten-descriptor");
+   assert_said(&l, "no set is bound");
+
+   VkWriteDescriptorSet write = {
+      TYPE(WRITE_DESCRIPTOR_SET), .dstSet = rig->set, .descriptorCount = 1,
+      .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+      .pBufferInfo = &(VkDescriptorBufferInfo){rig->buffer.buffer, 64, 2}};
+   vkUpdateDescriptorSets(rig->f.device, 1, &write, 0, NULL);
+   name_object(rig, VK_OBJECT_TYPE_DESCRIPTOR_SET, rig->set, "outputs");
+   name_object(rig, VK_OBJECT_TYPE_BUFFER, rig->buffer.buffer, "stamps");
+   dispatch(rig, pipeline, rig->set, 0);
+   rig_run(rig);
+   assert_said(&l, "set 0 'outputs', binding 0, buffer 'stamps'");
+   assert_said(&l, "4 bytes at offset 0, size 2");
+   vkDestroyPipeline(rig->f.device, pipeline, NULL);
+   close_listener(&l);
+}
+
+/* A probe would fault a GPU that has no observer. */
+static void
+a_cache_holds_no_probes(UNUSED void **state)
+{
+   static char data[65536];
+   size_t size = sizeof(data);
+   VkPipelineCacheCreateInfo info = {TYPE(PIPELINE_CACHE_CREATE_INFO)};
+   struct stamp stamp = {.value = 5};
+   struct listener l;
+
+   open_listener(&l, "1");
+   assert_vk(vkCreatePipelineCache(l.rig->f.device, &info, NULL, &stamp.cache));
+   stamp_compile(l.rig, stamp);
+   assert_vk(vkGetPipelineCacheData(l.rig->f.device, stamp.cache, &size, data));
+   vkDestroyPipelineCache(l.rig->f.device, stamp.cache, NULL);
+   close_listener(&l);
+
+   open_listener(&l, "0");
+   info.initialDataSize = size;
+   info.pInitialData = data;
+   assert_vk(vkCreatePipelineCache(l.rig->f.device, &info, NULL, &stamp.cache));
+   assert_true(stamp_is_cached(l.rig, stamp));
+   vkDestroyPipelineCache(l.rig->f.device, stamp.cache, NULL);
+   close_listener(&l);
+}
+
+static void
+a_wrong_setting_leaves_no_gpu(UNUSED void **state)
+{
+   static const char *const settings[][2] = {{"yes", ""}, {"1", "no-such-rule"}};
+
+   for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
+      struct fixture f;
+      setenv("TARN_CHECK", settings[i][0], true);
+      setenv("TARN_SUPPRESS", settings[i][1], true);
+      fixture_open_instance(&f, VK_API_VERSION_1_3);
+      assert_null(f.gpu);
+      fixture_close_instance(&f);
+   }
+   unsetenv("TARN_SUPPRESS");
+}
+
+int
+main(void)
+{
+   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_report_names_the_command_and_its_objects),
+      cmocka_unit_test(a_descriptor_needs_a_set_and_room),
+      cmocka_unit_test(a_cache_holds_no_probes),
+      cmocka_unit_test(a_wrong_setting_leaves_no_gpu),
+   };
+   return cmocka_run_group_tests(tests, NULL, NULL);
+}
