@@ -229,7 +229,7 @@ probe_shared(struct nir_prober *p, nir_ref ref, struct nir_probe probe,
 {
    nir_builder *b = p->b;
    const nir_instr *instr = nir_instr_at(b->from, ref);
-   uint32_t size = b->shader->info.shared_bytes;
+   uint32_t size = p->options->shared_bytes;
 
    probe.kind = NIR_PROBE_SHARED;
    probe.bytes = bytes_moved(b->from, instr);
