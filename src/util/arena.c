@@ -2,9 +2,12 @@
 
 #include <stdalign.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #define FIRST_CHUNK_SIZE ((size_t)64 * 1024)
-#define LARGEST_SHARED_CHUNK_SIZE ((size_t)4 * 1024 * 1024)
+#define LARGEST_SHORT_CHUNK_SIZE ((size_t)4 * 1024 * 1024)
+#define LONG_CHUNK_SIZE ((size_t)64 * 1024 * 1024)
+#define HUGE_PAGE_SIZE ((size_t)2 * 1024 * 1024)
 
 /* Under AddressSanitizer each allocation is a chunk, so overruns show. */
 #ifdef __SANITIZE_ADDRESS__
@@ -76,13 +79,33 @@ take_spare(arena *a, size_t size)
    return NULL;
 }
 
+/* Page faults and TLB misses would be half the time of a very large shader. In
+ * one long chunk each pass finds the pages that the last one touched, and the
+ * rest cost nothing. The kernel is free to ignore the advice.
+ */
+static struct arena_chunk *
+new_long_chunk(size_t size)
+{
+   size_t bytes = ALIGN_UP(
+      MAX2(sizeof(struct arena_chunk) + size, LONG_CHUNK_SIZE), HUGE_PAGE_SIZE);
+   struct arena_chunk *chunk = aligned_alloc(HUGE_PAGE_SIZE, bytes);
+
+   if (chunk) {
+      madvise(chunk, bytes, MADV_HUGEPAGE);
+      chunk->size = bytes - sizeof(*chunk);
+   }
+   return chunk;
+}
+
 static struct arena_chunk *
 new_chunk(arena *a, size_t size)
 {
    if (SHARE_CHUNKS) {
       size = ALIGN_UP(MAX2(size, a->next_chunk_size), ARENA_ALIGNMENT);
       a->next_chunk_size =
-         MIN2(2 * a->next_chunk_size, LARGEST_SHARED_CHUNK_SIZE);
+         MIN2(2 * a->next_chunk_size, LARGEST_SHORT_CHUNK_SIZE);
+      if (size > LARGEST_SHORT_CHUNK_SIZE)
+         return new_long_chunk(size);
    }
 
    struct arena_chunk *chunk = malloc(sizeof(*chunk) + size);
@@ -123,7 +146,15 @@ arena_grow(arena *a, const void *data, size_t element_size, uint32_t count,
    if (needed > UINT32_MAX / 4)
       error_raise(a->exit, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
 
+   bool is_newest =
+      *capacity && a->next == (const char *)data + ALIGN_UP(element_size * *capacity, ARENA_ALIGNMENT);
    *capacity = MAX2(MAX2(2 * *capacity, needed), 8u);
+   if (is_newest &&
+       element_size * *capacity < (size_t)(a->end - (const char *)data)) {
+      a->next = (char *)data + ALIGN_UP(element_size * *capacity, ARENA_ALIGNMENT);
+      return (void *)data;
+   }
+
    void *grown = arena_bytes(a, element_size * *capacity);
    return count ? memcpy(grown, data, element_size * count) : grown;
 }

@@ -10,6 +10,9 @@
 #define REF_MASK (NIR_MAX_INSTRS - 1)
 #define FIRST_CAPACITY 256u
 
+/* A larger table falls out of the cache, so it has to be needed first. */
+#define FIRST_TABLE_LIMIT (1u << 17)
+
 /* Rules only simplify, so they end by themselves. This bounds their cost. */
 #define MAX_REWRITE_DEPTH 8
 
@@ -30,7 +33,10 @@ start(nir_builder *b, nir_shader *s, uint32_t expected, arena *a,
    b->state->loop = NO_LOOP;
    nir_renew_stamp(b, 0, NIR_NONE);
    nir_renew_stamp(b, LIVE_LANES_STAMP, NIR_NONE);
-   allocate_values(b, 2u << last_bit(expected - 1));
+   allocate_values(b, MIN2(1u << last_bit(expected - 1), FIRST_TABLE_LIMIT));
+   b->state->first_users_size = expected;
+   b->state->first_users =
+      arena_zalloc(scratch, struct nir_numbered_value, expected);
 
    if (s->instrs.capacity < expected)
       vec_reserve(a, &s->instrs, expected + expected / 2);
@@ -158,7 +164,7 @@ grow_values(nir_builder *b)
    const struct nir_numbered_value *old = state->values;
    uint32_t old_size = state->values_mask + 1;
 
-   allocate_values(b, 4 * old_size);
+   allocate_values(b, 2 * old_size);
    for (uint32_t i = 0; i < old_size; i++) {
       if (!old[i].tagged_ref)
          continue;
@@ -173,41 +179,74 @@ grow_values(nir_builder *b)
    }
 }
 
+static void
+grow_first_users(nir_builder *b)
+{
+   struct nir_builder_state *state = b->state;
+   const struct nir_numbered_value *old = state->first_users;
+   uint32_t size = 2 * b->shader->instrs.count;
+
+   state->first_users =
+      arena_zalloc(b->scratch, struct nir_numbered_value, size);
+   memcpy(state->first_users, old, state->first_users_size * sizeof(*old));
+   state->first_users_size = size;
+}
+
+/* Whether the entry is free, or holds this value. */
+static ALWAYS_INLINE bool
+is_place_for(const nir_shader *s, const struct nir_numbered_value *entry,
+             uint32_t hash, const nir_instr *instr, const nir_ref *wide_srcs)
+{
+   return likely(!entry->tagged_ref) ||
+          (!((entry->tagged_ref ^ hash) & ~REF_MASK) &&
+           is_same_value(s, nir_instr_at(s, entry->tagged_ref & REF_MASK),
+                         instr, wide_srcs));
+}
+
+static ALWAYS_INLINE struct nir_numbered_value *
+find_entry(nir_builder *b, uint32_t hash, const nir_instr *instr,
+           const nir_ref *wide_srcs)
+{
+   struct nir_builder_state *state = b->state;
+   nir_ref newest = MAX2(MAX2(instr->src[0], instr->src[1]), instr->src[2]);
+
+   if (newest) {
+      if (unlikely(newest >= state->first_users_size))
+         grow_first_users(b);
+      if (is_place_for(b->shader, &state->first_users[newest], hash, instr,
+                       wide_srcs))
+         return &state->first_users[newest];
+   }
+
+   if (unlikely(2 * state->num_values > state->values_mask))
+      grow_values(b);
+   for (uint32_t at = hash;; at++) {
+      struct nir_numbered_value *entry = &state->values[at & state->values_mask];
+      if (is_place_for(b->shader, entry, hash, instr, wide_srcs)) {
+         state->num_values += !entry->tagged_ref;
+         return entry;
+      }
+   }
+}
+
 /* Returns an equal value that is current, or else appends this one. */
 static ALWAYS_INLINE nir_ref
 number_value(nir_builder *b, const nir_instr *instr, const nir_ref *wide_srcs,
              unsigned stamp_number)
 {
-   struct nir_builder_state *state = b->state;
-   if (unlikely(2 * state->num_values > state->values_mask))
-      grow_values(b);
-
    uint32_t hash = hash_instr(instr, wide_srcs);
-   struct nir_numbered_value *entry;
-   for (uint32_t at = hash;; at++) {
-      entry = &state->values[at & state->values_mask];
-      if (likely(!entry->tagged_ref)) {
-         state->num_values++;
-         break;
-      }
-      if ((entry->tagged_ref ^ hash) & ~REF_MASK)
-         continue;
+   struct nir_numbered_value *entry = find_entry(b, hash, instr, wide_srcs);
+   nir_ref ref = entry->tagged_ref & REF_MASK;
 
-      nir_ref ref = entry->tagged_ref & REF_MASK;
-      nir_instr *old = &b->shader->instrs.data[ref];
-      if (!is_same_value(b->shader, old, instr, wide_srcs))
-         continue;
-      if (!is_current(state, entry->stamp))
-         break;
-
+   if (ref && is_current(b->state, entry->stamp)) {
       /* A value that anyone needs exact is exact for everyone. */
-      old->flags |= instr->flags;
+      b->shader->instrs.data[ref].flags |= instr->flags;
       return ref;
    }
 
-   nir_ref ref = append(b, instr, wide_srcs);
+   ref = append(b, instr, wide_srcs);
    entry->tagged_ref = (hash & ~REF_MASK) | ref;
-   entry->stamp = state->stamps[stamp_number];
+   entry->stamp = b->state->stamps[stamp_number];
    return ref;
 }
 

@@ -50,7 +50,11 @@ struct nir_numbered_value {
 };
 
 struct nir_builder_state {
-   struct nir_numbered_value *values; /* An open-addressed hash table. */
+   /* By instruction: the first value that has it as its newest source. That is
+    * near in memory, so only the others go to the open-addressed hash table.
+    */
+   struct nir_numbered_value *first_users, *values;
+   uint32_t first_users_size;
    uint32_t values_mask, num_values;
 
    uint32_t depth; /* Of emitted constructs. */
