@@ -147,11 +147,14 @@ arena_grow(arena *a, const void *data, size_t element_size, uint32_t count,
       error_raise(a->exit, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
 
    bool is_newest =
-      *capacity && a->next == (const char *)data + ALIGN_UP(element_size * *capacity, ARENA_ALIGNMENT);
+      *capacity &&
+      a->next == (const char *)data +
+                    ALIGN_UP(element_size * *capacity, ARENA_ALIGNMENT);
    *capacity = MAX2(MAX2(2 * *capacity, needed), 8u);
    if (is_newest &&
        element_size * *capacity < (size_t)(a->end - (const char *)data)) {
-      a->next = (char *)data + ALIGN_UP(element_size * *capacity, ARENA_ALIGNMENT);
+      a->next =
+         (char *)data + ALIGN_UP(element_size * *capacity, ARENA_ALIGNMENT);
       return (void *)data;
    }
 

@@ -82,8 +82,8 @@ void nir_opt_load_store(nir_builder *b);
 void nir_opt_robust_load_store(nir_builder *b);
 bool nir_may_merge_accesses(const nir_shader *s);
 
-/* Computes once, before an if or a loop, what several arms or all trips do. */
-void nir_opt_hoist(struct nir_pass_runner *r);
+/* Moves values out of ifs and loops, and into arms, so that they run less. */
+void nir_move_values(struct nir_pass_runner *r);
 
 /* The last pass: applies the rules that need use counts, such as fusing a
  * multiply into an add, and leaves no dead code.

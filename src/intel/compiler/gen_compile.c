@@ -176,7 +176,7 @@ lower(struct compile *c, uint32_t index,
    gen_bindings_init(&state, r->shader, layout, &c->work);
    gen_choose_push_ranges(&state, r->shader, &c->scratch);
    NIR_PASS(r, nir_lower, lowerings, ARRAY_SIZE(lowerings));
-   nir_opt_hoist(r);
+   nir_move_values(r);
    NIR_PASS(r, nir_opt_late);
 
    kernel->surfaces = state.surfaces.data;

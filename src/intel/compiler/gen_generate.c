@@ -3,8 +3,8 @@
  * SIMD16 has twice the work of SIMD8 in flight for each message, and SIMD32
  * adds little to that but doubles the instructions. So the choice is 16 where
  * the registers allow it. Selection is cheap, and its result tells exactly
- * whether they do; allocation and all that follows run once, unless long
- * replies fragment the registers so badly that it spills after all.
+ * whether they do; allocation is repeated only if it spills where the demand
+ * said that it might not, and all that follows runs once.
  */
 #include "intel/compiler/gen_generate.h"
 
@@ -14,8 +14,10 @@
 #include "intel/compiler/select/select.h"
 #include "intel/isa/gen_isa.h"
 
-/* Demand up to here allocates without spilling, fragmentation included. */
+/* Demand up to here seldom spills, fragmentation included. */
 #define COMFORTABLE_GRFS 116
+
+/* Demand up to here spills so little that a narrower width would be worse. */
 #define TIGHT_GRFS 124
 
 /* Demand up to here leaves the scheduler registers to overlap work in. */
@@ -39,6 +41,7 @@ struct generator {
    struct gen_timer *timer;
    mir_shader s;
    struct mir_liveness live;
+   struct gen_map_notes notes;
    bool has_phis;
    bool is_tight; /* It was prepared for few registers. */
 };
@@ -171,24 +174,24 @@ pack_and_measure(struct generator *g, uint32_t coalescing_reach)
    return g->live.peak;
 }
 
-static bool
+static void
 prepare_tightly(struct generator *g, unsigned simd)
 {
    select_at(g, simd);
    if (!(g->request->debug & GEN_DEBUG_NO_SCHEDULE))
       MIR_PASS(g, mir_schedule_for_pressure);
    g->is_tight = true;
-   return pack_and_measure(g, TIGHT_COALESCING_REACH) <= TIGHT_GRFS;
+   pack_and_measure(g, TIGHT_COALESCING_REACH);
 }
 
-/* Leaves the shader ready to allocate, and returns whether it will fit. */
-static bool
+/* Leaves the shader ready to allocate. */
+static void
 prepare(struct generator *g, unsigned simd)
 {
    select_at(g, simd);
    g->is_tight = false;
-   return pack_and_measure(g, UINT32_MAX) <= COMFORTABLE_GRFS ||
-          prepare_tightly(g, simd);
+   if (pack_and_measure(g, UINT32_MAX) > COMFORTABLE_GRFS)
+      prepare_tightly(g, simd);
 }
 
 static void
@@ -197,12 +200,31 @@ allocate(struct generator *g)
    uint32_t debug = g->request->debug;
    mir_shader before = debug & GEN_DEBUG_VALIDATE ? mir_clone(&g->s) : g->s;
 
+   if (g->request->source_map)
+      gen_note_demand(&g->notes, g->nir, &g->s, &g->live);
    mir_allocate(&g->s, &g->live,
                 debug & GEN_DEBUG_SPILL ? FORCED_SPILL_GRFS
                                         : MIR_ALLOCATABLE_GRFS);
    inspect(g, "mir_allocate");
    if (debug & GEN_DEBUG_VALIDATE)
       mir_check_allocation(&before, &g->s);
+}
+
+/* Returns false if a narrower width would be better. */
+static bool
+allocate_at(struct generator *g, unsigned simd, bool is_narrowest)
+{
+   prepare(g, simd);
+   if (!is_narrowest && g->live.peak > MIR_ALLOCATABLE_GRFS)
+      return false;
+
+   allocate(g);
+   if (g->s.has_spills && !g->is_tight &&
+       !(g->request->debug & GEN_DEBUG_SPILL)) {
+      prepare_tightly(g, simd);
+      allocate(g);
+   }
+   return is_narrowest || g->live.peak <= TIGHT_GRFS || !g->s.has_spills;
 }
 
 static uint32_t
@@ -262,17 +284,8 @@ gen_generate(const struct gen_compile_request *request,
    gen_describe_stage(nir, kernel, scratch);
    struct widths widths = allowed_widths(&g, stage);
    unsigned simd = preferred_width(&g, widths);
-   while (!prepare(&g, simd) && simd > widths.least)
+   while (!allocate_at(&g, simd, simd <= widths.least))
       simd /= 2;
-
-   struct gen_map_notes notes = {0};
-   if (request->source_map)
-      gen_note_demand(&notes, nir, &g.s, &g.live);
-   allocate(&g);
-   if (g.s.has_spills && !g.is_tight && !(request->debug & GEN_DEBUG_SPILL)) {
-      prepare_tightly(&g, simd);
-      allocate(&g);
-   }
    gen_lap(timer, GEN_PHASE_ALLOCATE);
    if (!(request->debug & GEN_DEBUG_NO_SCHEDULE))
       MIR_PASS(&g, mir_schedule_for_latency);
@@ -285,13 +298,13 @@ gen_generate(const struct gen_compile_request *request,
    kernel->simd = simd;
    kernel->scratch_bytes = scratch_size(&g);
    if (request->source_map)
-      gen_make_room_for_notes(&notes, &g.s);
-   kernel->stats = mir_measure(&g.s, notes.costs);
-   mir_encode(&g.s, !(request->debug & GEN_DEBUG_NO_COMPACT), notes.offsets,
+      gen_make_room_for_notes(&g.notes, &g.s);
+   kernel->stats = mir_measure(&g.s, g.notes.costs);
+   mir_encode(&g.s, !(request->debug & GEN_DEBUG_NO_COMPACT), g.notes.offsets,
               results, kernel);
    kernel->map =
       request->source_map
-         ? gen_make_source_map(&notes, nir, &g.s, request->ir_text, results)
+         ? gen_make_source_map(&g.notes, nir, &g.s, request->ir_text, results)
          : NULL;
    if (request->debug & GEN_DEBUG_VALIDATE)
       validate_code(&g);

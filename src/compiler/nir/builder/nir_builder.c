@@ -221,7 +221,8 @@ find_entry(nir_builder *b, uint32_t hash, const nir_instr *instr,
    if (unlikely(2 * state->num_values > state->values_mask))
       grow_values(b);
    for (uint32_t at = hash;; at++) {
-      struct nir_numbered_value *entry = &state->values[at & state->values_mask];
+      struct nir_numbered_value *entry =
+         &state->values[at & state->values_mask];
       if (is_place_for(b->shader, entry, hash, instr, wide_srcs)) {
          state->num_values += !entry->tagged_ref;
          return entry;

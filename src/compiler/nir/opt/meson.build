@@ -23,6 +23,7 @@ nir_opt_files = files(
   'nir_opt_hoist.c',
   'nir_opt_load_store.c',
   'nir_opt_one_trip.c',
+  'nir_opt_sink.c',
   'nir_opt_unroll.c',
   'nir_opt_vars.c',
   'nir_optimize.c',

@@ -1,5 +1,5 @@
-/* The steps of nir_optimize(). Each returns false, having built nothing, if it
- * finds nothing to do.
+/* The steps of nir_optimize() and nir_move_values(). Each returns false, having
+ * built nothing, if it finds nothing to do.
  */
 #pragma once
 
@@ -24,3 +24,9 @@ bool nir_opt_one_trip(nir_builder *b);
 bool nir_opt_flatten(nir_builder *b);
 
 bool nir_opt_unroll(nir_builder *b);
+
+/* Computes once, before an if or a loop, what several arms or all trips do. */
+bool nir_opt_hoist(nir_builder *b);
+
+/* Computes inside an arm what only that arm reads. */
+bool nir_opt_sink(nir_builder *b);

@@ -11,14 +11,12 @@
  */
 #include "compiler/nir/nir_liveness.h"
 #include "compiler/nir/opt/nir_demand.h"
+#include "compiler/nir/opt/nir_opt.h"
 #include "compiler/nir/opt/nir_opt_util.h"
 
 /* In instructions. */
 #define MAX_DISTANCE 96
 #define MAX_LOOP_LENGTH 400
-
-/* Live values that leave SIMD16 enough registers. */
-#define MAX_DEMAND 44
 
 /* An arm or a loop's body, named by the marker that opens it. The whole shader
  * is scope 0.
@@ -121,7 +119,7 @@ move_out_of(struct hoister *h, nir_ref ref, nir_ref scope)
    nir_ref construct = h->scopes[scope].construct;
 
    if (!is_free(nir_op_at(h->s, ref))) {
-      if (h->demand[construct] >= MAX_DEMAND)
+      if (h->demand[construct] >= NIR_ROOMY_DEMAND)
          return false;
       h->demand[construct]++;
       h->saves_work = true;
@@ -232,8 +230,8 @@ copy_early(nir_builder *b, const struct value *values, nir_ref ref)
    nir_copy(b, ref);
 }
 
-static bool
-hoist(nir_builder *b)
+bool
+nir_opt_hoist(nir_builder *b)
 {
    uint32_t count = b->from->instrs.count, size = 2u << last_bit(count);
    const uint8_t *live = nir_find_live(b->from, b->scratch);
@@ -261,15 +259,4 @@ hoist(nir_builder *b)
       }
    }
    return true;
-}
-
-void
-nir_opt_hoist(struct nir_pass_runner *r)
-{
-   vec_foreach(&r->shader->instrs, instr) {
-      if (instr->op == nir_op_if || instr->op == nir_op_loop) {
-         nir_try_pass(r, hoist, "nir_opt_hoist");
-         return;
-      }
-   }
 }

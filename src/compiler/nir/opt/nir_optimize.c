@@ -14,22 +14,27 @@ struct optimizer {
    bool has_if, has_loop, has_variable;
 };
 
-/* Dead code would make arms and bodies look longer than they are. */
 static void
-clean(struct optimizer *o)
+survey(struct optimizer *o)
 {
-   if (!o->has_dead_code)
-      return;
-
-   NIR_PASS(o->runner, nir_opt_dce);
-   *o = (struct optimizer){.runner = o->runner};
-
    const nir_shader *s = o->runner->shader;
+
+   *o = (struct optimizer){.runner = o->runner};
    nir_foreach_ref(s, ref) {
       nir_op op = nir_op_at(s, ref);
       o->has_if |= op == nir_op_if;
       o->has_loop |= op == nir_op_loop;
       o->has_variable |= op == nir_op_load_var || op == nir_op_store_var;
+   }
+}
+
+/* Dead code would make arms and bodies look longer than they are. */
+static void
+clean(struct optimizer *o)
+{
+   if (o->has_dead_code) {
+      NIR_PASS(o->runner, nir_opt_dce);
+      survey(o);
    }
 }
 
@@ -80,4 +85,16 @@ nir_optimize(struct nir_pass_runner *r)
       RUN(&o, nir_lower_vars_to_memory);
    clean(&o);
    r->shader->variables.count = 0;
+}
+
+void
+nir_move_values(struct nir_pass_runner *r)
+{
+   struct optimizer o = {.runner = r};
+
+   survey(&o);
+   if (o.has_if || o.has_loop)
+      RUN(&o, nir_opt_hoist);
+   if (o.has_if)
+      RUN(&o, nir_opt_sink);
 }

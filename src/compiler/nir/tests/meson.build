@@ -14,6 +14,7 @@ nir_text_tests = [
   '../opt/tests/lower_int64',
   '../opt/tests/lower_system_values',
   '../opt/tests/one_trip',
+  '../opt/tests/sink',
   '../opt/tests/split_vars',
   '../opt/tests/unroll',
   '../opt/tests/vars',

@@ -72,7 +72,7 @@ static const struct pass {
    {"divergence", .build = show_divergence},
    {"flatten", .step = nir_opt_flatten},
    {"bits", .run = nir_opt_bits},
-   {"hoist", .run = nir_opt_hoist},
+   {"hoist", .step = nir_opt_hoist},
    {"join_narrow_loads", .step = nir_join_narrow_loads},
    {"join_narrow_stores", .build = nir_join_narrow_stores},
    {"load_store", .build = nir_opt_load_store},
@@ -83,6 +83,7 @@ static const struct pass {
    {"lower_system_values_16", .build = lower_system_values_16},
    {"one_trip", .step = nir_opt_one_trip},
    {"optimize", .run = nir_optimize},
+   {"sink", .step = nir_opt_sink},
    {"split_vars", .step = nir_split_vars},
    {"unroll", .step = nir_opt_unroll},
 };

@@ -92,6 +92,7 @@ gen_select(mir_shader *s, const nir_shader *nir, const struct value_plan *plan,
       .debug = debug,
       .known_bits.arena = s->arena,
       .values = arena_zalloc(s->arena, mir_reg, nir->instrs.count),
+      .last_writes = arena_zalloc(s->arena, nir_ref, nir->instrs.count),
    };
    vec_reserve(s->arena, &s->insts, nir->instrs.count + 32);
    vec_reserve(s->arena, &s->vregs, nir->instrs.count + 32);

@@ -53,7 +53,7 @@ struct selector {
    mir_reg *unextended;
    struct nir_known_bits known_bits;
    nir_ref last_marker;
-   nir_ref last_web_write; /* Or marker: a web may have changed there. */
+   nir_ref *last_writes; /* By web: the value that was last computed into it. */
 
    /* The condition that each flag register holds. */
    struct {

@@ -233,5 +233,5 @@ select_control_flow(struct selector *sel, nir_ref ref)
    case nir_op_break_if: select_break(sel, ref); return;
    default: end_loop(sel, ref);
    }
-   sel->last_marker = sel->last_web_write = ref;
+   sel->last_marker = ref;
 }

@@ -21,7 +21,7 @@ mir_reg
 select_dst(struct selector *sel, nir_ref ref, enum gen_type type)
 {
    if (sel->plan[ref].web) {
-      sel->last_web_write = ref;
+      sel->last_writes[sel->plan[ref].web] = ref;
       sel->values[ref] = select_web_register(sel, ref);
    } else {
       sel->values[ref] = mir_new_temp(select_builder(sel, ref), type);
@@ -143,11 +143,10 @@ select_insert_hoisted(struct selector *sel)
 bool
 select_can_look_through(const struct selector *sel, nir_ref ref)
 {
-   if (ref > sel->last_web_write)
-      return true;
-
+   /* Any web may have changed at a marker. */
    nir_foreach_src(sel->nir, ref, src) {
-      if (select_is_in_web(sel, src))
+      nir_ref web = sel->plan[select_holder(sel->nir, sel->plan, src)].web;
+      if (web && ref <= MAX2(sel->last_marker, sel->last_writes[web]))
          return false;
    }
    return true;

@@ -41,7 +41,7 @@ optimize(struct job *job, nir_shader *shader)
    NIR_PASS(&r, nir_lower, lowerings, ARRAY_SIZE(lowerings));
    NIR_PASS(&r, nir_opt_dce);
    NIR_PASS(&r, nir_opt_load_store);
-   nir_opt_hoist(&r);
+   nir_move_values(&r);
    NIR_PASS(&r, nir_opt_late);
    return r.shader;
 }

@@ -316,7 +316,7 @@ check_program(struct harness *h, unsigned seed)
       case 0: nir_optimize(&r); break;
       case 1: NIR_PASS(&r, nir_lower_int64); break;
       case 2: NIR_PASS(&r, nir_opt_load_store); break;
-      case 3: nir_opt_hoist(&r); break;
+      case 3: nir_move_values(&r); break;
       default: NIR_PASS(&r, trust_divergence); break;
       }
 
