@@ -36,8 +36,9 @@ libsim = static_library(
   raster_files,
   streamer_files,
   link_whole: eu_vector_libraries,
-  # Kernels can change the rounding mode.
-  c_args: '-frounding-math',
+  # Kernels can change the rounding mode. Without the tuning, GCC clears small structs
+  # with string instructions, which take longer to start than a whole message takes.
+  c_args: ['-frounding-math'] + cc.get_supported_arguments('-mtune=skylake'),
   dependencies: [idep_isa, idep_isl, idep_genxml, idep_i915, dependency('threads')],
 )
 
