@@ -16,14 +16,26 @@
 #define STEPS_PER_INSTRUCTION 24
 #define SEEN_PER_INSTRUCTION 2
 
+/* A small kernel gets the budget of one with this many more instructions. */
+#define EXTRA_INSTRUCTIONS 512
+
+/* Why the thread may have no channel left. Only then does an endif jump. */
+enum emptied {
+   NOT_EMPTIED,
+   EMPTIED_IN_LOOP,
+   EMPTIED_FOR_GOOD,
+};
+
 struct path {
    uint32_t next;
+   enum emptied emptied;
    struct eu_scoreboard scoreboard;
 };
 
 struct prover {
    struct eu_thread *thread;
    struct eu_op *ops;
+   enum emptied emptied;
    VEC(struct path) paths;
    uint64_t *seen; /* Digests of states, in an open table. */
    uint32_t seen_mask, seen_count;
@@ -38,9 +50,10 @@ mix(uint64_t digest, uint64_t value)
 }
 
 static uint64_t
-digest_state(const struct eu_scoreboard *sb, uint32_t next)
+digest_state(const struct eu_scoreboard *sb, uint32_t next,
+             enum emptied emptied)
 {
-   uint64_t digest = mix(mix(1, next), sb->after_control);
+   uint64_t digest = mix(mix(1, next), 2 * emptied + sb->after_control);
 
    digest = mix(digest, (uint32_t)sb->writing << 16 | sb->reading);
    for (uint64_t i = sb->retired; i < sb->issued; i++)
@@ -51,10 +64,10 @@ digest_state(const struct eu_scoreboard *sb, uint32_t next)
 }
 
 static void
-follow(struct prover *p, uint32_t next)
+follow(struct prover *p, uint32_t next, enum emptied emptied)
 {
    struct eu_thread *t = p->thread;
-   uint64_t digest = digest_state(&t->scoreboard, next);
+   uint64_t digest = digest_state(&t->scoreboard, next, emptied);
    uint32_t slot = digest >> 32 & p->seen_mask;
 
    for (; p->seen[slot]; slot = (slot + 1) & p->seen_mask) {
@@ -64,19 +77,45 @@ follow(struct prover *p, uint32_t next)
    if (++p->seen_count > p->seen_mask / 2)
       eu_fault(t, "too many states");
    p->seen[slot] = digest;
-   vec_push(&t->sim->run, &p->paths, {next, t->scoreboard});
+   vec_push(&t->sim->run, &p->paths, {next, emptied, t->scoreboard});
+}
+
+static enum emptied
+after_jump(const struct eu_op *op, enum emptied before)
+{
+   switch (op->inst.opcode) {
+   case GEN_OP_BREAK:
+   case GEN_OP_CONT: return MAX2(before, EMPTIED_IN_LOOP);
+   case GEN_OP_HALT:
+   case GEN_OP_GOTO: return EMPTIED_FOR_GOOD;
+   case GEN_OP_WHILE: return NOT_EMPTIED;
+   default: return op->inst.branch_control ? EMPTIED_FOR_GOOD : before;
+   }
+}
+
+static enum emptied
+after_falling_through(const struct eu_op *op, enum emptied before)
+{
+   switch (op->inst.opcode) {
+   case GEN_OP_WHILE: return before == EMPTIED_IN_LOOP ? NOT_EMPTIED : before;
+   case GEN_OP_GOTO:
+   case GEN_OP_JMPI: return before;
+   default: return NOT_EMPTIED;
+   }
 }
 
 static void
 follow_branch(struct prover *p, const struct eu_op *op, uint32_t next)
 {
-   unsigned flags = gen_opcode_infos[op->inst.opcode].flags;
+   enum gen_opcode opcode = op->inst.opcode;
+   bool is_join = opcode == GEN_OP_ENDIF || opcode == GEN_OP_JOIN;
 
-   follow(p, next);
-   if (flags & GEN_OPF_JIP)
-      follow(p, op->jip);
-   if (op->inst.opcode == GEN_OP_GOTO)
-      follow(p, op->uip);
+   follow(p, next, after_falling_through(op, p->emptied));
+   if ((gen_opcode_infos[opcode].flags & GEN_OPF_JIP) &&
+       (!is_join || p->emptied))
+      follow(p, op->jip, after_jump(op, p->emptied));
+   if (opcode == GEN_OP_GOTO)
+      follow(p, op->uip, EMPTIED_FOR_GOOD);
 }
 
 static void
@@ -144,18 +183,20 @@ walk_all_paths(struct eu_thread *t, struct eu_op *ops)
    struct error ignored;
    SIM_CATCH(t->sim, &ignored);
 
-   uint32_t slots = 1u << last_bit(2 * SEEN_PER_INSTRUCTION * t->kernel->count);
+   uint32_t size = t->kernel->count + EXTRA_INSTRUCTIONS;
+   uint32_t slots = 1u << last_bit(2 * SEEN_PER_INSTRUCTION * size);
    struct prover p = {
       .thread = t,
       .ops = ops,
       .seen = arena_zalloc(&t->sim->run, uint64_t, slots),
       .seen_mask = slots - 1,
-      .steps_left = (uint64_t)STEPS_PER_INSTRUCTION * t->kernel->count,
+      .steps_left = (uint64_t)STEPS_PER_INSTRUCTION * size,
    };
 
    for (walk(&p); p.paths.count; walk(&p)) {
       const struct path *path = &vec_pop(&p.paths);
       t->next = path->next;
+      p.emptied = path->emptied;
       t->scoreboard = path->scoreboard;
    }
    return true;

@@ -74,9 +74,10 @@ eu_thread_alloc(struct sim *sim, const struct sim_kernel *kernel,
    char *bytes = arena_bytes(&sim->run, sizeof(struct eu_thread) + alignment);
    struct eu_thread *t = (void *)(bytes + -(uintptr_t)bytes % alignment);
    t->routines = choose_routines(sim->options.interpreter);
-   t->interlocked = !sim->device->has_software_scoreboard ||
-                    (kernel->is_proven && !sim->options.cautious &&
-                     sim->options.interpreter == SIM_FASTEST);
+   t->interlocked =
+      !sim->device->has_software_scoreboard ||
+      (kernel->is_proven && !sim->options.cautious &&
+       !sim->options.fused_loops && sim->options.interpreter == SIM_FASTEST);
    t->runs_natively = kernel->runs && t->interlocked &&
                       !sim->options.perturb_math &&
                       sim->options.interpreter == SIM_FASTEST;
