@@ -65,14 +65,12 @@ sim_find_gradients(const struct sim_primitive *primitive)
    return g;
 }
 
-typedef double quad_d __attribute__((vector_size(4 * sizeof(double))));
-
 /* Four places, from the origin of the gradients, and w there. */
 struct points {
    quad_d x, y, w;
 };
 
-#define GRADIENT_AT(g, p) ((g)->origin + (g)->dx * (p)->x + (g)->dy * (p)->y)
+#define GRADIENT_AT(g, p) SIM_GRADIENT_AT(g, (p)->x, (p)->y)
 #define TO_FLOATS(values) __builtin_convertvector(values, quad_f)
 
 static inline void

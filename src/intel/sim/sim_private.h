@@ -9,6 +9,8 @@
 #define SIM_MAX_WORKERS 64
 #define SIM_WINDOWS 31
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 struct sim_mapping {
    uint64_t address;
    size_t size;

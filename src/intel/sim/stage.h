@@ -50,12 +50,8 @@ struct sim_gradients {
 
 struct sim_gradients sim_find_gradients(const struct sim_primitive *primitive);
 
-static inline double
-sim_gradient_at(const struct sim_gradients *all, const struct sim_gradient *g,
-                double x, double y)
-{
-   return g->origin + g->dx * (x - all->x) + g->dy * (y - all->y);
-}
+/* x and y count from the origin, and may be vectors. */
+#define SIM_GRADIENT_AT(g, x, y) ((g)->origin + (g)->dx * (x) + (g)->dy * (y))
 
 struct sim_colors {
    uint32_t value[4][EU_CHANNELS], poison[4][EU_CHANNELS];

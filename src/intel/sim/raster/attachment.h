@@ -50,3 +50,49 @@ attachment_texel(const struct attachment *a, struct location at)
    uint32_t layer = a->first_layer + (at.layer < a->layers ? at.layer : 0);
    return a->memory + isl_offset(&a->level, at.x, at.y, layer, at.sample);
 }
+
+/* Finds the texels of the quad from `at`, and returns a bit for each that the
+ * image has. The others are left as they were.
+ */
+static inline unsigned
+attachment_quad(const struct attachment *a, struct location at,
+                uint8_t *texels[4])
+{
+   const struct isl_level *level = &a->level;
+   unsigned inside = 0;
+
+   /* In a Y tile, a quad is part of two rows of one column. */
+   if (likely(a->memory && level->tiling == ISL_TILING_Y &&
+              !level->log2_samples && level->bytes <= 8 &&
+              at.x + 1 < level->width && at.y + 1 < level->height &&
+              (level->x | level->y | level->array_pitch) % 2 == 0)) {
+      uint8_t *first = attachment_texel(a, at);
+      for (unsigned i = 0; i < 4; i++)
+         texels[i] = first + i % 2 * level->bytes + i / 2 * 16;
+      return 0xf;
+   }
+
+   for (unsigned i = 0; i < 4; i++) {
+      uint8_t *texel = attachment_texel(
+         a, (struct location){at.x + i % 2, at.y + i / 2, at.layer, at.sample});
+      texels[i] = texel ? texel : texels[i];
+      inside |= !!texel << i;
+   }
+   return inside;
+}
+
+static inline void
+attachment_note_quad(const struct attachment *a, enum flush_cache cache,
+                     uint8_t *const texels[4], unsigned written)
+{
+   size_t bytes = a->format->bytes;
+
+   if (likely(written == 0xf && texels[1] == texels[0] + bytes &&
+              texels[3] == texels[2] + bytes)) {
+      flush_note_write(a->watch, cache, texels[0], 2 * bytes);
+      flush_note_write(a->watch, cache, texels[2], 2 * bytes);
+      return;
+   }
+   foreach_bit(i, written)
+      attachment_note_write(a, cache, texels[i]);
+}

@@ -309,20 +309,20 @@ static void
 write_sample(struct color_target *target, const struct blender *blender,
              const struct color_write *write, unsigned sample)
 {
-   uint8_t unused[MAX_TEXEL_BYTES] = {0}, *texels[4];
+   uint8_t unused[MAX_TEXEL_BYTES] = {0}, *texels[4] = {0};
+   struct location at = {write->at.x, write->at.y, write->at.layer, sample};
    unsigned bytes = target->image.format->bytes;
+   unsigned written = attachment_quad(&target->image, at, texels);
 
    for (unsigned i = 0; i < 4; i++) {
-      struct location at = {write->at.x + i % 2, write->at.y + i / 2,
-                            write->at.layer, sample};
-      uint8_t *texel = sim_bit(write->samples[i], sample)
-                          ? attachment_texel(&target->image, at)
-                          : NULL;
+      written &= ~(!sim_bit(write->samples[i], sample) << i);
+      texels[i] = sim_bit(written, i) ? texels[i] : unused;
+   }
+   attachment_note_quad(&target->image, CACHE_RENDER, texels, written);
 
-      texels[i] = texel ? texel : unused;
-      if (!texel)
-         continue;
-      attachment_note_write(&target->image, CACHE_RENDER, texel);
+   for (unsigned i = 0; i < 4; i++) {
+      uint8_t *texel = texels[i];
+
       if (target->replaces && bytes == sizeof(uint32_t))
          memcpy(texel, target->latest_texels[i], sizeof(uint32_t));
       else if (target->replaces)

@@ -223,18 +223,18 @@ depth_stencil_clear(struct streamer *s, const uint32_t *dw,
    }
 }
 
-static bool
-compare(enum compare function, float incoming, float stored)
+static inline unsigned
+compare(enum compare function, quad_f incoming, quad_f stored)
 {
    switch (function) {
-   case COMPARE_ALWAYS: return true;
-   case COMPARE_LESS: return incoming < stored;
-   case COMPARE_EQUAL: return incoming == stored;
-   case COMPARE_LESS_EQUAL: return incoming <= stored;
-   case COMPARE_GREATER: return incoming > stored;
-   case COMPARE_NOT_EQUAL: return incoming != stored;
-   case COMPARE_GREATER_EQUAL: return incoming >= stored;
-   default: return false;
+   case COMPARE_ALWAYS: return 0xf;
+   case COMPARE_LESS: return quad_bits(incoming < stored);
+   case COMPARE_EQUAL: return quad_bits(incoming == stored);
+   case COMPARE_LESS_EQUAL: return quad_bits(incoming <= stored);
+   case COMPARE_GREATER: return quad_bits(incoming > stored);
+   case COMPARE_NOT_EQUAL: return quad_bits(incoming != stored);
+   case COMPARE_GREATER_EQUAL: return quad_bits(incoming >= stored);
+   default: return 0;
    }
 }
 
@@ -254,79 +254,105 @@ apply(enum stencil_op op, uint8_t stored, uint8_t reference)
 }
 
 /* Depths are compared as the buffer holds them. A float holds 24 bits. */
-static float
-to_stored(const struct depth_stencil *tests, float depth)
+static inline quad_f
+to_stored(const struct depth_stencil *tests, quad_f depths)
 {
    if (!tests->depth_bits)
-      return depth;
+      return depths;
 
-   double clamped = depth > 0 ? MIN2(depth, 1) : 0;
-   return (float)(uint32_t)(clamped * (double)bit_mask(tests->depth_bits) +
-                            0.5);
+   quad_d clamped = __builtin_convertvector(quad_clamp(depths, 0, 1), quad_d);
+   quad_i codes = __builtin_convertvector(
+      clamped * (double)bit_mask(tests->depth_bits) + 0.5, quad_i);
+   return __builtin_convertvector(codes, quad_f);
 }
 
-static float
-load_depth(const struct depth_stencil *tests, const uint8_t *texel)
+static inline quad_f
+load_depths(const struct depth_stencil *tests, uint8_t *const texels[4])
 {
-   uint32_t bits = 0;
+   const uint8_t *const *from = (const uint8_t *const *)texels;
+   quad_u bits =
+      tests->depth_bits == 16 ? quad_load(from, 0, 2) : quad_load(from, 0, 4);
 
-   if (tests->depth_bits == 16)
-      memcpy(&bits, texel, 2);
-   else
-      memcpy(&bits, texel, 4);
-   return tests->depth_bits ? (float)(bits & 0xffffff) : bits_to_float(bits);
+   return tests->depth_bits
+             ? __builtin_convertvector((quad_i)bits & 0xffffff, quad_f)
+             : (quad_f)bits;
 }
 
 static void
-store_depth(const struct depth_stencil *tests, uint8_t *texel, float stored)
+store_depths(const struct depth_stencil *tests, uint8_t *const texels[4],
+             quad_f stored, unsigned pixels)
 {
-   uint32_t bits = tests->depth_bits ? (uint32_t)stored : float_to_bits(stored);
+   quad_i bits = tests->depth_bits ? __builtin_convertvector(stored, quad_i)
+                                   : (quad_i)stored;
 
-   if (tests->depth_bits == 16)
-      memcpy(texel, &bits, 2);
-   else
-      memcpy(texel, &bits, 4);
+   foreach_bit(i, pixels) {
+      if (tests->depth_bits == 16)
+         memcpy(texels[i], &(uint16_t){bits[i]}, 2);
+      else
+         memcpy(texels[i], &(uint32_t){bits[i]}, 4);
+   }
+   attachment_note_quad(&tests->depth, CACHE_DEPTH, texels, pixels);
 }
 
-bool
-depth_stencil_test(const struct depth_stencil *tests, struct location at,
-                   struct depth_sample sample, bool update)
+static unsigned
+outside_bounds(const struct depth_stencil *tests, quad_f stored)
 {
-   uint8_t *depth = attachment_texel(&tests->depth, at);
-   uint8_t *stencil = attachment_texel(&tests->stencil, at);
-   float incoming = to_stored(tests, sample.depth);
-   enum outcome outcome = PASSED;
+   return quad_bits(
+      (stored < to_stored(tests, quad_of_float(tests->bounds.low))) |
+      (stored > to_stored(tests, quad_of_float(tests->bounds.high))));
+}
 
-   if (depth) {
-      float stored = load_depth(tests, depth);
-      if (tests->bounds.enable &&
-          (stored < to_stored(tests, tests->bounds.low) ||
-           stored > to_stored(tests, tests->bounds.high)))
-         return false;
-      if (!compare(tests->depth_compare, incoming, stored))
-         outcome = FAILED_DEPTH;
-   }
+/* Returns those of `pixels` that fail it. */
+static unsigned
+test_stencil(const struct depth_stencil *tests, const struct depth_quad *quad,
+             unsigned pixels, unsigned failed_depth, bool update)
+{
+   const struct stencil_face *face = &tests->faces[quad->back_facing];
+   uint8_t *texels[4] = {0};
+   unsigned failed = 0;
 
-   if (stencil) {
-      const struct stencil_face *face = &tests->faces[sample.back_facing];
+   foreach_bit(i, pixels & attachment_quad(&tests->stencil, quad->at, texels)) {
+      uint8_t *stencil = texels[i];
       uint8_t reference =
-         sample.has_reference ? sample.reference : face->reference;
+         quad->references ? quad->references[i] : face->reference;
+      bool passes =
+         compare(face->compare, quad_of_float(reference & face->mask),
+                 quad_of_float(*stencil & face->mask));
+      enum outcome outcome = !passes                    ? FAILED_STENCIL
+                             : sim_bit(failed_depth, i) ? FAILED_DEPTH
+                                                        : PASSED;
+      uint8_t changed =
+         (*stencil ^ apply(face->ops[outcome], *stencil, reference)) &
+         face->write_mask;
 
-      if (!compare(face->compare, reference & face->mask,
-                   *stencil & face->mask))
-         outcome = FAILED_STENCIL;
-      if (update && tests->writes_stencil) {
-         uint8_t changed =
-            *stencil ^ apply(face->ops[outcome], *stencil, reference);
-         *stencil ^= changed & face->write_mask;
-         if (changed & face->write_mask)
-            attachment_note_write(&tests->stencil, CACHE_DEPTH, stencil);
+      failed |= !passes << i;
+      if (update && tests->writes_stencil && changed) {
+         *stencil ^= changed;
+         attachment_note_write(&tests->stencil, CACHE_DEPTH, stencil);
       }
    }
+   return failed;
+}
 
-   if (depth && update && tests->writes_depth && outcome == PASSED) {
-      store_depth(tests, depth, incoming);
-      attachment_note_write(&tests->depth, CACHE_DEPTH, depth);
-   }
-   return outcome == PASSED;
+unsigned
+depth_stencil_test(const struct depth_stencil *tests,
+                   const struct depth_quad *quad, unsigned pixels, bool update)
+{
+   uint8_t unused[4] = {0}, *texels[] = {unused, unused, unused, unused};
+   unsigned has_depth = attachment_quad(&tests->depth, quad->at, texels);
+   quad_f incoming = to_stored(tests, quad->depths);
+   quad_f stored = load_depths(tests, texels);
+
+   if (tests->bounds.enable)
+      pixels &= ~(has_depth & outside_bounds(tests, stored));
+
+   unsigned failed =
+      has_depth & ~compare(tests->depth_compare, incoming, stored);
+   if (tests->stencil.memory)
+      failed |= test_stencil(tests, quad, pixels, failed, update);
+
+   pixels &= ~failed;
+   if (update && tests->writes_depth && (pixels & has_depth))
+      store_depths(tests, texels, incoming, pixels & has_depth);
+   return pixels;
 }

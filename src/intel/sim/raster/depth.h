@@ -1,6 +1,7 @@
 /* The depth bounds, stencil and depth tests. */
 #pragma once
 
+#include "intel/isl/isl_quad.h"
 #include "intel/sim/raster/attachment.h"
 #include "intel/sim/raster/context.h"
 
@@ -18,19 +19,21 @@ struct depth_stencil {
    struct stencil_face faces[2]; /* Front, then back. */
 };
 
-struct depth_sample {
-   float depth;
+/* One sample of each pixel of a quad. */
+struct depth_quad {
+   struct location at;
+   quad_f depths;
+   const uint8_t *references; /* If the shader has computed them. */
    bool back_facing;
-   bool has_reference; /* Which the shader has computed. */
-   uint8_t reference;
 };
 
 void depth_stencil_init(struct depth_stencil *tests, struct streamer *s,
                         unsigned log2_samples);
 
-/* Returns whether the sample passes. Without `update`, it only looks. */
-bool depth_stencil_test(const struct depth_stencil *tests, struct location at,
-                        struct depth_sample sample, bool update);
+/* Returns those of `pixels` that pass. Without `update`, it only looks. */
+unsigned depth_stencil_test(const struct depth_stencil *tests,
+                            const struct depth_quad *quad, unsigned pixels,
+                            bool update);
 
 /* The handler of 3DSTATE_WM_HZ_OP. */
 void depth_stencil_clear(struct streamer *s, const uint32_t *dw,

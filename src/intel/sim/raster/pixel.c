@@ -12,6 +12,9 @@
 #define BLOCK_SIZE 8
 #define MAX_QUADS 8
 
+/* The first sample of four masks that are read as one. */
+#define EACH_PIXEL 0x0001000100010001u
+
 struct tile_jobs {
    struct pixel_stage *stage;
    const struct setup *setup;
@@ -36,17 +39,19 @@ struct tile {
 };
 
 static struct location
-locate(const struct tile *tile, const struct sim_quad *quad, unsigned pixel)
+locate(const struct tile *tile, const struct sim_quad *quad)
 {
-   return (struct location){quad->x + pixel % 2, quad->y + pixel / 2,
-                            tile->primitive.layer, 0};
+   return (struct location){quad->x, quad->y, tile->primitive.layer, 0};
 }
 
 /* Spares the usual case a call, on hosts built without a bit count. */
 static unsigned
-count_samples(uint16_t samples)
+count_samples(const uint16_t samples[4])
 {
-   return samples <= 1 ? samples : bit_count(samples);
+   uint64_t bits;
+
+   memcpy(&bits, samples, sizeof(bits));
+   return bits & ~EACH_PIXEL ? bit_count(bits) : bits * EACH_PIXEL >> 48;
 }
 
 static bool
@@ -55,35 +60,51 @@ has_tests(const struct pixel_stage *stage)
    return stage->tests.depth.memory || stage->tests.stencil.memory;
 }
 
-/* Returns the samples that pass. `shaded` is NULL before the shader has run. */
-static uint16_t
-test_samples(struct tile *tile, struct location at, uint16_t samples,
-             const struct sim_outputs *shaded, unsigned channel, bool update)
+static quad_f
+depths_at(const struct tile *tile, struct location at)
+{
+   const struct sim_gradients *g = &tile->gradients;
+   uint8_t place = tile->stage->pattern.places[at.sample];
+   quad_d x = (quad_d){0, 1, 0, 1} + (at.x + (place >> 4) / 16.0) - g->x;
+   quad_d y = (quad_d){0, 0, 1, 1} + (at.y + (place & 0xf) / 16.0) - g->y;
+
+   return __builtin_convertvector(SIM_GRADIENT_AT(&g->depth, x, y), quad_f);
+}
+
+/* Leaves in `samples` those that pass. `shaded` is NULL before the shader has
+ * run, and otherwise has the quad from channel `first`.
+ */
+static void
+test_samples(const struct tile *tile, struct location at, uint16_t samples[4],
+             const struct sim_outputs *shaded, unsigned first)
 {
    const struct pixel_stage *stage = tile->stage;
    const struct gen_depth_range *range = &tile->shape->depth_range;
-   struct depth_sample sample = {.back_facing = tile->primitive.back_facing};
+   struct depth_quad quad = {at, .back_facing = tile->primitive.back_facing};
+   bool update = shaded || stage->order == TEST_EARLY;
 
-   if (shaded && stage->shaders->writes_stencil) {
-      sample.has_reference = true;
-      sample.reference = shaded->stencil[channel];
+   if (shaded && stage->shaders->writes_stencil)
+      quad.references = shaded->stencil + first;
+
+   foreach_bit(s, samples[0] | samples[1] | samples[2] | samples[3]) {
+      unsigned pixels = 0;
+      for (unsigned i = 0; i < 4; i++)
+         pixels |= sim_bit(samples[i], s) << i;
+
+      quad.at.sample = s;
+      if (shaded && stage->shaders->writes_depth)
+         memcpy(&quad.depths, shaded->depth + first, sizeof(quad.depths));
+      else
+         quad.depths = depths_at(tile, quad.at);
+      quad.depths =
+         quad_select(quad.depths > range->low,
+                     quad_clamp(quad.depths, range->low, range->high),
+                     quad_of_float(range->low));
+
+      foreach_bit(
+         i, pixels & ~depth_stencil_test(&stage->tests, &quad, pixels, update))
+         samples[i] &= ~(1u << s);
    }
-
-   foreach_bit(s, samples) {
-      uint8_t place = stage->pattern.places[s];
-      float depth =
-         shaded && stage->shaders->writes_depth
-            ? shaded->depth[channel]
-            : (float)sim_gradient_at(&tile->gradients, &tile->gradients.depth,
-                                     at.x + (place >> 4) / 16.0,
-                                     at.y + (place & 0xf) / 16.0);
-
-      sample.depth = depth > range->low ? MIN2(depth, range->high) : range->low;
-      at.sample = s;
-      if (!depth_stencil_test(&stage->tests, at, sample, update))
-         samples &= ~(1u << s);
-   }
-   return samples;
 }
 
 static uint16_t
@@ -108,29 +129,25 @@ find_target(struct tile *tile, unsigned table_index, unsigned blend_index)
 
 /* Leaves in `coverage` the samples that are drawn. */
 static void
-test_shaded(struct tile *tile, struct sim_outputs *out)
+test_shaded(struct tile *tile, struct sim_outputs *out, unsigned quad)
 {
    const struct pixel_stage *stage = tile->stage;
+   unsigned first = 4 * quad;
+   uint16_t *samples = &out->coverage[first];
 
-   if (stage->order == TEST_EARLY && !stage->alpha_to_coverage)
-      return;
-
-   foreach_bit(channel, out->written) {
-      uint16_t *samples = &out->coverage[channel];
-
-      if (stage->alpha_to_coverage) {
-         *samples &= coverage_of_alpha(out->coverage_alpha[channel],
-                                       stage->pattern.count);
+   for (unsigned i = 0; i < 4; i++) {
+      if (!sim_bit(out->written, first + i)) {
+         samples[i] = 0;
+      } else if (stage->alpha_to_coverage) {
+         samples[i] &= coverage_of_alpha(out->coverage_alpha[first + i],
+                                         stage->pattern.count);
       }
-      if (stage->order == TEST_EARLY)
-         continue;
-      if (has_tests(stage)) {
-         *samples = test_samples(
-            tile, locate(tile, &tile->quads[channel / 4], channel % 4),
-            *samples, out, channel, true);
-      }
-      tile->samples_passed += count_samples(*samples);
    }
+   if (stage->order == TEST_EARLY)
+      return;
+   if (has_tests(stage))
+      test_samples(tile, locate(tile, &tile->quads[quad]), samples, out, first);
+   tile->samples_passed += count_samples(samples);
 }
 
 static inline union isl_quad
@@ -176,7 +193,7 @@ write_quad(struct tile *tile, const struct sim_outputs *out,
    if (!target)
       return false;
 
-   write.at = locate(tile, &tile->quads[quad], 0);
+   write.at = locate(tile, &tile->quads[quad]);
    write.color = quad_colors(&written->colors, first);
    if (target->blends) {
       write.second = out->has_second_color >> first & 0xf
@@ -204,7 +221,8 @@ shade_quads(struct tile *tile)
                            shader, &tile->primitive, tile->quads, count,
                            &tile->gradients, .outputs = &outputs});
 
-   test_shaded(tile, &outputs);
+   for (unsigned quad = 0; quad < count; quad++)
+      test_shaded(tile, &outputs, quad);
    foreach_bit(i, outputs.has_target) {
       for (unsigned quad = 0; quad < count; quad++) {
          if (!write_quad(tile, &outputs, &outputs.targets[i], quad))
@@ -231,23 +249,19 @@ static bool
 draw_quad(struct tile *tile, struct sim_quad *quad)
 {
    const struct pixel_stage *stage = tile->stage;
-   uint16_t any = 0;
+   uint16_t *passed = quad->coverage, any = 0;
+
+   for (unsigned i = 0; i < 4; i++)
+      quad->hidden[i] = passed[i] &= stage->sample_mask;
+   if (stage->order != TEST_LATE && has_tests(stage))
+      test_samples(tile, locate(tile, quad), passed, NULL, 0);
+   if (stage->order == TEST_EARLY)
+      tile->samples_passed += count_samples(passed);
 
    for (unsigned i = 0; i < 4; i++) {
-      uint16_t covered = quad->coverage[i] & stage->sample_mask,
-               passed = covered;
-
-      if (stage->order != TEST_LATE && has_tests(stage)) {
-         passed = test_samples(tile, locate(tile, quad, i), covered, NULL, 0,
-                               stage->order == TEST_EARLY);
-      }
-      if (stage->order == TEST_EARLY)
-         tile->samples_passed += count_samples(passed);
-      quad->coverage[i] = passed;
-      quad->hidden[i] = covered & ~passed;
-      any |= passed;
+      quad->hidden[i] &= ~passed[i];
+      any |= passed[i];
    }
-
    if (!any || !stage->shader_count)
       return true;
    if (!stage->shaders->per_sample)

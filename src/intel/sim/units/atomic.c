@@ -111,7 +111,7 @@ exchange(void *memory, unsigned size, uint64_t *old, uint64_t value)
 /* Returns what the channel gets back. Memory that keeps poison is private to a
  * host thread.
  */
-static inline __attribute__((always_inline)) uint64_t
+static ALWAYS_INLINE uint64_t
 update(struct atomic atomic, struct port_cell cell, const uint64_t operands[2])
 {
    uint64_t old = 0, combined;
@@ -128,7 +128,7 @@ update(struct atomic atomic, struct port_cell cell, const uint64_t operands[2])
 }
 
 /* A copy of this for each size has no loops or calls left. */
-static inline __attribute__((always_inline)) void
+static ALWAYS_INLINE void
 apply(const struct message *m, struct atomic atomic, unsigned size,
       const struct port_cell *cells, unsigned reg, unsigned width)
 {

@@ -49,74 +49,88 @@ struct scatter {
    bool write;
 };
 
-static inline void
-move_dwords(const struct port_reach *reach, uint32_t channels, uint8_t *memory,
-            uint32_t *dwords, bool write)
+/* One element of each channel, from dword `index` of the payload. */
+static ALWAYS_INLINE void
+write_elements(const struct message *m, const struct port_reach *reach,
+               size_t skipped, size_t index, unsigned size)
 {
-   foreach_bit(i, channels) {
-      if (write)
-         memcpy(memory + reach->offsets[i], &dwords[i], sizeof(*dwords));
-      else
-         memcpy(&dwords[i], memory + reach->offsets[i], sizeof(*dwords));
+   struct port_cell first = reach->first;
+
+   foreach_bit(i, m->enable) {
+      size_t offset = skipped + reach->offsets[i];
+
+      memcpy(first.data + offset, &m->data[index + i], size);
+      if (first.poison)
+         memcpy(first.poison + offset, &m->poison[index + i], size);
    }
 }
 
-static void
-write_dwords(struct message *m, const struct port_reach *reach, size_t skipped,
-             size_t index)
-{
-   move_dwords(reach, m->enable, reach->first.data + skipped, m->data + index,
-               true);
-   if (reach->first.poison) {
-      move_dwords(reach, m->enable, reach->first.poison + skipped,
-                  m->poison + index, true);
-   }
-}
-
-static void
-read_dwords(const struct message *m, const struct port_reach *reach,
-            size_t skipped, size_t index)
+/* Likewise, to the thread's registers. */
+static ALWAYS_INLINE void
+read_elements(const struct message *m, const struct port_reach *reach,
+              size_t skipped, size_t index, unsigned size)
 {
    uint32_t *values = m->thread->regs + index;
    uint32_t *poison = m->thread->poison + index;
+   struct port_cell first = reach->first;
 
-   move_dwords(reach, m->enable, reach->first.data + skipped, values, false);
    foreach_bit(i, m->enable) {
-      uint32_t bad = 0;
-      if (reach->first.poison)
-         memcpy(&bad, reach->first.poison + skipped + reach->offsets[i], 4);
+      size_t offset = skipped + reach->offsets[i];
+      uint32_t value = 0, bad = 0;
+
+      memcpy(&value, first.data + offset, size);
+      if (first.poison)
+         memcpy(&bad, first.poison + offset, size);
+      bad |= ~bit_mask(8 * size);
+      values[i] = value ^ ((value ^ SIM_POISON) & bad);
       poison[i] = bad;
-      if (unlikely(bad))
-         values[i] ^= (values[i] ^ SIM_POISON) & bad;
    }
 }
 
-/* The short way, for consecutive dwords. Returns false with nothing done. */
+/* A copy of this for each size has no calls left. */
+static ALWAYS_INLINE void
+move_elements(const struct message *m, const struct port_reach *reach,
+              size_t skipped, size_t index, unsigned size, bool write)
+{
+   if (write)
+      write_elements(m, reach, skipped, index, size);
+   else
+      read_elements(m, reach, skipped, index, size);
+}
+
+/* The short way, for consecutive elements of up to a dword. It returns false
+ * with nothing done.
+ */
 static bool
-move_vectors(struct message *m, const struct port_space *space,
+move_vectors(const struct message *m, const struct port_space *space,
              const struct scatter *s, unsigned data)
 {
    unsigned count = last_bit(s->elements);
+   struct port_access access = {s->size * count, s->alignment, s->write,
+                                s->dword_addresses};
    struct port_reach reach;
 
-   if (s->size != 4 || s->elements != bit_mask(count) || s->dword_addresses ||
-       s->offset || (!s->write && m->reply_grf == EU_NOWHERE) ||
-       !port_reach(space, 4 * count, s->alignment, s->write, &reach))
+   if (s->size > 4 || s->elements != bit_mask(count) || s->offset ||
+       (!s->write && m->reply_grf == EU_NOWHERE) ||
+       !port_reach(space, access, &reach))
       return false;
 
-   size_t first = (size_t)(s->write ? data : m->reply_grf) * EU_GRF_DWORDS;
-   for (size_t i = 0; i < count; i++) {
-      if (s->write)
-         write_dwords(m, &reach, 4 * i, first + i * s->width);
+   size_t index = (size_t)(s->write ? data : m->reply_grf) * EU_GRF_DWORDS;
+   for (size_t i = 0; i < count; i++, index += s->width) {
+      if (s->size == 4)
+         move_elements(m, &reach, 4 * i, index, 4, s->write);
+      else if (s->size == 2)
+         move_elements(m, &reach, 2 * i, index, 2, s->write);
       else
-         read_dwords(m, &reach, 4 * i, first + i * s->width);
+         move_elements(m, &reach, i, index, 1, s->write);
    }
    return true;
 }
 
 static void
-scatter(struct message *m, const struct port_space *space, struct scatter s)
+scatter(const struct port_space *space, struct scatter s)
 {
+   const struct message *m = space->message;
    unsigned dwords = DIV_ROUND_UP(s.size, 4);
    unsigned element_registers = dwords * s.width / EU_GRF_DWORDS;
    unsigned data_registers = bit_count(s.elements) * element_registers;
@@ -155,16 +169,15 @@ scatter_port_0(struct message *m, bool dwords, bool write)
 
    if (size > 4 || (dwords && space.kind == PORT_SHARED))
       eu_fault(m->thread, "there is no such scattered message");
-   scatter(m, &space,
-           (struct scatter){
-              .width = sim_bit(m->desc, 8) ? 16 : 8,
-              .size = size,
-              .elements = 1,
-              .alignment = 1,
-              .dword_addresses = dwords,
-              .offset = m->has_header ? port_address(&space, 0, 2) : 0,
-              .write = write,
-           });
+   scatter(&space, (struct scatter){
+                      .width = sim_bit(m->desc, 8) ? 16 : 8,
+                      .size = size,
+                      .elements = 1,
+                      .alignment = 1,
+                      .dword_addresses = dwords,
+                      .offset = m->has_header ? port_address(&space, 0, 2) : 0,
+                      .write = write,
+                   });
 }
 
 static void
@@ -176,14 +189,13 @@ scatter_64(struct message *m, bool write)
 
    if (subtype == 3 || (subtype == 0 && count == 8))
       eu_unmodelled(m->thread, "this size of 64-bit scattered message");
-   scatter(m, &space,
-           (struct scatter){
-              .width = sim_bit(m->desc, 12) ? 16 : 8,
-              .size = subtype ? 4 * subtype : count,
-              .elements = subtype ? bit_mask(count) : 1,
-              .alignment = subtype ? 4 * subtype : 1,
-              .write = write,
-           });
+   scatter(&space, (struct scatter){
+                      .width = sim_bit(m->desc, 12) ? 16 : 8,
+                      .size = subtype ? 4 * subtype : count,
+                      .elements = subtype ? bit_mask(count) : 1,
+                      .alignment = subtype ? 4 * subtype : 1,
+                      .write = write,
+                   });
 }
 
 void
@@ -228,14 +240,13 @@ move_untyped(struct message *m, bool wide_addresses, bool write)
 
    if (mode != 1 && mode != 2)
       eu_unmodelled(m->thread, "untyped SIMD mode %u", mode);
-   scatter(m, &space,
-           (struct scatter){
-              .width = mode == 1 ? 16 : 8,
-              .size = 4,
-              .elements = port_components(m, write),
-              .alignment = 4,
-              .write = write,
-           });
+   scatter(&space, (struct scatter){
+                      .width = mode == 1 ? 16 : 8,
+                      .size = 4,
+                      .elements = port_components(m, write),
+                      .alignment = 4,
+                      .write = write,
+                   });
 }
 
 static void
@@ -263,7 +274,9 @@ atomic_untyped(struct message *m, bool wide_addresses, bool is_float, bool half)
 
    struct port_cell cells[PORT_CHANNELS];
    struct port_reach reach;
-   bool is_usual = port_reach(&space, atomic.size, atomic.size, true, &reach);
+   bool is_usual = port_reach(
+      &space, (struct port_access){atomic.size, atomic.size, .write = true},
+      &reach);
 
    foreach_bit(channel, m->enable) {
       if (is_usual) {

@@ -93,11 +93,17 @@ struct port_reach {
    size_t offsets[PORT_CHANNELS];
 };
 
-/* Does what port_locate() does, for every channel's `size` bytes at once. It
- * returns false, with nothing done, if any of them needs a closer look.
+struct port_access {
+   unsigned size, alignment; /* In bytes, for each channel. */
+   bool write;
+   bool dword_addresses;
+};
+
+/* Does what port_locate() does, for every channel at once. It returns false,
+ * with nothing done, if any of them needs a closer look.
  */
-bool port_reach(const struct port_space *space, unsigned size,
-                unsigned alignment, bool write, struct port_reach *reach);
+bool port_reach(const struct port_space *space, struct port_access access,
+                struct port_reach *reach);
 
 static inline struct port_cell
 port_cell_of(const struct port_reach *reach, unsigned channel)
@@ -112,7 +118,7 @@ port_cell_of(const struct port_reach *reach, unsigned channel)
  * it from payload register `reg`, and a read puts it in that of the reply. The
  * bytes that a read does not fill are poison.
  */
-static inline __attribute__((always_inline)) void
+static ALWAYS_INLINE void
 port_transfer(const struct port_space *space, uint64_t address, unsigned size,
               bool write, unsigned reg, unsigned dword)
 {

@@ -78,20 +78,28 @@ locate_tracked(const struct message *m, const struct sim_tracked *memory,
    return (struct port_cell){memory->data + offset, memory->poison + offset};
 }
 
+/* The hardware drops what is beyond the size that the header gives. */
+static uint32_t
+allowed_scratch(const struct message *m)
+{
+   uint32_t size = m->thread->scratch.size;
+   if (!m->has_header)
+      return size;
+
+   uint32_t allowed = 1024u
+                      << message_control(m, 0, 3, 0xf, "the scratch size");
+   return MIN2(allowed, size);
+}
+
 static struct port_cell
 locate_scratch(const struct message *m, uint64_t offset, unsigned size,
                bool write)
 {
    struct eu_thread *t = m->thread;
+   uint32_t allowed = allowed_scratch(m);
 
-   /* The hardware drops what is beyond the size that the header gives. */
-   if (m->has_header) {
-      uint32_t allowed = 1024u
-                         << message_control(m, 0, 3, 0xf, "the scratch size");
-      if (offset + size > allowed && allowed < t->scratch.size)
-         eu_fault(t, "the header allows only %u bytes of scratch space",
-                  allowed);
-   }
+   if (offset + size > allowed && allowed < t->scratch.size)
+      eu_fault(t, "the header allows only %u bytes of scratch space", allowed);
 
    t->sim->stats.scratch_writes += write;
    t->sim->stats.scratch_reads += !write;
@@ -135,8 +143,8 @@ struct address_range {
    bool has_poison;
 };
 
-static inline __attribute__((always_inline)) struct address_range
-read_addresses(const struct message *m, bool wide, unsigned size,
+static ALWAYS_INLINE struct address_range
+read_addresses(const struct message *m, bool wide, struct port_access access,
                size_t *addresses)
 {
    const uint32_t *data = m->data + (size_t)m->has_header * EU_GRF_DWORDS;
@@ -146,18 +154,20 @@ read_addresses(const struct message *m, bool wide, unsigned size,
    uint64_t next = 0;
 
    memcpy(&next, data + (first << wide), bytes);
+   next <<= 2 * access.dword_addresses;
    foreach_bit(channel, m->enable) {
       uint64_t address = 0, bad = 0;
 
       memcpy(&address, data + (channel << wide), bytes);
       memcpy(&bad, poison + (channel << wide), bytes);
+      address <<= 2 * access.dword_addresses;
       addresses[channel] = address;
       low = MIN2(low, address);
       high = MAX2(high, address);
       bits |= address;
       undefined |= bad;
       gaps |= address ^ next;
-      next = address + size;
+      next = address + access.size;
    }
    return (struct address_range){low, high, bits, !gaps, undefined};
 }
@@ -175,6 +185,14 @@ find_piece(const struct port_space *space, uint64_t address, uint64_t size)
       return (struct port_cell){shared->data + address,
                                 shared->poison + address};
    }
+   if (space->kind == PORT_STATELESS_32) {
+      address += space->base - SIM_SCRATCH_BASE;
+      if (address > INT32_MAX ||
+          address + size > allowed_scratch(space->message))
+         return (struct port_cell){0};
+      return (struct port_cell){t->scratch.data + address,
+                                t->scratch.poison + address};
+   }
    if ((space->kind == PORT_SURFACE && address + size > space->size) ||
        (t->sim->options.cautious && t->workgroup))
       return (struct port_cell){0};
@@ -185,14 +203,20 @@ find_piece(const struct port_space *space, uint64_t address, uint64_t size)
 
 /* `pieces` has a bit for each channel where `size` bytes start. */
 static bool
-watch_pieces(const struct message *m, const struct port_reach *reach,
+watch_pieces(const struct port_space *space, const struct port_reach *reach,
              uint32_t pieces, unsigned size, bool write)
 {
+   const struct message *m = space->message;
    const struct eu_thread *t = m->thread;
    struct flush_watch *watch = t->sim->watch;
    enum flush_reader reader = port_reader(t, write);
 
-   if (reach->first.poison) {
+   if (space->kind == PORT_STATELESS_32) {
+      t->sim->stats.scratch_writes += write;
+      t->sim->stats.scratch_reads += !write;
+      return true;
+   }
+   if (space->kind == PORT_SHARED) {
       t->sim->stats.shared_accesses++;
       foreach_bit(i, write ? pieces : 0)
          fences_check(m, EU_SHARED, port_cell_of(reach, i).data, size, true);
@@ -208,30 +232,31 @@ watch_pieces(const struct message *m, const struct port_reach *reach,
 }
 
 bool
-port_reach(const struct port_space *space, unsigned size, unsigned alignment,
-           bool write, struct port_reach *reach)
+port_reach(const struct port_space *space, struct port_access access,
+           struct port_reach *reach)
 {
    const struct message *m = space->message;
 
-   if (!m->enable || space->kind == PORT_STATELESS_32 ||
-       m->thread->sim->options.interpreter == SIM_REFERENCE)
+   if (!m->enable || m->thread->sim->options.interpreter == SIM_REFERENCE)
       return false;
 
    struct address_range range =
       space->kind == PORT_STATELESS_64
-         ? read_addresses(m, true, size, reach->offsets)
-         : read_addresses(m, false, size, reach->offsets);
+         ? read_addresses(m, true, access, reach->offsets)
+         : read_addresses(m, false, access, reach->offsets);
    uint64_t span = range.high - range.low;
-   if (range.has_poison || (range.bits & (alignment - 1)) || span > INT32_MAX)
+   if (range.has_poison || (range.bits & (access.alignment - 1)) ||
+       span > INT32_MAX)
       return false;
 
-   reach->first = find_piece(space, range.low, span + size);
+   reach->first = find_piece(space, range.low, span + access.size);
    if (!reach->first.data)
       return false;
    foreach_bit(channel, m->enable)
       reach->offsets[channel] -= range.low;
-   return range.is_packed || !span
-             ? watch_pieces(m, reach, m->enable & -m->enable, span + size,
-                            write)
-             : watch_pieces(m, reach, m->enable, size, write);
+
+   bool is_one_piece = range.is_packed || !span;
+   return watch_pieces(space, reach,
+                       is_one_piece ? m->enable & -m->enable : m->enable,
+                       (is_one_piece ? span : 0) + access.size, access.write);
 }
