@@ -80,22 +80,6 @@ foreach name, folders : {'features': feature_folders, 'stages': stage_folders + 
   )
 endforeach
 
-test(
-  'sweep',
-  prog_python,
-  args: ['-B', files('test_sweep.py')],
-  depends: [prog_tarn, libvulkan_tarn, run_case],
-  env: {
-    'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0:exitcode=99',
-    'PYTHONPATH': meson.project_source_root() / 'src/intel/tools/tests',
-    'RUN_CASE': run_case.full_path(),
-    'TARN': prog_tarn.full_path(),
-    'TARN_CACHE': 'off',
-  },
-  suite: 'execution',
-  timeout: 300,
-)
-
 # ANV's code for it reads past the end of a patch.
 test(
   'anv-distances',

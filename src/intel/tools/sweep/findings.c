@@ -39,6 +39,7 @@ print_work(const struct device_result *device)
       fputs("a copy or other command", stdout);
    }
    print_name(" of ", r->program, "");
+   print_name(", in \"", r->label, "\"");
    print_name(", with the pipeline \"", r->pipeline, "\"");
 }
 

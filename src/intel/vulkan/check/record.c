@@ -76,7 +76,7 @@ tvk_CmdBeginDebugUtilsLabelEXT(VkCommandBuffer handle,
                                const VkDebugUtilsLabelEXT *info)
 {
    struct tvk_cmd *cmd = tvk_cmd(handle);
-   if (!cmd->device->checker)
+   if (!cmd->device->checker && !cmd->device->sweep)
       return;
 
    size_t size = strlen(info->pLabelName) + 1;

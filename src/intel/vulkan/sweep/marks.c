@@ -2,6 +2,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "intel/vulkan/check/checker.h"
 #include "intel/vulkan/cmd/mi.h"
 #include "intel/vulkan/resources/descriptor_private.h"
 #include "intel/vulkan/sweep/sweep_private.h"
@@ -119,6 +120,7 @@ tvk_sweep_begin(struct tvk_cmd *cmd, VkPipelineBindPoint where,
 
    work->mark.kind = SWEEP_BEGIN;
    work->pipeline = point->pipeline;
+   work->label = cmd->label ? cmd->label->name : "";
    work->identity = pipeline->code_hash ^ pipeline->constants_hash;
    if (counts)
       work->identity ^= XXH3_64bits(counts, 3 * sizeof(*counts));

@@ -78,7 +78,7 @@ struct sweep_result {
    /* The draw or dispatch that comes after those, if it is the state's cause.
     */
    bool has_work, is_draw;
-   char pipeline[SWEEP_TEXT_SIZE];
+   char label[SWEEP_TEXT_SIZE], pipeline[SWEEP_TEXT_SIZE];
    struct sweep_shader_facts {
       char stage[SWEEP_TEXT_SIZE], file[SWEEP_TEXT_SIZE];
       uint32_t simd, subgroup_size;

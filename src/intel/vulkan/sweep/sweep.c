@@ -89,6 +89,7 @@ describe_work(struct sweep_result *result, const struct sweep_work *work)
 
    result->has_work = true;
    result->is_draw = is_draw(work);
+   sweep_text(result->label, "%s", work->label);
    sweep_text(result->pipeline, "%s", work->pipeline->object.name ?: "");
    for (uint32_t i = 0; i < pipeline->num_shaders; i++)
       result->shaders[i] = pipeline->shaders[i].facts;

@@ -116,6 +116,7 @@ struct sweep_rendering {
 struct sweep_work {
    struct sweep_mark mark;
    const struct tvk_pipeline *pipeline;
+   const char *label; /* The innermost. */
    uint64_t identity; /* A hash of its shaders, constants and counts. */
    struct tvk_range feedback[TVK_MAX_XFB_BUFFERS];
    uint32_t num_bindings;

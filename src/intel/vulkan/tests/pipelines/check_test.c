@@ -1,4 +1,5 @@
-/* The sanitizer, as an application hears of it. The stamp reads primes[index]. */
+/* The sanitizer, as an application hears of it. The stamp reads primes[index].
+ */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -54,31 +55,12 @@ close_listener(const struct listener *l)
 }
 
 static void
-name_object(const struct rig *rig, VkObjectType type, void *handle, const char *name)
-{
-   VkDebugUtilsObjectNameInfoEXT info = {TYPE(DEBUG_UTILS_OBJECT_NAME_INFO_EXT), NULL, type,
-                                         (uintptr_t)handle, name};
-   assert_vk(FUNCTION(&rig->f, vkSetDebugUtilsObjectNameEXT)(rig->f.device, &info));
-}
-
-static void
 begin_label(const struct rig *rig, const char *name)
 {
-   PFN_vkCmdBeginDebugUtilsLabelEXT begin = FUNCTION(&rig->f, vkCmdBeginDebugUtilsLabelEXT);
-   begin(rig->commands, &(VkDebugUtilsLabelEXT){TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = name});
-}
-
-static void
-dispatch(const struct rig *rig, VkPipeline pipeline, VkDescriptorSet set, uint32_t index)
-{
-   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-   if (set) {
-      vkCmdBindDescriptorSets(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE, rig->layout, 0, 1,
-                              &set, 0, NULL);
-   }
-   vkCmdPushConstants(rig->commands, rig->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(index),
-                      &index);
-   vkCmdDispatch(rig->commands, 2, 1, 1);
+   PFN_vkCmdBeginDebugUtilsLabelEXT begin =
+      FUNCTION(&rig->f, vkCmdBeginDebugUtilsLabelEXT);
+   begin(rig->commands, &(VkDebugUtilsLabelEXT){TYPE(DEBUG_UTILS_LABEL_EXT),
+                                                .pLabelName = name});
 }
 
 static void
@@ -96,24 +78,26 @@ a_report_names_the_command_and_its_objects(UNUSED void **state)
 
    open_listener(&l, "1");
    const struct rig *rig = l.rig;
-   PFN_vkCmdEndDebugUtilsLabelEXT end_label = FUNCTION(&rig->f, vkCmdEndDebugUtilsLabelEXT);
+   PFN_vkCmdEndDebugUtilsLabelEXT end_label =
+      FUNCTION(&rig->f, vkCmdEndDebugUtilsLabelEXT);
    assert_vk(stamp_create(rig, (struct stamp){0}, &pipeline));
-   name_object(rig, VK_OBJECT_TYPE_PIPELINE, pipeline, "two\nlines");
-   name_object(rig, VK_OBJECT_TYPE_COMMAND_BUFFER, rig->commands, "frame");
+   rig_name(rig, VK_OBJECT_TYPE_PIPELINE, pipeline, "two\nlines");
+   rig_name(rig, VK_OBJECT_TYPE_COMMAND_BUFFER, rig->commands, "frame");
 
    begin_label(rig, "outer");
    begin_label(rig, "earlier");
-   dispatch(rig, pipeline, rig->set, 0);
+   stamp_dispatch(rig, pipeline, rig->set, 0);
    end_label(rig->commands);
    vkCmdFillBuffer(rig->commands, rig->buffer.buffer, 64, 64, 0);
    begin_label(rig, "inner");
-   dispatch(rig, pipeline, rig->set, PAST_THE_PRIMES);
+   stamp_dispatch(rig, pipeline, rig->set, PAST_THE_PRIMES);
    rig_run(rig);
 
    assert_int_equal(l.count, 1);
    assert_string_equal(l.rule, "out-of-bounds");
    assert_said(&l, "= OpLoad %");
-   assert_said(&l, "dispatch 2 (2 x 1 x 1 workgroups) of command buffer 'frame', in 'outer' > 'inner'");
+   assert_said(&l, "dispatch 2 (2 x 1 x 1 workgroups) of command buffer "
+                   "'frame', in 'outer' > 'inner'");
    assert_said(&l, "of pipeline 'two\\x0alines'");
    assert_said(&l, "index 25, length 20");
    assert_said(&l, "count: 16 ");
@@ -130,7 +114,7 @@ a_descriptor_needs_a_set_and_room(UNUSED void **state)
    open_listener(&l, "1");
    const struct rig *rig = l.rig;
    assert_vk(stamp_create(rig, (struct stamp){0}, &pipeline));
-   dispatch(rig, pipeline, VK_NULL_HANDLE, 0);
+   stamp_dispatch(rig, pipeline, VK_NULL_HANDLE, 0);
    rig_run(rig);
    assert_string_equal(l.rule, "unwritten-descriptor");
    assert_said(&l, "no set is bound");
@@ -140,9 +124,9 @@ a_descriptor_needs_a_set_and_room(UNUSED void **state)
       .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
       .pBufferInfo = &(VkDescriptorBufferInfo){rig->buffer.buffer, 64, 2}};
    vkUpdateDescriptorSets(rig->f.device, 1, &write, 0, NULL);
-   name_object(rig, VK_OBJECT_TYPE_DESCRIPTOR_SET, rig->set, "outputs");
-   name_object(rig, VK_OBJECT_TYPE_BUFFER, rig->buffer.buffer, "stamps");
-   dispatch(rig, pipeline, rig->set, 0);
+   rig_name(rig, VK_OBJECT_TYPE_DESCRIPTOR_SET, rig->set, "outputs");
+   rig_name(rig, VK_OBJECT_TYPE_BUFFER, rig->buffer.buffer, "stamps");
+   stamp_dispatch(rig, pipeline, rig->set, 0);
    rig_run(rig);
    assert_said(&l, "set 0 'outputs', binding 0, buffer 'stamps'");
    assert_said(&l, "4 bytes at offset 0, size 2");
@@ -179,7 +163,8 @@ a_cache_holds_no_probes(UNUSED void **state)
 static void
 a_wrong_setting_leaves_no_gpu(UNUSED void **state)
 {
-   static const char *const settings[][2] = {{"yes", ""}, {"1", "no-such-rule"}};
+   static const char *const settings[][2] = {{"yes", ""},
+                                             {"1", "no-such-rule"}};
 
    for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
       struct fixture f;

@@ -30,3 +30,22 @@ foreach name : ['check', 'disk_cache', 'host_memory', 'pipeline', 'pipeline_cach
     suite: 'driver',
   )
 endforeach
+
+swept = executable('swept', 'swept.c', link_with: librig, dependencies: vulkan_dependencies)
+
+test(
+  'sweep',
+  prog_python,
+  args: ['-B', files('sweep_test.py')],
+  depends: [prog_tarn, libvulkan_tarn, run_case, swept],
+  env: {
+    'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0:exitcode=99',
+    'PYTHONPATH': meson.project_source_root() / 'src/intel/tools/tests',
+    'RUN_CASE': run_case.full_path(),
+    'SWEPT': swept.full_path(),
+    'TARN': prog_tarn.full_path(),
+    'TARN_CACHE': 'off',
+  },
+  suite: 'driver',
+  timeout: 300,
+)

@@ -152,3 +152,13 @@ rig_run(const struct rig *rig)
    assert_vk(vkQueueWaitIdle(rig->f.queue));
    begin_commands(rig);
 }
+
+void
+rig_name(const struct rig *rig, VkObjectType type, void *handle,
+         const char *name)
+{
+   VkDebugUtilsObjectNameInfoEXT info = {TYPE(DEBUG_UTILS_OBJECT_NAME_INFO_EXT),
+                                         NULL, type, (uintptr_t)handle, name};
+   assert_vk(
+      FUNCTION(&rig->f, vkSetDebugUtilsObjectNameEXT)(rig->f.device, &info));
+}

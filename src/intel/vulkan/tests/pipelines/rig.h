@@ -27,3 +27,6 @@ int rig_teardown(void **state);
 
 /* Submits the commands, and begins them again when they are done. */
 void rig_run(const struct rig *rig);
+
+void rig_name(const struct rig *rig, VkObjectType type, void *handle,
+              const char *name);

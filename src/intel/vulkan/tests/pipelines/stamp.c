@@ -91,3 +91,17 @@ stamp_is_cached(const struct rig *rig, struct stamp stamp)
    stamp_check(rig, pipeline, stamp.value);
    return true;
 }
+
+void
+stamp_dispatch(const struct rig *rig, VkPipeline pipeline, VkDescriptorSet set,
+               uint32_t index)
+{
+   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+   if (set) {
+      vkCmdBindDescriptorSets(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                              rig->layout, 0, 1, &set, 0, NULL);
+   }
+   vkCmdPushConstants(rig->commands, rig->layout, VK_SHADER_STAGE_COMPUTE_BIT,
+                      0, sizeof(index), &index);
+   vkCmdDispatch(rig->commands, 2, 1, 1);
+}

@@ -31,3 +31,7 @@ bool stamp_is_cached(const struct rig *rig, struct stamp stamp);
 
 /* Runs the pipeline, checks that it writes that value, and destroys it. */
 void stamp_check(const struct rig *rig, VkPipeline pipeline, uint32_t value);
+
+/* Records two workgroups, which read that prime. `set` may be null. */
+void stamp_dispatch(const struct rig *rig, VkPipeline pipeline,
+                    VkDescriptorSet set, uint32_t index);

@@ -10,10 +10,10 @@ import unittest
 import zlib
 from pathlib import Path
 
-from harness import SHARED, ToolTest, tarn
+from harness import ROOT, SHARED, ToolTest, tarn
 
 RUN_CASE = os.environ['RUN_CASE']
-CASES = Path(__file__).resolve().with_name('cases')
+CASES = ROOT / 'src/intel/tests/cases'
 BEHAVIOURS = ['simd16', 'simd8', 'narrow16', 'narrow8', 'terminate', 'skl', 'backwards']
 SUBGROUPS = '#version 450\n#extension GL_KHR_shader_subgroup_arithmetic : require\n'
 
@@ -111,6 +111,13 @@ class Behaviours(SweepTest):
         self.assertEqual(status, 1)
         self.assertRegex(text, r'(?s)DIFFERS\n  the command ends with status 1\n.*\| no luck')
 
+    def test_a_finding_has_the_programs_names(self):
+        status, text = self.sweep([os.environ['SWEPT']], ['skl'])
+        self.assertEqual(status, 1)
+        self.assertIn('dispatch 2 of swept, in "lighting", with the pipeline "two\\x0alines"\n',
+                      text)
+        self.assertRegex(text, r'"stamps": .*\n +offset 128, .*: 3 instead of 2\n')
+
     def test_a_fault(self):
         text = self.expect(['narrow8'], compute('if (i % 32 < 8) barrier();'), only=['narrow8'])
         self.assertIn('deadlock', text)
@@ -140,6 +147,17 @@ class Outputs(SweepTest):
                                   'layout(push_constant) uniform C { P p; };',
                              header='vulkan 1.2\nstorage 1 0*4\npush @1'))
 
+    def test_transform_feedback(self):
+        case = (CASES / 'stages/feedback-layout.case').read_text()
+        self.differs(r'feedback buffer 1: 3 values differ\n +offset 4: 0x00000008 instead',
+                     case.replace('#version 450\n', SUBGROUPS).replace('40 + v', 'gl_SubgroupSize'))
+
+    def test_one_sample(self):
+        self.differs(r'1 texel differs\n +pixel \(5, 3\), sample 2: \(8, ',
+                     draw('bool here = ivec3(gl_FragCoord.xy, gl_SampleID) == ivec3(5, 3, 2);'
+                          'colour = vec4(here ? gl_SubgroupSize : 0);')
+                     .replace('draw 8 8', 'draw 8 8 4').replace('0*256', '0*1024'))
+
     def test_depth(self):
         self.differs(r'depth attachment: 64 texels differ\n +pixel \(0, 0\): \(0.125\) instead',
                      draw('gl_FragDepth = gl_SubgroupSize / 64.0; colour = vec4(0);')
@@ -168,6 +186,15 @@ class Precision(SweepTest):
                      self.floats('0x3f800000 + gl_SubgroupSize', 'uint'),
                      self.normalised(0.408)):
             self.expect(['simd8'], case, only=['simd8'])
+
+    def test_halves_and_doubles(self):
+        def case(kind, step):
+            return compute(f'v[i % 32] = {kind}(1 + gl_SubgroupSize * {step});', f'{kind} v[];',
+                           more='#extension GL_EXT_shader_explicit_arithmetic_types : require')
+
+        for kind, close, far in ('float16_t', 1e-4, 3e-4), ('double', 1e-5, 3e-5):
+            self.assertIn('1 within', self.expect([], case(kind, close), only=['simd8']))
+            self.expect(['simd8'], case(kind, far), only=['simd8'])
 
     def test_the_program_goes_on_with_the_references_values(self):
         case = self.floats('1 + gl_SubgroupSize / 131072.0').replace(
