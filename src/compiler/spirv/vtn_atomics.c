@@ -282,7 +282,13 @@ check_atomic_type(const struct vtn_builder *b, const struct vtn_type *type,
 
    if (type->kind == VTN_FLOAT && (needs_float || only_moves))
       return;
-   vtn_require(b, !needs_float, "its pointer must be to a float");
+
+   /* SPIR-V wants a float here, but Zink 22.3 declares all memory as integers
+    * and gives a float's bits in one. The opcode leaves no doubt.
+    */
+   vtn_require(b,
+               !needs_float || (type->kind == VTN_INT && type->bit_size == 32),
+               "its pointer must be to a float");
    vtn_require(b, type->kind == VTN_INT && type->bit_size >= 32,
                "its pointer must be to a 32- or 64-bit integer");
 }
@@ -313,6 +319,8 @@ vtn_handle_atomic(struct vtn_builder *b)
 
    if (memory && semantics & ACQUIRES)
       nir_barrier(&b->nb, memory, false, false);
+   enum vtn_kind base =
+      computes_with_floats(b->in.op) ? VTN_FLOAT : at->type->base;
    if (!is_store)
-      *vtn_vector_result(b, at->type->base, at->type->bit_size, 1) = result;
+      *vtn_vector_result(b, base, at->type->bit_size, 1) = result;
 }
