@@ -14,6 +14,9 @@
    "mov (8|M0) " to ".0<1>:ud " from ".0<8;8,1>:ud " waits "\n"
 #define LOAD(to, address, waits)                                               \
    "send.dc1 (8|M0) " to " " address " null 0x0 0x02106E01 " waits "\n"
+#define STRAY_LOAD                                                             \
+   BELOW(5) "(f0.0) " COPY("r20", "r2", "") LOAD("r10", "r20", "")
+#define STRAY_BLOCK "(W) send.dcro (8|M0) r10 r20 null 0x0 0x02180201"
 #define FILLER COPY("r30", "r1", "")
 #define THREE_FILLERS FILLER FILLER FILLER
 #define SCRATCH_READ "(W) send.dc0 (8|M0) r4 r0 null 0x0 0x021C0000\n"
@@ -99,7 +102,23 @@ static const struct compute_case cases[] = {
    {"poison in a register address",
     "mov (8|M0) r10.0<1>:ud r[a0.0,0]<8;8,1>:ud",
     .fault = "poison in the register address"},
-   {"poison in an address", LOAD("r10", "r20", ""),
+   {"poison in a load's address poisons that channel", STRAY_LOAD,
+    .a = EIGHT(8),
+    .result = {102, 102, 102, 102, 102, SIM_POISON, SIM_POISON, SIM_POISON},
+    ON_GEN12},
+   {"which a branch then finds", STRAY_LOAD BRANCH_ON("r10"),
+    .fault = "branch of channels 0xe0", ON_GEN12},
+   {"the cautious fault at the load", STRAY_LOAD,
+    .fault = "poison in an address", CAUTIOUS, ON_GEN12},
+   {"poison in a block's address", STRAY_BLOCK, .result = EIGHT(SIM_POISON),
+    ON_GEN12},
+   {"the cautious fault at the block", STRAY_BLOCK,
+    .fault = "poison in an address", CAUTIOUS, ON_GEN12},
+   {"poison in a store's address",
+    "send.dc1 (8|M0) null r20 r1 0x40 0x02026E01",
+    .fault = "poison in an address", ON_GEN12},
+   {"poison in an address without bounds",
+    "send.dc1 (8|M0) r10 r20 null 0x0 0x04146EFF",
     .fault = "poison in an address", ON_GEN12},
    {"poison in a descriptor", "send.dc1 (8|M0) r10 r2 null 0x0 a0.0",
     .fault = "poison in the message descriptor", ON_GEN12},

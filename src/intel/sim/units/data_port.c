@@ -127,6 +127,22 @@ move_vectors(const struct message *m, const struct port_space *space,
    return true;
 }
 
+uint32_t
+port_answer_strays(const struct message *m, unsigned reg, unsigned width)
+{
+   uint32_t strays = 0;
+
+   foreach_bit(channel, m->enable) {
+      if (!port_read_is_stray(m, reg, channel))
+         continue;
+      strays |= 1u << channel;
+      for (unsigned i = channel; i < m->reply_length * EU_GRF_DWORDS;
+           i += width)
+         message_reply(m, 0, i, (struct message_dword){.poison = UINT32_MAX});
+   }
+   return strays;
+}
+
 static void
 scatter(const struct port_space *space, struct scatter s)
 {
@@ -142,7 +158,11 @@ scatter(const struct port_space *space, struct scatter s)
    if (move_vectors(m, space, &s, data))
       return;
 
-   foreach_bit(channel, m->enable) {
+   uint32_t channels = m->enable;
+   if (space->kind == PORT_SURFACE && !s.write)
+      channels &= ~port_answer_strays(m, m->has_header, s.width);
+
+   foreach_bit(channel, channels) {
       uint64_t address = port_address(space, m->has_header, channel) + s.offset;
       unsigned reg = s.write ? data : 0;
 

@@ -44,6 +44,22 @@ port_address(const struct port_space *space, unsigned reg, unsigned channel)
    return high << 32 | low;
 }
 
+/* A surface's bounds make a read harmless whatever its address, so poison there
+ * need only poison the result.
+ */
+static inline bool
+port_read_is_stray(const struct message *m, unsigned reg, unsigned dword)
+{
+   return unlikely(message_data(m, reg, dword).poison) &&
+          !m->thread->sim->options.cautious;
+}
+
+/* Gives poison to each channel whose address in `reg` is stray, and returns
+ * those channels.
+ */
+uint32_t port_answer_strays(const struct message *m, unsigned reg,
+                            unsigned width);
+
 unsigned port_address_registers(const struct port_space *space, unsigned width);
 void port_check_alignment(const struct message *m, uint64_t address,
                           unsigned alignment);

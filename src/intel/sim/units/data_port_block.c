@@ -11,6 +11,7 @@ struct block {
    unsigned first, count; /* Dwords of the data registers. */
    bool write;
    bool whole_owords; /* One enabled channel of four moves all their dwords. */
+   bool is_stray;
 };
 
 /* Constants are read this way, so it is worth one look-up for them all. */
@@ -50,14 +51,20 @@ move_block(const struct port_space *space, struct block block)
       eu_fault(m->thread, "a block message needs a header");
    message_check_lengths(m, 1 + (block.write ? registers : 0),
                          block.write ? 0 : registers);
-   if (!block.write && inst->no_mask && read_whole_block(space, block))
+   if (!block.write && !block.is_stray && inst->no_mask &&
+       read_whole_block(space, block))
       return;
 
    for (unsigned i = 0; i < block.count; i++) {
       unsigned channel = (block.first + i) % 16;
       uint32_t deciding =
          block.whole_owords ? 0xfu << (channel & ~3u) : 1u << channel;
-      if (enable & deciding) {
+      if (!(enable & deciding))
+         continue;
+      if (block.is_stray) {
+         message_reply(m, 0, block.first + i,
+                       (struct message_dword){.poison = UINT32_MAX});
+      } else {
          port_transfer(space, block.address + (uint64_t)4 * i, 4, block.write,
                        block.write, block.first + i);
       }
@@ -89,7 +96,10 @@ port_oword_block(struct message *m, bool write, bool aligned)
    struct port_space space = port_open(m);
    struct block block = describe_owords(m, write);
 
-   block.address = port_address(&space, 0, 2) * (aligned ? OWORD_BYTES : 1);
+   block.is_stray =
+      space.kind == PORT_SURFACE && !write && port_read_is_stray(m, 0, 2);
+   if (!block.is_stray)
+      block.address = port_address(&space, 0, 2) * (aligned ? OWORD_BYTES : 1);
    port_check_alignment(m, block.address, 4);
    move_block(&space, block);
 }

@@ -40,15 +40,23 @@ open_typed(struct typed *typed, struct message *m, bool high_half,
 }
 
 /* Those that the surface does not use, or the message leaves out, are zero. */
+static unsigned
+used_coordinates(const struct typed *typed)
+{
+   if (typed->surface->kind == SURFACE_NULL)
+      return 0;
+   return (bit_mask(surface_coordinates(typed->surface)) | 1u << 3) &
+          bit_mask(typed->data - typed->message->has_header);
+}
+
 static void
 read_coordinates(const struct typed *typed,
                  uint32_t coordinates[4][TYPED_WIDTH])
 {
    const struct message *m = typed->message;
-   unsigned used = bit_mask(surface_coordinates(typed->surface)) | 1u << 3;
 
    memset(coordinates, 0, 4 * sizeof(*coordinates));
-   foreach_bit(i, used & bit_mask(typed->data - m->has_header)) {
+   foreach_bit(i, used_coordinates(typed)) {
       foreach_bit(channel, m->enable) {
          coordinates[i][channel] = message_control(
             m, m->has_header + i, channel, UINT32_MAX, "a texel address");
@@ -172,6 +180,8 @@ port_move_typed(struct message *m, bool write)
    if (!write) {
       typed.format =
          format_for_reading(typed.format, m->thread->sim->device->ver);
+      foreach_bit(i, used_coordinates(&typed))
+         m->enable &= ~port_answer_strays(m, m->has_header + i, TYPED_WIDTH);
    }
 
    uint8_t unused[2 * sizeof(union isl_color)] = {0}, *texels[TYPED_WIDTH];
