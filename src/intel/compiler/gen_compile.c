@@ -123,7 +123,6 @@ insert_probes(struct compile *c, uint32_t index)
       .first = before ? before->first + before->list.count : 0,
       .bounds = c->request->check_bounds,
       .races = c->request->check_races,
-      .shared_bytes = gen_shared_allocation(c->kernels[index].info.shared_bytes),
    };
 
    NIR_PASS(&c->runners[index], nir_insert_probes, &options, probes,

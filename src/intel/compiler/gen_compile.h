@@ -279,13 +279,6 @@ struct gen_stage_request {
    void *nir_log;     /* A FILE for the NIR that selection reads, or NULL. */
 };
 
-/* A workgroup gets shared memory in powers of two, from 1 KiB. */
-static inline uint32_t
-gen_shared_allocation(uint32_t bytes)
-{
-   return bytes ? 1024u << last_bit((bytes - 1) / 1024) : 0;
-}
-
 /* What SubgroupSize reads as when it is neither required nor varying. */
 #define GEN_DEFAULT_SUBGROUP_SIZE 32
 

@@ -1,6 +1,4 @@
-/* The probes of accesses to descriptors, shared memory and addresses. One that
- * would fault the GPU is made harmless, so that the program can go on.
- */
+/* The probes of accesses to descriptors, shared memory and addresses. */
 #include "compiler/nir/check/nir_probe_builder.h"
 
 #define MOST_SRCS (NIR_TEX_SRC_COUNT + NIR_MAX_COMPONENTS)
@@ -223,22 +221,19 @@ rebuild(nir_builder *b, const nir_instr *instr, const nir_ref *srcs)
                     instr->num_srcs, instr->value);
 }
 
-static nir_ref
+static void
 probe_shared(struct nir_prober *p, nir_ref ref, struct nir_probe probe,
-             nir_ref *srcs)
+             const nir_ref *srcs)
 {
-   nir_builder *b = p->b;
-   const nir_instr *instr = nir_instr_at(b->from, ref);
-   uint32_t size = p->options->shared_bytes;
+   const nir_instr *instr = nir_instr_at(p->b->from, ref);
 
    probe.kind = NIR_PROBE_SHARED;
-   probe.bytes = bytes_moved(b->from, instr);
+   probe.bytes = bytes_moved(p->b->from, instr);
    probe.origins = p->taint.own[ref];
    nir_send(p, probe, NIR_ARGUMENTS(srcs[0], hash_data(p, instr, srcs)));
-   srcs[0] = nir_with_imm(umin, b, srcs[0], size - MIN2(size, probe.bytes));
-   return rebuild(b, instr, srcs);
 }
 
+/* A stray address would fault the GPU, so its access is skipped. */
 static nir_ref
 probe_address(struct nir_prober *p, const nir_instr *instr,
               struct nir_probe probe, const nir_ref *srcs)
@@ -280,13 +275,10 @@ nir_probe_access(struct nir_prober *p, nir_ref ref)
    for (unsigned i = 0; i < instr->num_srcs; i++)
       srcs[i] = nir_mapped_src(b, ref, i);
 
-   if (space == SHARED) {
-      b->map[ref] = probe_shared(p, ref, probe, srcs);
-   } else if (space == GLOBAL) {
-      b->map[ref] = probe_address(p, instr, probe, srcs);
-   } else {
+   if (space == SHARED)
+      probe_shared(p, ref, probe, srcs);
+   else if (space != GLOBAL)
       probe_descriptors(p, ref, probe, srcs);
-      b->map[ref] = rebuild(b, instr, srcs);
-   }
+   b->map[ref] = space == GLOBAL ? probe_address(p, instr, probe, srcs) : rebuild(b, instr, srcs);
    return true;
 }

@@ -108,7 +108,6 @@ struct nir_probe_options {
    uint32_t first;
    bool bounds; /* Of buffers that descriptors name. */
    bool races;
-   uint32_t shared_bytes; /* How many can be accessed without a fault. */
 };
 
 /* Runs after the optimizer and linking, and before all lowering. `probes` is

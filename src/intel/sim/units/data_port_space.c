@@ -112,6 +112,11 @@ locate_shared(const struct message *m, uint64_t offset, unsigned size,
 {
    struct eu_thread *t = m->thread;
    const struct sim_workgroup *group = t->workgroup;
+
+   /* An observer has been told, and wants the program to go on. */
+   if (t->sim->options.observer && offset + size > group->shared.size)
+      return (struct port_cell){0};
+
    struct port_cell cell =
       locate_tracked(m, &group->shared, "shared memory", offset, size);
 
