@@ -26,7 +26,7 @@ static const char usage[] =
    "                       validation layer, on each platform at each width\n"
    "  --lavapipe           run on lavapipe, to check the expectations\n"
    "  --vulkan             run on the Vulkan driver of tarn run\n"
-   "  --not-robust         likewise, without robust buffer access\n"
+   "  --not-robust         run on any driver, without robust buffer access\n"
    "  --sabotage terminate|stores\n"
    "                       miscompile demote; pass if a case notices, on\n"
    "                       each platform at each width\n";

@@ -33,29 +33,15 @@ invocation_names(nir_builder *b)
 
 /* ---- Uses of what may be poison ---- */
 
-/* Returns the value with zeros for its poison. */
+/* Returns the source with zeros for its poison, which is what an undefined value
+ * mostly is without probes.
+ */
 static nir_ref
-define(struct nir_prober *p, struct nir_probe probe, nir_ref value)
-{
-   nir_builder *b = p->b;
-   unsigned size = nir_bit_size(b, value);
-   nir_ref words[2];
-   unsigned count = nir_split_into_words(b, value, words);
-
-   for (unsigned i = 0; i < count; i++)
-      words[i] = nir_ask(p, probe, NIR_ARGUMENTS(words[i]));
-   return size == 1    ? nir_with_imm(ine, b, words[0], 0)
-          : size == 64 ? nir_pack_64(b, words[0], words[1])
-                       : words[0];
-}
-
-static void
-probe_stored(struct nir_prober *p, struct nir_probe probe, nir_ref ref,
-             unsigned src)
+define(struct nir_prober *p, struct nir_probe probe, nir_ref ref, unsigned src)
 {
    nir_builder *b = p->b;
    const nir_instr *instr = nir_instr_at(b->from, ref);
-   nir_ref words[2], image = NIR_NONE;
+   nir_ref value = nir_mapped_src(b, ref, src), words[2], image = NIR_NONE;
 
    if (probe.use == NIR_USE_OUTPUT) {
       probe.slot = nir_index_slot(instr);
@@ -66,9 +52,16 @@ probe_stored(struct nir_prober *p, struct nir_probe probe, nir_ref ref,
          nir_descriptor_argument(b, nir_mapped_src(b, ref, 0), probe.resources);
    }
 
-   unsigned count = nir_split_into_words(b, nir_mapped_src(b, ref, src), words);
+   unsigned count = nir_split_into_words(b, value, words);
    for (unsigned i = 0; i < count; i++)
-      nir_send(p, probe, NIR_ARGUMENTS(words[i], image));
+      words[i] = nir_ask(p, probe, NIR_ARGUMENTS(words[i], image));
+
+   switch (nir_bit_size(b, value)) {
+   case 1: return nir_with_imm(ine, b, words[0], 0);
+   case 32: return words[0];
+   case 64: return nir_pack_64(b, words[0], words[1]);
+   default: return nir_u2u(b, nir_bit_size(b, value), words[0]);
+   }
 }
 
 /* The sources that have been replaced for the sake of one instruction. */
@@ -83,22 +76,21 @@ probe_uses(struct nir_prober *p, nir_ref ref, struct replaced *replaced)
    nir_builder *b = p->b;
    const nir_instr *instr = nir_instr_at(b->from, ref);
 
-   /* Last to first, so that data is probed before an equal address is defined.
-    */
-   for (unsigned i = instr->num_srcs; i-- > 0;) {
+   for (unsigned i = 0; i < instr->num_srcs; i++) {
       nir_ref src = nir_srcs(b->from, instr)[i];
       struct nir_probe probe = {.kind = NIR_PROBE_USE,
                                 .origins = p->taint.reaching[src]};
       if (!probe.origins || !(probe.use = nir_use_of_src(instr, i)))
          continue;
 
-      if (probe.use < NIR_USE_STORE) {
-         replaced->srcs[replaced->count] = src;
-         replaced->originals[replaced->count++] = b->map[src];
-         b->map[src] = define(p, probe, b->map[src]);
-      } else if (probe.origins != NIR_MAY_BE_POISON) {
-         probe_stored(p, probe, ref, i);
-      }
+      /* Poison of no known origin needs a probe only where it would fault. */
+      if (probe.use >= NIR_USE_STORE && probe.origins == NIR_MAY_BE_POISON)
+         continue;
+
+      nir_ref defined = define(p, probe, ref, i);
+      replaced->srcs[replaced->count] = src;
+      replaced->originals[replaced->count++] = b->map[src];
+      b->map[src] = defined;
    }
 }
 

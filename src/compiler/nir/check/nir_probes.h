@@ -36,8 +36,8 @@ enum nir_probe_kind {
     */
    NIR_PROBE_OTHER_LANE, /* The lane that is read. */
    NIR_PROBE_ATOMIC,     /* None. */
-   /* A value that must be defined, and for a texel its descriptor. Unless the
-    * value is only stored, replies with it, with zeros for its poison.
+   /* A value that must be defined, and for a texel its descriptor. Replies with
+    * the value, with zeros for its poison.
     */
    NIR_PROBE_USE,
 

@@ -21,6 +21,9 @@ compile_for_each_device(struct module_file file, arena *a)
          .stages[0].module = spirv_parse(file.words, file.size, &supported, a),
          .num_stages = 1,
          .source_map = i == 0,
+         .check = i == 0,
+         .check_bounds = true,
+         .check_races = true,
          .debug = GEN_DEBUG_VALIDATE,
       };
       spirv_read_source(request.stages[0].module, a);

@@ -61,7 +61,7 @@ struct vulkan;
 
 enum vulkan_choice {
    VULKAN_OFFERED,    /* The driver of `tarn run`. */
-   VULKAN_NOT_ROBUST, /* Likewise, without robust buffer access. */
+   VULKAN_NOT_ROBUST, /* Any driver, without robust buffer access. */
    VULKAN_LAVAPIPE,
 };
 

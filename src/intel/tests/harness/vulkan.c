@@ -143,7 +143,7 @@ record(struct vulkan_job *job)
                                   ? VK_PIPELINE_BIND_POINT_GRAPHICS
                                   : VK_PIPELINE_BIND_POINT_COMPUTE;
    vkCmdBindPipeline(commands, point, job->pipeline);
-   vkCmdBindDescriptorSets(commands, point, job->layout, 0, SHADER_MAX_SETS,
+   vkCmdBindDescriptorSets(commands, point, job->layout, 0, job->num_sets,
                            job->sets, 0, NULL);
    record_inputs(job, commands);
    if (scene_is_draw(scene))

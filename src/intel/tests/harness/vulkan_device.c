@@ -86,7 +86,7 @@ create_instance(struct vulkan *vulkan, bool validate)
 }
 
 static bool
-find_driver(struct vulkan *vulkan, bool is_lavapipe)
+find_driver(struct vulkan *vulkan, enum vulkan_choice choice)
 {
    VkPhysicalDevice gpus[MAX_DEVICES];
    uint32_t count = MAX_DEVICES;
@@ -101,7 +101,7 @@ find_driver(struct vulkan *vulkan, bool is_lavapipe)
       VkPhysicalDeviceProperties2 all = {TYPE(PHYSICAL_DEVICE_PROPERTIES_2),
                                          .pNext = &driver};
       vkGetPhysicalDeviceProperties2(gpus[i], &all);
-      if (is_lavapipe == (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)) {
+      if (choice == VULKAN_NOT_ROBUST || (choice == VULKAN_LAVAPIPE) == (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)) {
          vulkan->gpu = gpus[i];
          vulkan->subgroup_size = properties.subgroupSize;
          return true;
@@ -193,7 +193,7 @@ open_driver(enum vulkan_choice choice, bool validate, struct error *error)
    if (result == VK_ERROR_LAYER_NOT_PRESENT)
       error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
                 "install vulkan-validationlayers");
-   else if (result < 0 || !find_driver(vulkan, is_lavapipe))
+   else if (result < 0 || !find_driver(vulkan, choice))
       error_set(error, is_lavapipe ? ERROR_UNSUPPORTED : ERROR_INVALID,
                 ERROR_NO_PLACE, "%s",
                 is_lavapipe

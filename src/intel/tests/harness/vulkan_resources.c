@@ -228,8 +228,12 @@ create_set_layout(struct vulkan_job *job, uint32_t set)
    const struct scene *scene = job->scene;
    VkDescriptorSetLayoutBinding *bindings = arena_alloc(
       job->arena, VkDescriptorSetLayoutBinding, scene->resources.count);
+   VkDescriptorBindingFlags *flags =
+      arena_zalloc(job->arena, VkDescriptorBindingFlags, scene->resources.count);
+   VkDescriptorSetLayoutBindingFlagsCreateInfo more = {
+      TYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO), .pBindingFlags = flags};
    VkDescriptorSetLayoutCreateInfo info = {
-      TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .pBindings = bindings};
+      TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), &more, .pBindings = bindings};
 
    vec_foreach(&scene->resources, r) {
       if (resource_has_descriptor(r) && r->set == set && !r->element)
@@ -238,7 +242,10 @@ create_set_layout(struct vulkan_job *job, uint32_t set)
             r->is_subpass_input ? VK_SHADER_STAGE_FRAGMENT_BIT
                                 : VK_SHADER_STAGE_ALL,
             NULL};
+      if (r->is_unwritten && r->set == set)
+         flags[info.bindingCount - 1] = VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
    }
+   more.bindingCount = info.bindingCount;
    CHECK(job, vkCreateDescriptorSetLayout(job->device, &info, NULL,
                                           &job->set_layouts[set]));
 }
@@ -257,11 +264,11 @@ create_sets(struct vulkan_job *job)
    CHECK(job, vkCreateDescriptorPool(job->device, &pool, NULL,
                                      &job->descriptor_pool));
 
-   for (uint32_t set = 0; set < SHADER_MAX_SETS; set++)
+   for (uint32_t set = 0; set < job->num_sets; set++)
       create_set_layout(job, set);
    VkDescriptorSetAllocateInfo sets = {TYPE(DESCRIPTOR_SET_ALLOCATE_INFO),
                                        .descriptorPool = job->descriptor_pool,
-                                       .descriptorSetCount = SHADER_MAX_SETS,
+                                       .descriptorSetCount = job->num_sets,
                                        .pSetLayouts = job->set_layouts};
    CHECK(job, vkAllocateDescriptorSets(job->device, &sets, job->sets));
 
@@ -269,7 +276,7 @@ create_sets(struct vulkan_job *job)
    VkPushConstantRange range = {VK_SHADER_STAGE_ALL, 0,
                                 push ? 4 * push->count : 0};
    VkPipelineLayoutCreateInfo layout = {
-      TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = SHADER_MAX_SETS,
+      TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = job->num_sets,
       .pSetLayouts = job->set_layouts,   .pushConstantRangeCount = push != NULL,
       .pPushConstantRanges = &range,
    };
@@ -303,6 +310,9 @@ vulkan_create_resources(struct vulkan_job *job)
    uint64_t *addresses = arena_zalloc(job->arena, uint64_t, count);
    job->resources = arena_zalloc(job->arena, struct vulkan_resource, count);
    job->mapped.words = arena_zalloc(job->arena, uint32_t *, count);
+   job->num_sets = 1;
+   vec_foreach(&scene->resources, r)
+      job->num_sets = MAX2(job->num_sets, r->set + 1u);
    create_sets(job);
 
    for (uint32_t i = 0; i < count; i++) {
@@ -330,7 +340,7 @@ vulkan_destroy_resources(struct vulkan_job *job)
    VkDevice device = job->device;
    vkDestroyDescriptorPool(device, job->descriptor_pool, NULL);
    vkDestroyPipelineLayout(device, job->layout, NULL);
-   for (unsigned set = 0; set < SHADER_MAX_SETS; set++)
+   for (unsigned set = 0; set < job->num_sets; set++)
       vkDestroyDescriptorSetLayout(device, job->set_layouts[set], NULL);
 
    for (uint32_t i = 0; job->resources && i < job->scene->resources.count;

@@ -195,6 +195,16 @@ check_reply(const struct check_event *e, unsigned lane, uint32_t value)
    e->message->reply[lane - e->message->first_channel] = value;
 }
 
+/* Those of the lanes whose index has not been reported at this instruction. The
+ * others hit another variable, or nothing, which is no second mistake.
+ */
+static inline uint32_t
+check_unless_strayed(const struct check_event *e, uint32_t lanes)
+{
+   bool is_same = e->thread->stray_word == e->site->probe.place.word;
+   return unlikely(is_same) ? lanes & ~e->thread->strayed : lanes;
+}
+
 static inline unsigned
 first_bit(uint64_t set)
 {

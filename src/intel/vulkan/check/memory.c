@@ -47,11 +47,8 @@ check_shared(const struct check_event *e)
    const struct nir_probe *probe = &e->site->probe;
    struct check_values offsets = check_argument(e, 0);
    uint32_t size = e->site->shader->kernel.info.shared_bytes, outside = 0;
-   uint32_t lanes = e->lanes;
+   uint32_t lanes = check_unless_strayed(e, e->lanes);
 
-   /* What such a lane hits is another variable's, and no race. */
-   if (unlikely(e->thread->stray_word == probe->place.word))
-      lanes &= ~e->thread->strayed;
    foreach_bit(lane, lanes)
       outside |=
          (uint32_t)((uint64_t)check_value(offsets, lane) + probe->bytes > size)

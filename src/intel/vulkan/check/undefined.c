@@ -47,7 +47,7 @@ check_poison(const struct check_event *e)
 uint32_t
 check_variable(const struct check_event *e)
 {
-   check_note_origin(e, poisoned_lanes(e), check_argument(e, 0));
+   check_note_origin(e, check_unless_strayed(e, poisoned_lanes(e)), check_argument(e, 0));
    return 0;
 }
 
@@ -242,7 +242,7 @@ check_use(const struct check_event *e)
       if (is_kept(e, lane))
          report(e, lane);
    }
-   foreach_bit(lane, m->reply ? e->lanes : 0) {
+   foreach_bit(lane, e->lanes) {
       uint32_t poison = poisoned ? m->poison[lane - m->first_channel] : 0;
       check_reply(e, lane, check_value(values, lane) & ~poison);
    }
