@@ -45,7 +45,8 @@ vtn_handle_barrier(struct vtn_builder *b)
       memory |= VTN_MEMORY_SHARED;
    if (waits || memory)
       nir_barrier(&b->nb, memory, waits, false);
-   if (b->options->check && is_control && !waits)
+   /* A fence of this scope serves only lanes that count on running together. */
+   if (b->options->check && vtn_constant_operand(b, 1) == SpvScopeSubgroup)
       nir_subgroup_barrier(&b->nb);
 }
 

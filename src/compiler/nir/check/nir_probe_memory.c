@@ -102,6 +102,10 @@ fixed_reach(const struct nir_prober *p, nir_ref ref)
 
    if ((space != BUFFER && space != TEXELS) || !is_fixed_descriptor(s, srcs[0]))
       return NOT_FIXED;
+   /* An atomic on an image may order accesses to buffers. */
+   if (p->tracks_buffers &&
+       (instr->op == nir_op_image_atomic || instr->flags & NIR_VOLATILE))
+      return NOT_FIXED;
    if (!offset_src(p, instr))
       return 0;
    if (instr->op != nir_op_load_ubo || !nir_is_const(s, srcs[1]))

@@ -138,6 +138,8 @@ on_probe(void *data, const struct sim_probe *message)
    e.message = message;
    e.lanes = message->enable;
    e.live = e.lanes & ~e.thread->helpers;
+   if (e.site->synchronizes)
+      race_synchronize(&e);
    return e.lanes ? handlers[e.site->probe.kind](&e) : 0;
 }
 

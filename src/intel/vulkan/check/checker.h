@@ -38,7 +38,7 @@ struct check_site {
    struct check_binding bindings[2]; /* Of the probe's resources. */
    uint32_t opcode;                  /* SpvOp */
    uint8_t non_uniform;              /* enum spirv_non_uniform */
-   bool is_atomic, can_race;
+   bool is_atomic, can_race, synchronizes;
    /* Filled as they are found. */
    _Atomic(struct finding *) findings[RULE_COUNT];
 };

@@ -124,8 +124,8 @@ check_fence(const struct check_event *e)
 /* A probe comes before its atomic, so this is known before any other workgroup
  * can see the atomic.
  */
-static void
-synchronize(const struct check_event *e)
+void
+race_synchronize(const struct check_event *e)
 {
    struct race_group *group = &e->worker->group.order;
    uint32_t fenced = MAX2(e->thread->fence_clock, group->barrier_clock);
@@ -326,9 +326,6 @@ race_access_shared(const struct check_event *e, uint32_t lanes)
    struct check_values offsets = check_argument(e, 0);
    uint32_t unwritten = 0;
 
-   if (e->site->is_atomic)
-      synchronize(e);
-
    struct access a = begin_access(e, e->worker->group.order.number, grain, 1);
    uint32_t visited = lanes_to_visit(&a, offsets, lanes);
    bool finds_races = e->checker->finds_races;
@@ -384,8 +381,6 @@ race_access_buffer(const struct check_event *e, uint32_t lanes,
    struct race_state *races = &e->checker->races;
    unsigned grain = e->checker->program->buffer_grain;
 
-   if (e->site->is_atomic)
-      synchronize(e);
    if (!lanes || e->site->probe.is_texel || !may_be_written(races, buffer))
       return;
 

@@ -73,6 +73,7 @@ void race_free_shadow(struct race_shadow *shadow);
 void race_begin_dispatch(struct tvk_checker *checker);
 void race_begin_group(const struct check_event *e);
 void race_pass_barrier(struct race_group *group);
+void race_synchronize(const struct check_event *e); /* At any atomic. */
 
 /* The probe's lanes are inside the memory. The first returns those that have
  * read what nothing has written.
