@@ -11,7 +11,7 @@
 #include "util/bitset.h"
 
 #define SPIRV_1_6 0x10600
-#define KEPT_ARENA_BYTES ((size_t)8 << 20)
+#define KEPT_ARENA_BYTES ((size_t)24 << 20)
 
 const struct gen_debug_option gen_debug_options[] = {
    {"validate", "check the IR after each pass, the allocation and the code",

@@ -141,8 +141,12 @@ inspect(const struct generator *g, const char *pass)
 static void
 select_at(struct generator *g, unsigned simd)
 {
-   g->s = (mir_shader){
-      .device = g->request->device, .arena = g->scratch, .simd = simd};
+   /* An earlier attempt's arrays serve again. */
+   g->s = (mir_shader){.device = g->request->device,
+                       .arena = g->scratch,
+                       .insts = {g->s.insts.data, 0, g->s.insts.capacity},
+                       .vregs = {g->s.vregs.data, 0, g->s.vregs.capacity},
+                       .simd = simd};
    gen_select(&g->s, g->nir, g->plan, g->kernel, g->request->debug);
    inspect(g, "gen_select");
    MIR_PASS(g, mir_opt_dead_code);

@@ -102,9 +102,13 @@ mir_shader
 mir_restart(mir_shader *s, uint32_t extra)
 {
    mir_shader old = *s;
+   s->insts = old.spare;
+   s->spare = old.insts;
    s->insts.count = 0;
-   s->insts.capacity = old.insts.count + extra;
-   s->insts.data = arena_alloc(s->arena, mir_inst, s->insts.capacity);
+   if (s->insts.capacity < old.insts.count + extra) {
+      s->insts.capacity = old.insts.count + extra;
+      s->insts.data = arena_alloc(s->arena, mir_inst, s->insts.capacity);
+   }
    return old;
 }
 

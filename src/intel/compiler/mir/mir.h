@@ -111,7 +111,7 @@ enum mir_control_bits {
 typedef struct mir_shader {
    const struct gen_device *device;
    arena *arena;
-   VEC(mir_inst) insts;
+   VEC(mir_inst) insts, spare; /* mir_restart() has the two take turns. */
    VEC(struct mir_vreg) vregs;
    uint32_t num_units;
    uint8_t simd;
@@ -234,7 +234,7 @@ mir_reads_address(const mir_inst *inst)
 void mir_sweep(mir_shader *s);
 
 /* Empties the shader for a pass that inserts about `extra` instructions, and
- * returns what it was.
+ * returns what it was, which lasts until the next restart.
  */
 mir_shader mir_restart(mir_shader *s, uint32_t extra);
 
