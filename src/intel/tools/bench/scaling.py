@@ -1,6 +1,7 @@
 """How Tarn's time and memory grow with the size of a shader."""
 
 import dataclasses
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from .markdown import Row, print_heading, print_table
 from .shapes import SHAPES, assembly
 
 SIZES = (1_000, 10_000, 100_000)
+# The kernel's figure for a peak varies by a quarter of what the smallest shader needs.
+SMALL_MODULE_BYTES, SMALL_MODULE_RUNS = 100_000, 40
 
 
 def assemble(folder: Path, shape: str, size: int) -> Path:
@@ -19,7 +22,7 @@ def assemble(folder: Path, shape: str, size: int) -> Path:
     return module
 
 
-def peak_kib(client: Client, module: Path) -> int:
+def peak_kib(client: Client, module: Path) -> float:
     """Through GNU time, since a child of ours would inherit Python's own peak."""
     report = module.with_suffix('.peak')
 
@@ -28,7 +31,8 @@ def peak_kib(client: Client, module: Path) -> int:
                    module])
         return int(report.read_text())
 
-    return min(once() for _ in range(client.runs))
+    is_small = module.stat().st_size < SMALL_MODULE_BYTES
+    return statistics.mean(once() for _ in range(SMALL_MODULE_RUNS if is_small else client.runs))
 
 
 def rows_of(client: Client, folder: Path, shape: str) -> list[Row]:
