@@ -144,13 +144,23 @@ sim_run_together(struct sim *sim, struct sim_workgroup *group)
 }
 
 static void
+reset_shared(const struct sim *sim, const struct sim_tracked *shared)
+{
+   if (!sim->options.zero_shared) {
+      sim_fill_poison(shared->data, shared->poison, shared->size);
+   } else if (shared->size) {
+      memset(shared->data, 0, shared->size);
+      memset(shared->poison, 0, shared->size);
+   }
+}
+
+static void
 run_workgroup(struct sim *sim, struct sim_workgroup *group,
               const struct sim_dispatch *dispatch, const uint32_t id[3])
 {
    unsigned count = group->thread_count;
 
-   sim_fill_poison(group->shared.data, group->shared.poison,
-                   group->shared.size);
+   reset_shared(sim, &group->shared);
    for (unsigned i = 0; i < count; i++)
       start_thread(group->threads[i], dispatch, id, i);
    sim_run_together(sim, group);

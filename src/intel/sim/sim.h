@@ -45,6 +45,8 @@ struct sim_options {
     * the published rules forbid. docs/simulator.md has the list.
     */
    bool cautious;
+   /* Shared memory that was never written, or lies past the end, reads as 0. */
+   bool zero_shared;
    /* Run the threads of a workgroup from last to first. */
    bool reverse_threads;
    /* Likewise the workgroups of a dispatch, and the tiles of a draw. */

@@ -15,7 +15,7 @@ static const struct flag {
    FLAG(cautious),     FLAG(fused),
    FLAG(fused_loops),  FLAG(fused_descriptors),
    FLAG(perturb_math), FLAG(reverse_threads),
-   FLAG(count),
+   FLAG(count),        FLAG(zero_shared),
 };
 
 static bool

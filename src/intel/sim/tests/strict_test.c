@@ -17,6 +17,7 @@
 #define STRAY_LOAD                                                             \
    BELOW(5) "(f0.0) " COPY("r20", "r2", "") LOAD("r10", "r20", "")
 #define STRAY_BLOCK "(W) send.dcro (8|M0) r10 r20 null 0x0 0x02180201"
+#define READ_SHARED "send.dc1 (8|M0) r10 r2 null 0x0 0x02106EFE\n"
 #define FILLER COPY("r30", "r1", "")
 #define THREE_FILLERS FILLER FILLER FILLER
 #define SCRATCH_READ "(W) send.dc0 (8|M0) r4 r0 null 0x0 0x021C0000\n"
@@ -283,8 +284,17 @@ static const struct compute_case cases[] = {
     .fault = "index 9: no surface is bound", ON_GEN12},
    {"a misaligned address", LOAD("r10", "r1", ""),
     .fault = "0x1 is not a multiple of 4", ON_GEN12},
-   {"past shared memory", "send.dc1 (8|M0) r10 r2 null 0x0 0x02106EFE",
-    .a = {RIG_SHARED_BYTES}, .fault = "bytes of shared memory", ON_GEN12},
+   {"past shared memory", READ_SHARED, .a = {RIG_SHARED_BYTES},
+    .fault = "bytes of shared memory", ON_GEN12},
+   {"shared memory starts as poison", READ_SHARED BRANCH_ON("r10"),
+    .fault = "poison decides the branch", ON_GEN12},
+   {"or as zeros, also past its end",
+    READ_SHARED "add (8|M0) r10.0<1>:ud r10.0<8;8,1>:ud 3:ud",
+    .a = {0, RIG_SHARED_BYTES - 4, RIG_SHARED_BYTES},
+    .options.zero_shared = true, .result = EIGHT(3), ON_GEN12},
+   {"where a write is still a fault",
+    "send.dc1 (8|M0) null r2 r1 0x40 0x02026EFE", .a = {RIG_SHARED_BYTES},
+    .options.zero_shared = true, .fault = "bytes of shared memory", ON_GEN12},
    {"past scratch space", "(W) send.dc0 (8|M0) r4 r0 null 0x0 0x021C0040",
     .fault = "bytes of scratch space", ON_GEN12},
    {"an unknown message", "send.dc1 (8|M0) r10 r2 null 0x0 0x02110001",

@@ -114,7 +114,9 @@ locate_shared(const struct message *m, uint64_t offset, unsigned size,
    const struct sim_workgroup *group = t->workgroup;
 
    /* An observer has been told, and wants the program to go on. */
-   if (t->sim->options.observer && offset + size > group->shared.size)
+   bool goes_on =
+      t->sim->options.observer || (t->sim->options.zero_shared && !write);
+   if (goes_on && offset + size > group->shared.size)
       return (struct port_cell){0};
 
    struct port_cell cell =
