@@ -103,7 +103,7 @@ new_chunk(arena *a, size_t size)
    if (SHARE_CHUNKS) {
       size = ALIGN_UP(MAX2(size, a->next_chunk_size), ARENA_ALIGNMENT);
       a->next_chunk_size =
-         MIN2(2 * a->next_chunk_size, LARGEST_SHORT_CHUNK_SIZE);
+         MIN2(8 * a->next_chunk_size, LARGEST_SHORT_CHUNK_SIZE);
       if (size > LARGEST_SHORT_CHUNK_SIZE)
          return new_long_chunk(size);
    }
