@@ -209,7 +209,8 @@ find_lookup(struct request *r, const struct texture *texture, unsigned channel)
                                  lookup.place[2]};
       lookup.face = cube_project(direction, lookup.place);
    }
-   if (surface->array) {
+   /* Drivers call an image of one layer an array, and send no layer for it. */
+   if (surface->array && surface->layers > group) {
       uint32_t last = surface->layers / group - 1;
       float layer =
          filter_clamp(float_parameter(r, U + count, channel), 0, (float)last);

@@ -35,6 +35,8 @@ static const uint32_t surfaces[][16] = {
    /* 10 and 11: buffers of R11G11B10_FLOAT and of R8G8B8A8_UNORM. */
    {0x834c0000, 0, 7, 3, AT(TEXELS)},
    {0x831c0000, 0, 7, 3, AT(TEXELS)},
+   /* 12: an array of one layer, like 5. */
+   {FLOAT_2D | 1 << 28, 1, SIZE(4, 4), 15, AT(TEXELS)},
 };
 
 #define LINEAR 0x10024000u
@@ -132,6 +134,9 @@ static const struct compute_case cases[] = {
         .a = {0, 16}, .right_mask = 3, .result = {0, 1}),
    CASE("a view's layers", SAMPLE("r1 null", "0x0 0x0613A006"), .b = {0, 1, 2},
         .right_mask = 7, .result = {32, 66, 0}),
+   CASE("an array of one layer needs no layer",
+        UV SAMPLE("r5 null", "0x0 0x0613810C"), .a = {3}, .b = {3},
+        .right_mask = 1, .result = {10}),
    CASE("a typed read of them, by handle",
         SEND("dc1", "r20 r1 null", "0x6000 0x06115EFC") TWICE("r20"),
         .b = {0, 1, 2}, .right_mask = 7, .result = {32, 66, 0}),
@@ -171,10 +176,10 @@ static const struct compute_case cases[] = {
    CASE("r0's scratch size, left in a header, picks the bindless heap",
         UV HEADER("2", "0") SAMPLE("r4 null", "0x0 0x061B8005"),
         .fault = "no sampler state is at 0x0"),
-   CASE("past the binding table", SAMPLE("r2 null", "0x0 0x0413A00C"),
+   CASE("past the binding table", SAMPLE("r2 null", "0x0 0x0413A00D"),
         .fault = "the binding table is not in mapped memory"),
-   CASE("past the bindless heap", SAMPLE("r2 null", "0xC000 0x0413A0FC"),
-        .fault = "handle 0xc000: its state is not in mapped memory"),
+   CASE("past the bindless heap", SAMPLE("r2 null", "0xD000 0x0413A0FC"),
+        .fault = "handle 0xd000: its state is not in mapped memory"),
 };
 
 int
