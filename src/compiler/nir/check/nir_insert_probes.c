@@ -52,6 +52,12 @@ define(struct nir_prober *p, struct nir_probe probe, nir_ref ref, unsigned src)
          nir_descriptor_argument(b, nir_mapped_src(b, ref, 0), probe.resources);
    }
 
+   /* A loop with an undefined end would otherwise be an endless one too. */
+   if (instr->op == nir_op_break_if) {
+      nir_ref stays = nir_b2i(b, 32, nir_inot(b, value));
+      return nir_with_imm(ieq, b, nir_ask(p, probe, NIR_ARGUMENTS(stays)), 0);
+   }
+
    unsigned count = nir_split_into_words(b, value, words);
    for (unsigned i = 0; i < count; i++)
       words[i] = nir_ask(p, probe, NIR_ARGUMENTS(words[i], image));
