@@ -383,7 +383,8 @@ main(int argc, char **argv)
    }
 
    struct error error;
-   if (t.checks >> CHECK_LAVAPIPE && !(t.vulkan = vulkan_open(VULKAN_LAVAPIPE, &error))) {
+   if (t.checks >> CHECK_LAVAPIPE &&
+       !(t.vulkan = vulkan_open(VULKAN_LAVAPIPE, &error))) {
       printf("%s\n", error.message);
       return error.kind == ERROR_UNSUPPORTED ? EXIT_SKIP : EXIT_FAILURE;
    }

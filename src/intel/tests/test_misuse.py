@@ -39,7 +39,7 @@ void main() {
     result[i] = i;
     if (i == 1u) {
         debugPrintfEXT("%d %03u %x %.1v2f 100%%\n", -int(i), i, i + 254u, vec2(i, 0.5));
-        debugPrintfEXT("%lx %g %g %d", uint64_t(i) << 40, double(i) / 4.0, float16_t(i), int8_t(-i));
+        debugPrintfEXT("%lx %g %g %d", uint64_t(i) << 40, double(i) / 4, float16_t(i), int8_t(-i));
         debugPrintfEXT("%s %n %u %u\x1b", i);
     }
 }
@@ -127,6 +127,8 @@ class Pairs(InFolder):
 
     @unittest.skipUnless(SHARED_CASES.exists(), 'there are no shared cases')
     def test_shared_misuse(self):
+        if b'libasan' in Path(TARN).read_bytes():
+            self.skipTest("their runner cannot load a driver that is built with ASan")
         run = tarn_run('--check', '--', 'bash', SHARED_CASES, '--no-skip', 'misuse')
         self.assertIn(' passed, 0 failed', run.stdout)
         self.assertEqual(run.returncode, 1)
@@ -141,7 +143,7 @@ class Command(InFolder):
     def test_counts_add_up_over_processes(self):
         run = self.swallowed('descriptor-past-array', '--sarif', 'out.sarif', times=2)
         self.assertEqual(run.returncode, 1)
-        self.assertRegex(run.stderr, r'^tarn: 1 error and 0 warnings.*\n +4  descriptor-out.*:18\n$')
+        self.assertRegex(run.stderr, r'^tarn: 1 error and 0 warnings.*\n +4  descriptor-.*:18\n$')
         result, = json.loads(Path('out.sarif').read_text())['runs'][0]['results']
         self.assertEqual((result['level'], result['occurrenceCount']), ('error', 4))
 

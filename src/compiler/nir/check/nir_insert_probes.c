@@ -33,8 +33,8 @@ invocation_names(nir_builder *b)
 
 /* ---- Uses of what may be poison ---- */
 
-/* Returns the source with zeros for its poison, which is what an undefined value
- * mostly is without probes.
+/* Returns the source with zeros for its poison, which is what an undefined
+ * value mostly is without probes.
  */
 static nir_ref
 define(struct nir_prober *p, struct nir_probe probe, nir_ref ref, unsigned src)

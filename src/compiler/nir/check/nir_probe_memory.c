@@ -237,23 +237,29 @@ probe_shared(struct nir_prober *p, nir_ref ref, struct nir_probe probe,
    nir_send(p, probe, NIR_ARGUMENTS(srcs[0], hash_data(p, instr, srcs)));
 }
 
-/* A stray address would fault the GPU, so its access is skipped. */
+/* Returns whether the address is good. */
 static nir_ref
 probe_address(struct nir_prober *p, const nir_instr *instr,
               struct nir_probe probe, const nir_ref *srcs)
 {
-   nir_builder *b = p->b;
+   probe.kind = NIR_PROBE_ADDRESS;
+   probe.bytes = bytes_moved(p->b->from, instr);
+
+   nir_ref reply = nir_ask(
+      p, probe, NIR_ARGUMENTS(srcs[0], srcs[1], hash_data(p, instr, srcs)));
+   return nir_with_imm(ine, p->b, reply, 0);
+}
+
+static nir_ref
+rebuild_if(nir_builder *b, nir_ref condition, const nir_instr *instr,
+           const nir_ref *srcs)
+{
    unsigned count = instr->num_components;
    nir_ref values[NIR_MAX_COMPONENTS];
    nir_ref zero = nir_imm(b, count ? instr->bit_size : 32, 0);
 
-   probe.kind = NIR_PROBE_ADDRESS;
-   probe.bytes = bytes_moved(b->from, instr);
-   nir_ref is_valid = nir_ask(
-      p, probe, NIR_ARGUMENTS(srcs[0], srcs[1], hash_data(p, instr, srcs)));
-
    b->flags = 0;
-   nir_push_if(b, nir_with_imm(ine, b, is_valid, 0));
+   nir_push_if(b, condition);
    nir_ref result = rebuild(b, instr, srcs);
    for (unsigned i = 0; i < count; i++)
       values[i] = nir_extract(b, result, i);
@@ -279,10 +285,20 @@ nir_probe_access(struct nir_prober *p, nir_ref ref)
    for (unsigned i = 0; i < instr->num_srcs; i++)
       srcs[i] = nir_mapped_src(b, ref, i);
 
+   /* A stray address or a null pointer would fault the GPU, so it is skipped.
+    */
+   nir_ref is_safe = NIR_NONE;
    if (space == SHARED)
       probe_shared(p, ref, probe, srcs);
-   else if (space != GLOBAL)
+   else if (space == GLOBAL)
+      is_safe = probe_address(p, instr, probe, srcs);
+   else
       probe_descriptors(p, ref, probe, srcs);
-   b->map[ref] = space == GLOBAL ? probe_address(p, instr, probe, srcs) : rebuild(b, instr, srcs);
+   if (space == BUFFER &&
+       nir_op_at(b->shader, srcs[0]) != nir_op_resource_index)
+      is_safe = nir_with_imm(ine, b, srcs[0], NIR_NULL_RESOURCE);
+
+   b->map[ref] =
+      is_safe ? rebuild_if(b, is_safe, instr, srcs) : rebuild(b, instr, srcs);
    return true;
 }

@@ -8,7 +8,8 @@
 static void
 compile_for_each_device(struct module_file file, arena *a)
 {
-   const struct gen_device *devices[] = {&gen_device_skl, &gen_device_tgl};
+   const struct gen_device *devices[] = {&gen_device_skl, &gen_device_tgl,
+                                         &gen_device_tgl};
    if (setjmp(a->exit->jump))
       return;
 
@@ -20,8 +21,8 @@ compile_for_each_device(struct module_file file, arena *a)
          .device = devices[i],
          .stages[0].module = spirv_parse(file.words, file.size, &supported, a),
          .num_stages = 1,
-         .source_map = i == 0,
-         .check = i == 0,
+         .source_map = i != 1,
+         .check = i == 2,
          .check_bounds = true,
          .check_races = true,
          .debug = GEN_DEBUG_VALIDATE,

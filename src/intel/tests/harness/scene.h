@@ -44,7 +44,7 @@ struct resource {
    struct sim_sampler sampler;
    /* Only Vulkan tells these from a 2D array and from a texture. */
    bool is_cube, is_subpass_input;
-   bool is_unwritten; /* Its descriptor is left as it was allocated. */
+   bool is_unwritten;  /* Its descriptor is left as it was allocated. */
    bool holds_doubles; /* An attribute's words go in pairs. */
 
    uint32_t count; /* Of words. */

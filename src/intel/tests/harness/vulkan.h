@@ -41,7 +41,8 @@ struct vulkan_job {
    struct contents mapped;
    VkDescriptorSetLayout set_layouts[SHADER_MAX_SETS];
    VkDescriptorSet sets[SHADER_MAX_SETS];
-   uint32_t num_sets; /* Up to the last in use. GPU-assisted validation needs one. */
+   uint32_t
+      num_sets; /* Up to the last in use. GPU-assisted validation needs one. */
    VkDescriptorPool descriptor_pool;
    VkPipelineLayout layout;
 

@@ -101,7 +101,9 @@ find_driver(struct vulkan *vulkan, enum vulkan_choice choice)
       VkPhysicalDeviceProperties2 all = {TYPE(PHYSICAL_DEVICE_PROPERTIES_2),
                                          .pNext = &driver};
       vkGetPhysicalDeviceProperties2(gpus[i], &all);
-      if (choice == VULKAN_NOT_ROBUST || (choice == VULKAN_LAVAPIPE) == (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)) {
+      if (choice == VULKAN_NOT_ROBUST ||
+          (choice == VULKAN_LAVAPIPE) ==
+             (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)) {
          vulkan->gpu = gpus[i];
          vulkan->subgroup_size = properties.subgroupSize;
          return true;

@@ -228,10 +228,11 @@ create_set_layout(struct vulkan_job *job, uint32_t set)
    const struct scene *scene = job->scene;
    VkDescriptorSetLayoutBinding *bindings = arena_alloc(
       job->arena, VkDescriptorSetLayoutBinding, scene->resources.count);
-   VkDescriptorBindingFlags *flags =
-      arena_zalloc(job->arena, VkDescriptorBindingFlags, scene->resources.count);
+   VkDescriptorBindingFlags *flags = arena_zalloc(
+      job->arena, VkDescriptorBindingFlags, scene->resources.count);
    VkDescriptorSetLayoutBindingFlagsCreateInfo more = {
-      TYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO), .pBindingFlags = flags};
+      TYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO),
+      .pBindingFlags = flags};
    VkDescriptorSetLayoutCreateInfo info = {
       TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), &more, .pBindings = bindings};
 
@@ -243,7 +244,8 @@ create_set_layout(struct vulkan_job *job, uint32_t set)
                                 : VK_SHADER_STAGE_ALL,
             NULL};
       if (r->is_unwritten && r->set == set)
-         flags[info.bindingCount - 1] = VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
+         flags[info.bindingCount - 1] =
+            VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
    }
    more.bindingCount = info.bindingCount;
    CHECK(job, vkCreateDescriptorSetLayout(job->device, &info, NULL,

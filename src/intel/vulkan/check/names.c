@@ -78,7 +78,9 @@ name_accessed(const struct check_site *site, const char *otherwise)
 
    if (site->probe.kind == NIR_PROBE_ADDRESS)
       return text("a buffer");
-   return name_or(spirv_accessed_name(site->shader->module, site->probe.place.word, is_source), otherwise);
+   return name_or(spirv_accessed_name(site->shader->module,
+                                      site->probe.place.word, is_source),
+                  otherwise);
 }
 
 const char *

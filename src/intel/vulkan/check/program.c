@@ -111,7 +111,8 @@ add_sites(struct tvk_check_program *program, struct check_shader *shader,
       site->can_race = finds_races && shader->stage == TVK_COMPUTE &&
                        (probe->kind == NIR_PROBE_DESCRIPTOR ||
                         probe->kind == NIR_PROBE_ADDRESS);
-      site->synchronizes = site->is_atomic && (site->can_race || probe->kind == NIR_PROBE_SHARED);
+      site->synchronizes =
+         site->is_atomic && (site->can_race || probe->kind == NIR_PROBE_SHARED);
       describe_resources(site, shader, &program->layout);
       note_grain(program, site);
    }

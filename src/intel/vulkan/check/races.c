@@ -243,7 +243,7 @@ lanes_to_visit(const struct access *a, struct check_values offsets,
       if (check_value(offsets, lane) != first)
          return lanes;
    }
-   return 1u << first_bit(lanes) | 1u << (last_bit(lanes) - 1);
+   return 1u << first_bit(lanes) | 0x80000000u >> __builtin_clz(lanes);
 }
 
 /* ---- Reports ---- */

@@ -47,7 +47,8 @@ check_poison(const struct check_event *e)
 uint32_t
 check_variable(const struct check_event *e)
 {
-   check_note_origin(e, check_unless_strayed(e, poisoned_lanes(e)), check_argument(e, 0));
+   check_note_origin(e, check_unless_strayed(e, poisoned_lanes(e)),
+                     check_argument(e, 0));
    return 0;
 }
 
@@ -172,7 +173,8 @@ name_output(const struct check_site *use)
    unsigned slot = use->probe.slot;
 
    if (use->shader->stage == TVK_FRAGMENT && slot < SHADER_MAX_COLOR_TARGETS)
-      return text("the %s of colour attachment %u", components[use->probe.component], slot);
+      return text("the %s of colour attachment %u",
+                  components[use->probe.component], slot);
    return text("%s", slot == SLOT_POSITION ? "its position" : "an output");
 }
 
@@ -208,7 +210,10 @@ report(const struct check_event *e, unsigned lane)
          /* Outputs are stored at the shader's end, and may have been packed. */
          .related = is_output ? NULL : e->site,
          .relation = text("%s uses it here", user.s).s,
-         .use = is_output ? text("%s leaves it in %s", user.s, name_output(e->site).s).s : NULL,
+         .use =
+            is_output
+               ? text("%s leaves it in %s", user.s, name_output(e->site).s).s
+               : NULL,
       });
 }
 
