@@ -22,6 +22,16 @@ add_project_arguments(
   language: 'c',
 )
 
+# Unlike GCC, Clang warns of the fields left zero inside a designated initializer.
+if cc.get_id() == 'clang'
+  add_project_arguments('-Wno-missing-field-initializers', language: 'c')
+endif
+
+# A subproject's default c_std is ignored, and the parent's may be older.
+if meson.is_subproject()
+  add_project_arguments('-std=c11', language: 'c')
+endif
+
 # The python3 first on PATH is often a private one without Debian's Mako.
 prog_python = disabler()
 foreach candidate : ['python3', '/usr/bin/python3']
@@ -40,9 +50,17 @@ dep_m = cc.find_library('m')
 dep_spirv_headers = dependency('SPIRV-Headers')
 
 with_tests = get_option('tests')
+with_tools = get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
+if with_tests and not with_tools
+  error('the tests need the tools; add -Dtools=enabled')
+endif
 if with_tests
   dep_cmocka = dependency('cmocka')
   prog_filecheck = find_program('FileCheck-14', 'FileCheck')
 endif
 
 subdir('src')
+
+if with_tools
+  install_subdir('docs', install_dir: get_option('datadir') / 'doc/tarn', strip_directory: true)
+endif

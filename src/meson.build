@@ -5,15 +5,20 @@ subdir('compiler/nir')
 subdir('compiler/spirv')
 subdir('intel/dev')
 subdir('intel/isa')
-subdir('intel/isl')
-subdir('intel/genxml')
-subdir('intel/sim')
 subdir('intel/compiler')
-subdir('intel/vulkan')
-subdir('intel/tools')
+subdir('intel/compiler/library')
+
+if with_tools
+  subdir('intel/isl')
+  subdir('intel/genxml')
+  subdir('intel/sim')
+  subdir('intel/vulkan')
+  subdir('intel/tools')
+endif
 
 if with_tests
   subdir('intel/compiler/tests')
   subdir('intel/tests')
   subdir('intel/vulkan/tests')
+  test('layout', prog_python, args: files('tests/layout_test.py'))
 endif

@@ -10,54 +10,7 @@
 void
 print_help(void)
 {
-   puts(
-      "Tarn compiles shaders to machine code for Intel GPUs.\n"
-      "\n"
-      "usage: tarn compile [OPTION]... FILE-OR-FOLDER...\n"
-      "       tarn diff [--max LIMIT]... [--max-total LIMIT]... OLD.json "
-      "NEW.json\n"
-      "       tarn disasm [-p skl|tgl] FILE\n"
-      "       tarn disasm [-p skl|tgl] --cycles FILE...\n"
-      "       tarn run [-p skl|tgl] [--driver tarn|anv] [--simd N] [--check]\n"
-      "                -- COMMAND...\n"
-      "       tarn sweep [--skip NAME,...] [--pictures FOLDER] -- COMMAND...\n"
-      "       tarn --help | --version\n"
-      "\n"
-      "compile reads SPIR-V, its assembly (.spvasm), GLSL (.vert, .frag, "
-      ".comp,\n"
-      "or NAME.frag.glsl) and HLSL (NAME.frag.hlsl). disasm prints raw "
-      "machine\n"
-      "code as assembly. A FILE of - is standard input. run runs a Vulkan\n"
-      "program on a simulated GPU, through Tarn's driver or Mesa's ANV,\n"
-      "and passes on its status. diff lists the shaders that are helped\n"
-      "and hurt between two outputs of compile --json. sweep runs a program\n"
-      "under each behaviour that an Intel GPU may show, and names the first\n"
-      "draw or dispatch whose output differs.\n"
-      "\n"
-      "  -p skl|tgl       Skylake (Gen9) or Tiger Lake (Gen12, the default)\n"
-      "  --entry NAME     compile this entry point only\n"
-      "  --simd 8|16|32   the SIMD width of fragment and compute shaders\n"
-      "  --spec ID=VALUE  set a specialization constant; may be repeated\n"
-      "  --link           join the shaders into one graphics pipeline\n"
-      "  -o OUT           write one kernel's raw machine code\n"
-      "  -S               print assembly, with the source lines\n"
-      "  --html OUT       write a page that links source, IR and assembly\n"
-      "  -j N             compile on N threads; the default is one for each "
-      "core\n"
-      "  --stats          print statistics\n"
-      "  --json           print statistics and errors as JSON\n"
-      "  --cycles         estimate the cycles of machine code, with a model\n"
-      "  --max LIMIT      fail if a shader grows by more, as in cycles=5%\n"
-      "  --max-total LIMIT  likewise for the sum over all shaders\n"
-      "  --check          report what the program's shaders do wrong\n"
-      "  --sarif OUT      also write the findings as SARIF\n"
-      "  --suppress RULE[:FILE[:LINE]]  leave such findings out\n"
-      "  --suppressions FILE            likewise, one on each line\n"
-      "  --skip NAME,...  leave these behaviours out of a sweep\n"
-      "  --pictures FOLDER  where a sweep puts pictures of differences\n"
-      "\n"
-      "Exit status: 0 done, 1 bad input or a finding, 2 bad usage.\n"
-      "TARN_DEBUG=help lists the debugging flags.");
+   fputs(help_text, stdout);
 }
 
 void
@@ -73,17 +26,16 @@ usage_error(const char *format, ...)
 }
 
 int
-next_option(int argc, char **argv, const char *letters,
-            const struct option *options)
+next_option(int argc, char **argv, const struct syntax *syntax)
 {
-   int option = getopt_long(argc, argv, letters, options, NULL);
+   int option = getopt_long(argc, argv, syntax->letters, syntax->names, NULL);
    if (option == 'h') {
       print_help();
       exit(STATUS_DONE);
    }
    if (option == ':')
       usage_error("%s needs a value", argv[optind - 1]);
-   if (option == '?' && optopt > UINT8_MAX)
+   if (option == '?' && optopt > LAST_OPTION_LETTER)
       usage_error("%s: this option takes no value", argv[optind - 1]);
    if (option == '?' && optopt)
       usage_error("%s has no option -%c", argv[0], optopt);

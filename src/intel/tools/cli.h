@@ -1,10 +1,10 @@
 /* What the subcommands of the tarn command share. */
 #pragma once
 
-#include <getopt.h>
 #include <stdio.h>
 
 #include "intel/compiler/tarn.h"
+#include "intel/tools/options/syntax.h"
 #include "util/error.h"
 
 enum exit_status {
@@ -32,11 +32,8 @@ void print_help(void);
 /* Prints the complaint and exits. */
 _Noreturn void usage_error(const char *format, ...) PRINTFLIKE(1, 2);
 
-/* getopt_long(), which also deals with -h and with wrong options. `letters`
- * starts with a colon, or with "+:".
- */
-int next_option(int argc, char **argv, const char *letters,
-                const struct option *options);
+/* getopt_long(), which also deals with -h and with wrong options. */
+int next_option(int argc, char **argv, const struct syntax *syntax);
 
 /* Returns `name` if it is a platform, and is a usage error otherwise. */
 const char *checked_platform(const char *name);

@@ -9,28 +9,6 @@
 #include "intel/tools/jobs.h"
 #include "intel/tools/source.h"
 
-enum {
-   OPTION_ENTRY = UINT8_MAX + 1,
-   OPTION_SIMD,
-   OPTION_SPEC,
-   OPTION_LINK,
-   OPTION_STATS,
-   OPTION_JSON,
-   OPTION_HTML,
-};
-
-static const struct option long_options[] = {
-   {"entry", required_argument, NULL, OPTION_ENTRY},
-   {"simd", required_argument, NULL, OPTION_SIMD},
-   {"spec", required_argument, NULL, OPTION_SPEC},
-   {"link", no_argument, NULL, OPTION_LINK},
-   {"stats", no_argument, NULL, OPTION_STATS},
-   {"json", no_argument, NULL, OPTION_JSON},
-   {"html", required_argument, NULL, OPTION_HTML},
-   {"help", no_argument, NULL, 'h'},
-   {0},
-};
-
 static void
 add_constant(struct compile_options *options, const char *text)
 {
@@ -97,7 +75,7 @@ parse_compile_options(int argc, char **argv)
 {
    struct compile_options options = {.platform = DEFAULT_PLATFORM};
    int option;
-   while ((option = next_option(argc, argv, ":hp:o:Sj:", long_options)) != -1) {
+   while ((option = next_option(argc, argv, &compile_syntax)) != -1) {
       switch (option) {
       case 'p': options.platform = checked_platform(optarg); break;
       case 'o': options.output = optarg; break;

@@ -308,21 +308,10 @@ read_input(const char *path, struct diff_input *input)
 enum exit_status
 diff_command(int argc, char **argv)
 {
-   enum {
-      OPTION_MAX = UINT8_MAX + 1,
-      OPTION_MAX_TOTAL,
-   };
-   static const struct option long_options[] = {
-      {"max", required_argument, NULL, OPTION_MAX},
-      {"max-total", required_argument, NULL, OPTION_MAX_TOTAL},
-      {"help", no_argument, NULL, 'h'},
-      {0},
-   };
    struct limit limits[argc];
    struct comparison c = {.limits = limits};
 
-   for (int option;
-        (option = next_option(argc, argv, ":h", long_options)) != -1;)
+   for (int option; (option = next_option(argc, argv, &diff_syntax)) != -1;)
       limits[c.num_limits++] = parse_limit(optarg, option == OPTION_MAX_TOTAL);
    if (argc - optind != 2)
       usage_error("diff takes two files, the old and the new");

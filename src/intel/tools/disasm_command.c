@@ -69,16 +69,10 @@ print_file(printer *print, const char *platform, const char *file)
 enum exit_status
 disasm_command(int argc, char **argv)
 {
-   static const struct option long_options[] = {
-      {"cycles", no_argument, NULL, 'c'},
-      {"help", no_argument, NULL, 'h'},
-      {0},
-   };
-
    const char *platform = DEFAULT_PLATFORM;
    printer *print = print_assembly;
    int option;
-   while ((option = next_option(argc, argv, ":hp:", long_options)) != -1) {
+   while ((option = next_option(argc, argv, &disasm_syntax)) != -1) {
       if (option == 'p')
          platform = checked_platform(optarg);
       else

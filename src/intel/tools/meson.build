@@ -7,25 +7,14 @@ libtarn_preload = shared_module(
   install_dir: tvk_folder,
 )
 
-libtarn_static = static_library(
-  'tarn_static',
-  files('../compiler/tarn.c'),
-  dependencies: [idep_gen_compiler, idep_isa],
-)
+subdir('options')
 
-libtarn = shared_library(
-  'tarn',
-  link_whole: libtarn_static,
-  soversion: 0,
-  install: true,
-)
-
-install_headers('../compiler/tarn.h')
-import('pkgconfig').generate(
-  name: 'tarn',
-  description: 'A shader compiler for Intel GPUs',
-  libraries: ['-L${libdir}', '-ltarn'],
-)
+tvk_folder_from_command = run_command(
+  prog_python,
+  ['-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))'],
+  [tvk_folder, get_option('prefix') / get_option('bindir')],
+  check: true,
+).stdout().strip()
 
 page_template = custom_target(
   input: ['embed.py', 'page/page.html', 'page/page.css', 'page/page.js'],
@@ -64,7 +53,11 @@ prog_tarn = executable(
     'sweep/sweep_command.c',
   ),
   page_template,
-  c_args: '-DTARN_LIBRARY_FOLDER="@0@"'.format(tvk_folder),
+  syntax_h,
+  c_args: [
+    '-DTARN_LIBRARY_FOLDER="@0@"'.format(tvk_folder),
+    '-DTARN_LIBRARY_FOLDER_FROM_COMMAND="@0@"'.format(tvk_folder_from_command),
+  ],
   link_with: libtarn_static,
   dependencies: [idep_gen_compiler, dependency('jansson'), dependency('libpng'), dependency('threads')],
   install: true,

@@ -132,23 +132,32 @@ preload_from(const char *folder)
    return usable;
 }
 
-/* The folder that holds one of Tarn's files: `built`, seen from the command, in
- * a build folder, and otherwise the installed one.
- */
+/* The full path of `folder`, seen from the command, if `name` is in it. */
 static char *
-find_folder(const char *built, const char *name)
+folder_near_command(const char *folder, const char *name)
 {
    char *program = realpath("/proc/self/exe", NULL);
    char *path =
-      format_text("%s/%s/%s", program ? dirname(program) : "", built, name);
+      format_text("%s/%s/%s", program ? dirname(program) : "", folder, name);
    char *found = realpath(path, NULL);
-   char *folder =
-      format_text("%s", found ? dirname(found) : TARN_LIBRARY_FOLDER);
+   char *result = found ? format_text("%s", dirname(found)) : NULL;
 
    free(found);
    free(path);
    free(program);
-   return folder;
+   return result;
+}
+
+/* The folder that holds one of Tarn's files: `built` in a build folder, and
+ * otherwise the installed one, which may have moved along with the command.
+ */
+static char *
+find_folder(const char *built, const char *name)
+{
+   char *folder = folder_near_command(built, name);
+   if (!folder)
+      folder = folder_near_command(TARN_LIBRARY_FOLDER_FROM_COMMAND, name);
+   return folder ? folder : format_text("%s", TARN_LIBRARY_FOLDER);
 }
 
 static bool
@@ -215,35 +224,15 @@ set_up_driver(void)
 enum exit_status
 run_command(int argc, char **argv)
 {
-   enum {
-      OPTION_DRIVER = UINT8_MAX + 1,
-      OPTION_SIMD,
-      OPTION_CHECK,
-      OPTION_SARIF,
-      OPTION_SUPPRESS,
-      OPTION_SUPPRESSIONS,
-   };
-   static const struct option long_options[] = {
-      {"driver", required_argument, NULL, OPTION_DRIVER},
-      {"simd", required_argument, NULL, OPTION_SIMD},
-      {"check", no_argument, NULL, OPTION_CHECK},
-      {"sarif", required_argument, NULL, OPTION_SARIF},
-      {"suppress", required_argument, NULL, OPTION_SUPPRESS},
-      {"suppressions", required_argument, NULL, OPTION_SUPPRESSIONS},
-      {"help", no_argument, NULL, 'h'},
-      {0},
-   };
-
    const char *platform = getenv("TARN_PLATFORM");
    if (!platform || !*platform)
       platform = DEFAULT_PLATFORM;
 
-   /* The plus sign leaves the command's own options alone. */
    const char *driver = "tarn", *simd = NULL, *sarif = NULL;
    bool checks = false, needs_check = false;
-   for (int option;
-        (option = next_option(argc, argv, "+:hp:", long_options)) != -1;) {
-      needs_check |= option > OPTION_CHECK;
+   for (int option; (option = next_option(argc, argv, &run_syntax)) != -1;) {
+      needs_check |= option == OPTION_SARIF || option == OPTION_SUPPRESS ||
+                     option == OPTION_SUPPRESSIONS;
       switch (option) {
       case OPTION_DRIVER: driver = optarg; break;
       case OPTION_SIMD: simd = checked_simd(optarg); break;

@@ -9,7 +9,7 @@ static uint8_t *const memory = pages + SHADOW_SLOTS - 15;
 static struct flush_watch
 written_through(enum flush_cache cache)
 {
-   struct flush_watch watch = {0};
+   struct flush_watch watch = {.packets = 0};
 
    flush_note_write(&watch, cache, memory + 10, 11);
    assert_null(flush_missing(&watch, READER_SAMPLER, memory, 100));

@@ -278,20 +278,9 @@ parse_skipped(const char *list)
 enum exit_status
 sweep_command(int argc, char **argv)
 {
-   enum {
-      OPTION_SKIP = UINT8_MAX + 1,
-      OPTION_PICTURES,
-   };
-   static const struct option long_options[] = {
-      {"skip", required_argument, NULL, OPTION_SKIP},
-      {"pictures", required_argument, NULL, OPTION_PICTURES},
-      {"help", no_argument, NULL, 'h'},
-      {0},
-   };
    struct sweep s = {.skipped = bit_mask(SWEEP_FIRST_BEHAVIOUR)};
 
-   for (int option;
-        (option = next_option(argc, argv, "+:h", long_options)) != -1;) {
+   for (int option; (option = next_option(argc, argv, &sweep_syntax)) != -1;) {
       if (option == OPTION_SKIP)
          s.skipped |= parse_skipped(optarg);
       else

@@ -78,7 +78,7 @@ class Compile(ToolTest):
         spirv = Path(self.assemble()).read_bytes()
         result = run([os.environ['LIBRARY_EXAMPLE']], input=spirv, check=True)
         assembly = self.succeed('compile', '-S', '--entry', 'vs', 'both.spv')
-        self.assertEqual(result.stdout, b'// SIMD8\n' + assembly)
+        self.assertEqual(result.stdout, assembly)
 
     def test_every_entry_point_compiles_unless_one_is_named(self):
         self.assertEqual([(s['entry'], s['stage']) for s in self.shaders(self.assemble())],

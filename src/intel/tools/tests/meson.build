@@ -5,17 +5,12 @@ library_test_spv = custom_target(
 )
 
 # These two see only what an installed Tarn offers.
-public_library = declare_dependency(
-  link_with: libtarn,
-  include_directories: include_directories('../../compiler'),
-)
-
 test(
   'library',
   executable(
     'library_test',
     files('library_test.c'),
-    dependencies: [public_library, dep_cmocka, dependency('threads')],
+    dependencies: [tarn_dep, dep_cmocka, dependency('threads')],
   ),
   args: library_test_spv,
   env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
@@ -26,7 +21,7 @@ test(
 library_example = executable(
   'library_example',
   files('../../../../docs/examples/library.c'),
-  dependencies: public_library,
+  dependencies: tarn_dep,
 )
 
 vulkan_shaders = []
@@ -101,6 +96,23 @@ foreach name : tools_tests + ['instruments', 'scenes', 'scripts', 'zink']
     args: files(name + '_test.py'),
     depends: [prog_tarn, libtarn_preload, libvulkan_tarn, library_example, vulkan_scenes],
     env: tools_env,
+    suite: 'tools',
+    timeout: 120,
+  )
+endforeach
+
+foreach name : ['install', 'options']
+  test(
+    name,
+    prog_python,
+    args: files(name + '_test.py'),
+    depends: [prog_tarn, libtarn, tarn_h, libtarn_preload, libvulkan_tarn, option_pages],
+    env: tools_env + {
+      'BUILD': meson.global_build_root(),
+      'COMPILER': ' '.join(cc.cmd_array()),
+      'PREFIX': get_option('prefix'),
+      'SANITIZERS': get_option('b_sanitize'),
+    },
     suite: 'tools',
     timeout: 120,
   )
