@@ -79,6 +79,22 @@ control_bits(unsigned float_mode)
           (float_mode & FLOAT_KEEP_DENORMALS_32 ? MIR_KEEP_FLOAT_DENORMALS : 0);
 }
 
+/* The messages that write the outputs wait for this one. */
+static nir_ref
+newest_output(const struct selector *sel)
+{
+   nir_ref newest = NIR_NONE;
+
+   for (unsigned slot = 0; slot < SLOT_COUNT; slot++) {
+      for (unsigned c = 0; c < 4; c++) {
+         nir_ref value = sel->outputs[slot][c];
+         if (value > newest && !nir_is_literal(sel->nir, value))
+            newest = value;
+      }
+   }
+   return newest;
+}
+
 void
 gen_select(mir_shader *s, const nir_shader *nir, const struct value_plan *plan,
            struct gen_kernel *kernel, uint32_t debug)
@@ -118,7 +134,8 @@ gen_select(mir_shader *s, const nir_shader *nir, const struct value_plan *plan,
          select_intrinsic(&sel, ref);
    }
 
-   s->origin = NIR_NONE;
+   s->origin = newest_output(&sel);
    stage->end(&sel);
+   s->origin = NIR_NONE;
    select_insert_hoisted(&sel);
 }

@@ -91,6 +91,17 @@ class Listing(ToolTest):
             self.assertIn(self.line_of('math.sin', 'comp.spv'),
                           ['// a.comp:7: x = sin(x);', '// a.comp:7'])
 
+    def test_the_wait_for_an_output_is_on_the_line_that_computes_it(self):
+        self.write('a.frag', """#version 450
+            layout(binding = 0) uniform sampler2D picture;
+            layout(location = 0) out vec4 colour;
+            void main() {
+                colour = texture(picture, gl_FragCoord.xy);
+                colour.a = 1;
+            }""")
+        self.assertEqual(self.line_of('sendc', 'a.frag'),
+                         '// a.frag:5: colour = texture(picture, gl_FragCoord.xy);')
+
     def test_a_quote_is_one_short_line(self):
         self.write('a.comp', WAVES.replace('sin(x);', 'sin(x);\t// \x1b' + '€' * 500))
         self.assertRegex(self.line_of('math.sin', 'a.comp'), r'sin\(x\); // \\x1b€{61}\.\.\.$')
