@@ -52,15 +52,20 @@ struct flush_watch {
 /* Forgets all writes, and frees their marks. */
 void flush_reset(struct flush_watch *watch);
 
+static inline uint16_t
+flush_mark(struct flush_watch *watch, enum flush_cache cache)
+{
+   if (!watch->wrote[cache])
+      watch->wrote[cache] = true;
+   return (watch->packets + 1) * CACHE_COUNT + cache;
+}
+
 /* Any of a packet's threads may call this. */
 static inline void
 flush_note_write(struct flush_watch *watch, enum flush_cache cache,
                  const void *host, size_t size)
 {
-   if (!watch->wrote[cache])
-      watch->wrote[cache] = true;
-   shadow_set(&watch->marks, host, size,
-              (watch->packets + 1) * CACHE_COUNT + cache);
+   shadow_set(&watch->marks, host, size, flush_mark(watch, cache));
 }
 
 /* Starts to watch what the packet wrote. */

@@ -66,13 +66,13 @@ shadow_read(const struct shadow_page *page, uintptr_t address)
 void shadow_set_anywhere(struct shadow *shadow, uintptr_t address, size_t size,
                          uint16_t mark);
 
-/* Most writes are a few dwords, beside one that had the same mark. */
+/* Most writes are a few dwords, beside one that had the same mark. `page` is
+ * that of the address, or NULL.
+ */
 static inline void
-shadow_set(struct shadow *shadow, const void *host, size_t size, uint16_t mark)
+shadow_set_in(struct shadow *shadow, struct shadow_page *page,
+              uintptr_t address, size_t size, uint16_t mark)
 {
-   uintptr_t address = (uintptr_t)host;
-   struct shadow_page *page = shadow_page(shadow, address);
-
    if (unlikely(!page || page->highest < mark || (address | size) % 4 ||
                 shadow_run(address, size) < size)) {
       shadow_set_anywhere(shadow, address, size, mark);
@@ -82,6 +82,13 @@ shadow_set(struct shadow *shadow, const void *host, size_t size, uint16_t mark)
       atomic_store_explicit(&page->dwords[address % SHADOW_SLOTS / 4 + i],
                             mark * 0x0001000100010001u, memory_order_relaxed);
    }
+}
+
+static inline void
+shadow_set(struct shadow *shadow, const void *host, size_t size, uint16_t mark)
+{
+   uintptr_t address = (uintptr_t)host;
+   shadow_set_in(shadow, shadow_page(shadow, address), address, size, mark);
 }
 
 /* Frees all marks. No other thread may be using them. */

@@ -100,7 +100,7 @@ descriptor_in_a0(struct eu_thread *t, unsigned offset)
    return t->regs[dword];
 }
 
-static struct eu_footprint
+static ALWAYS_INLINE struct eu_footprint
 register_range(const struct eu_thread *t, const struct gen_operand *reg,
                unsigned count)
 {
@@ -113,7 +113,7 @@ register_range(const struct eu_thread *t, const struct gen_operand *reg,
    return eu_span(reg->nr * GEN_GRF_BYTES, count * GEN_GRF_BYTES);
 }
 
-static struct eu_footprint
+static ALWAYS_INLINE struct eu_footprint
 append_payload(struct message *m, const struct gen_operand *reg, unsigned count)
 {
    struct eu_thread *t = m->thread;
@@ -125,7 +125,7 @@ append_payload(struct message *m, const struct gen_operand *reg, unsigned count)
       eu_fault(t, "the last message starts below r%u", GEN_FIRST_EOT_GRF);
 
    eu_scoreboard_read(t, range);
-   /* One copy of unknown size would be a slow string instruction. */
+   /* For so few registers, this is quicker than two calls. */
    for (unsigned i = 0; i < count * EU_GRF_DWORDS; i += EU_GRF_DWORDS) {
       memcpy(m->data + to + i, t->regs + from + i, GEN_GRF_BYTES);
       memcpy(m->poison + to + i, t->poison + from + i, GEN_GRF_BYTES);
@@ -157,7 +157,7 @@ gather_registers(struct message *m)
    m->reply_grf = discarded ? EU_NOWHERE : inst->dst.nr;
    eu_scoreboard_write(
       t, register_range(t, &inst->dst, discarded ? 0 : m->reply_length));
-   if (!m->ends_thread)
+   if (!m->ends_thread && !t->interlocked)
       eu_scoreboard_hold(t, first, second);
 }
 

@@ -92,9 +92,28 @@ scatter(const struct eu_access *access, uint32_t *registers, const row *values,
 }
 
 static void
+store_words(const struct eu_access *access, uint32_t *registers,
+            const row *values, unsigned rows, uint32_t enable)
+{
+   for (unsigned r = 0; r < rows; r++) {
+      uint8_t *base = (uint8_t *)registers + access->base;
+      row merged = row_select(row_from_bits(enable >> r * EU_ROW_LANES),
+                              values[r], gather(access, base, r));
+      word_row words = __builtin_convertvector(merged, word_row);
+
+      memcpy(base + r * access->row_bytes, &words, sizeof(words));
+   }
+}
+
+static void
 store(struct eu_thread *t, const struct eu_access *access, const row *values,
       const row *poison, unsigned rows, uint32_t enable)
 {
+   if (access->shape == EU_SHAPE_WORDS) {
+      store_words(access, t->regs, values, rows, enable);
+      store_words(access, t->poison, poison, rows, enable);
+      return;
+   }
    if (unlikely(access->shape != EU_SHAPE_DWORDS)) {
       if (access->shape != EU_SHAPE_NONE) {
          scatter(access, t->regs, values, enable);

@@ -121,6 +121,15 @@ struct port_access {
 bool port_reach(const struct port_space *space, struct port_access access,
                 struct port_reach *reach);
 
+struct port_range {
+   uint64_t low, high; /* The least and the greatest address. */
+   bool is_packed;     /* Each channel starts where the one before it ends. */
+};
+
+/* The same, if the caller has put the addresses in the place of the offsets. */
+bool port_reach_range(const struct port_space *space, struct port_access access,
+                      struct port_range range, struct port_reach *reach);
+
 static inline struct port_cell
 port_cell_of(const struct port_reach *reach, unsigned channel)
 {

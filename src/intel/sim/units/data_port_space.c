@@ -144,15 +144,10 @@ port_locate_local(const struct port_space *space, uint64_t address,
    return (struct port_cell){.data = port_memory(m, address, size, write)};
 }
 
-struct address_range {
-   uint64_t low, high, bits;
-   bool is_packed; /* Each channel starts where the one before it ends. */
-   bool has_poison;
-};
-
-static ALWAYS_INLINE struct address_range
+/* Returns false if one has poison or is not aligned. */
+static ALWAYS_INLINE bool
 read_addresses(const struct message *m, bool wide, struct port_access access,
-               size_t *addresses)
+               size_t *restrict addresses, struct port_range *range)
 {
    const uint32_t *data = m->data + (size_t)m->has_header * EU_GRF_DWORDS;
    const uint32_t *poison = m->poison + (size_t)m->has_header * EU_GRF_DWORDS;
@@ -176,7 +171,8 @@ read_addresses(const struct message *m, bool wide, struct port_access access,
       gaps |= address ^ next;
       next = address + access.size;
    }
-   return (struct address_range){low, high, bits, !gaps, undefined};
+   *range = (struct port_range){low, high, !gaps};
+   return !undefined && !(bits & (access.alignment - 1));
 }
 
 static struct port_cell
@@ -208,6 +204,23 @@ find_piece(const struct port_space *space, uint64_t address, uint64_t size)
       .data = message_window(space->message, space->base + address, size)};
 }
 
+static ALWAYS_INLINE void
+note_writes(struct flush_watch *watch, const struct port_reach *reach,
+            uint32_t pieces, unsigned size)
+{
+   uint16_t mark = flush_mark(watch, CACHE_DATA);
+   uintptr_t first = (uintptr_t)reach->first.data, known = 0;
+   struct shadow_page *page = NULL;
+
+   foreach_bit(i, pieces) {
+      uintptr_t address = first + reach->offsets[i];
+
+      if (!page || (address ^ known) >= SHADOW_SLOTS)
+         page = shadow_page(&watch->marks, known = address);
+      shadow_set_in(&watch->marks, page, address, size, mark);
+   }
+}
+
 /* `pieces` has a bit for each channel where `size` bytes start. */
 static bool
 watch_pieces(const struct port_space *space, const struct port_reach *reach,
@@ -233,9 +246,34 @@ watch_pieces(const struct port_space *space, const struct port_reach *reach,
       if (flush_may_miss(watch, reader, port_cell_of(reach, i).data, size))
          return false;
    }
-   foreach_bit(i, watch && write ? pieces : 0)
-      flush_note_write(watch, CACHE_DATA, port_cell_of(reach, i).data, size);
+   if (watch && write && size == sizeof(uint32_t))
+      note_writes(watch, reach, pieces, sizeof(uint32_t));
+   else if (watch && write)
+      note_writes(watch, reach, pieces, size);
    return true;
+}
+
+bool
+port_reach_range(const struct port_space *space, struct port_access access,
+                 struct port_range range, struct port_reach *reach)
+{
+   uint32_t channels = space->message->enable;
+   uint64_t span = range.high - range.low;
+
+   if (span > INT32_MAX ||
+       space->message->thread->sim->options.interpreter == SIM_REFERENCE)
+      return false;
+
+   reach->first = find_piece(space, range.low, span + access.size);
+   if (!reach->first.data)
+      return false;
+   foreach_bit(channel, channels)
+      reach->offsets[channel] -= range.low;
+
+   bool is_one_piece = range.is_packed || !span;
+   return watch_pieces(space, reach,
+                       is_one_piece ? channels & -channels : channels,
+                       (is_one_piece ? span : 0) + access.size, access.write);
 }
 
 bool
@@ -243,27 +281,11 @@ port_reach(const struct port_space *space, struct port_access access,
            struct port_reach *reach)
 {
    const struct message *m = space->message;
+   struct port_range range;
 
-   if (!m->enable || m->thread->sim->options.interpreter == SIM_REFERENCE)
-      return false;
-
-   struct address_range range =
-      space->kind == PORT_STATELESS_64
-         ? read_addresses(m, true, access, reach->offsets)
-         : read_addresses(m, false, access, reach->offsets);
-   uint64_t span = range.high - range.low;
-   if (range.has_poison || (range.bits & (access.alignment - 1)) ||
-       span > INT32_MAX)
-      return false;
-
-   reach->first = find_piece(space, range.low, span + access.size);
-   if (!reach->first.data)
-      return false;
-   foreach_bit(channel, m->enable)
-      reach->offsets[channel] -= range.low;
-
-   bool is_one_piece = range.is_packed || !span;
-   return watch_pieces(space, reach,
-                       is_one_piece ? m->enable & -m->enable : m->enable,
-                       (is_one_piece ? span : 0) + access.size, access.write);
+   return m->enable &&
+          (space->kind == PORT_STATELESS_64
+              ? read_addresses(m, true, access, reach->offsets, &range)
+              : read_addresses(m, false, access, reach->offsets, &range)) &&
+          port_reach_range(space, access, range, reach);
 }

@@ -81,6 +81,50 @@ find_in_image(const struct typed *typed, const uint32_t coordinates[3],
    return true;
 }
 
+/* The short way, for the first level of a plain 2D image. It returns false,
+ * with nothing done, if any channel needs a closer look.
+ */
+static bool
+locate_in_plane(const struct typed *typed, bool write, uint8_t **texels)
+{
+   const struct message *m = typed->message;
+   const struct surface *surface = typed->surface;
+   const struct port_space space = {m, PORT_STATELESS_64,
+                                    .base = surface->isl.address};
+   size_t first = (size_t)m->has_header * EU_GRF_DWORDS;
+   const uint32_t *x = m->data + first, *y = x + TYPED_WIDTH;
+   unsigned used = used_coordinates(typed);
+
+   if (surface->kind != SURFACE_IMAGE || surface->isl.dim != ISL_DIM_2D ||
+       (used != 0x3 && (used != 0x7 || surface->layers > 1)) || !m->enable)
+      return false;
+
+   const struct isl_level level = *open_surface_level(typed->open, 0);
+   struct port_range range = {.low = UINT64_MAX};
+   struct port_reach reach;
+   uint32_t unusual = 0;
+
+   foreach_bit(i, m->enable) {
+      uint64_t offset = isl_offset(&level, x[i], y[i], surface->first_layer, 0);
+      const uint32_t *poison = m->poison + first + i;
+
+      unusual |= poison[0] | poison[TYPED_WIDTH] | (x[i] >= level.width) |
+                 (y[i] >= level.height);
+      if (used & 0x4)
+         unusual |= poison[2 * TYPED_WIDTH] | y[TYPED_WIDTH + i];
+      reach.offsets[i] = offset;
+      range.low = MIN2(range.low, offset);
+      range.high = MAX2(range.high, offset);
+   }
+
+   struct port_access access = {typed->format->bytes, .write = write};
+   if (unusual || !port_reach_range(&space, access, range, &reach))
+      return false;
+   foreach_bit(i, m->enable)
+      texels[i] = reach.first.data + reach.offsets[i];
+   return true;
+}
+
 /* Returns the channels that are within the bounds, and sets only theirs. */
 static uint32_t
 locate_texels(const struct typed *typed, bool write, uint8_t **texels)
@@ -90,6 +134,8 @@ locate_texels(const struct typed *typed, bool write, uint8_t **texels)
 
    if (surface->kind == SURFACE_NULL)
       return 0;
+   if (locate_in_plane(typed, write, texels))
+      return typed->message->enable;
 
    read_coordinates(typed, at);
    foreach_bit(i, typed->message->enable) {
