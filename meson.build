@@ -27,9 +27,10 @@ if cc.get_id() == 'clang'
   add_project_arguments('-Wno-missing-field-initializers', language: 'c')
 endif
 
-# A subproject's default c_std is ignored, and the parent's may be older.
+# A subproject's default c_std is ignored, and the parent's may be older. Spelled
+# with one dash, the flag would draw Meson's advice to use c_std.
 if meson.is_subproject()
-  add_project_arguments('-std=c11', language: 'c')
+  add_project_arguments('--std=c11', language: 'c')
 endif
 
 # The python3 first on PATH is often a private one without Debian's Mako.

@@ -120,7 +120,7 @@ class Subproject(ToolTest):
         self.write('app/meson.build', project)
         shutil.copy(PROGRAM, 'app')
         output_of('meson', 'setup', 'build', 'app', '--force-fallback-for=tarn', '-Dc_std=c99',
-                  '-Dwerror=true')
+                  '-Dwerror=true', '--fatal-meson-warnings')
 
         installed = json.loads(Path('build/meson-info/intro-installed.json').read_text())
         self.assertEqual({Path(path).name for path in installed.values()},
