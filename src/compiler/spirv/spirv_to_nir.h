@@ -53,6 +53,7 @@ struct spirv_to_nir_options {
    bool dispatch_base;  /* Workgroups are numbered from load_base_workgroup. */
    bool locate_words;   /* Every nir_line tells its SPIR-V instruction. */
    bool check;          /* Keep what nir_insert_probes() needs. */
+   bool check_bounds;   /* Also for the buffers that descriptors name. */
 };
 
 /* The shader is allocated in `a`, and does not point into `scratch`. */

@@ -121,21 +121,84 @@ vtn_poison_undefs(struct vtn_builder *b, struct vtn_ssa value, uint32_t id)
 
 /* ---- Arrays ---- */
 
-/* In a buffer, only the buffer's range bounds an index. */
+static bool
+has_bounds(const struct vtn_builder *b, const struct vtn_pointer *pointer)
+{
+   switch (pointer->mode) {
+   case VTN_MODE_VARIABLE: return !pointer->variable->in_entry;
+   case VTN_MODE_UBO:
+   case VTN_MODE_SSBO: return b->options->check_bounds;
+   case VTN_MODE_PUSH:
+   case VTN_MODE_SHARED:
+   case VTN_MODE_GLOBAL: return true;
+   default: return false;
+   }
+}
+
+/* An array that ends a block reaches as far as the buffer does. Programs count
+ * on that even if they declare a length.
+ */
+static bool
+is_open_ended(const struct vtn_pointer *pointer)
+{
+   bool in_buffer = pointer->mode == VTN_MODE_UBO ||
+                    pointer->mode == VTN_MODE_SSBO ||
+                    pointer->mode == VTN_MODE_GLOBAL;
+   return in_buffer && pointer->type->kind == VTN_ARRAY &&
+          (!pointer->is_enclosed || !pointer->type->length);
+}
+
+/* The probe of an access sees only 32 bits of offset, so an index that wraps
+ * them must be caught before. Its length is then 0, and otherwise above it.
+ */
+static nir_ref
+open_length(nir_builder *nb, const struct vtn_pointer *pointer, nir_ref index)
+{
+   uint32_t start = pointer->refs[VTN_OFFSET] ? 0 : pointer->offset;
+   nir_ref most =
+      nir_imm_int(nb, (UINT32_MAX - start) / MAX2(pointer->type->stride, 1));
+
+   return nir_bcsel(nb, nir_ult(nb, index, most), most, nir_imm_int(nb, 0));
+}
+
+/* `length`, or 0 if the index has 64 bits and the low 32 are not all of it. */
+static nir_ref
+unless_truncated(struct vtn_builder *b, uint32_t word, nir_ref length)
+{
+   nir_builder *nb = &b->nb;
+   nir_ref index = vtn_vector_operand(b, word, VTN_INT, 0, 1).refs[0];
+   if (nir_bit_size(nb, index) < 64)
+      return length;
+
+   nir_ref zero = nir_imm_int(nb, 0);
+   return nir_bcsel(nb, nir_ieq(nb, nir_unpack_64_high(nb, index), zero),
+                    length, zero);
+}
+
 void
 vtn_note_index(struct vtn_builder *b, struct vtn_pointer *pointer,
                uint32_t word)
 {
    nir_builder *nb = &b->nb;
    nir_ref *refs = pointer->refs;
-   bool has_bounds =
-      pointer->mode == VTN_MODE_SHARED || pointer->mode == VTN_MODE_PUSH ||
-      (pointer->mode == VTN_MODE_VARIABLE && !pointer->variable->in_entry);
-   if (!has_bounds || pointer->type->kind == VTN_STRUCT)
+   const struct vtn_type *type = pointer->type;
+
+   if (type->kind == VTN_STRUCT) {
+      pointer->is_enclosed |= vtn_constant_operand(b, word) + 1 < type->length;
+      return;
+   }
+   if (!has_bounds(b, pointer))
+      return;
+
+   bool is_open = is_open_ended(pointer);
+   pointer->is_enclosed = true;
+   if (is_open && pointer->mode == VTN_MODE_GLOBAL)
       return;
 
    nir_ref index = vtn_index_operand(b, word);
-   nir_ref length = nir_imm_int(nb, pointer->type->length);
+   nir_ref length = unless_truncated(b, word,
+                                     is_open ? open_length(nb, pointer, index)
+                                             : nir_imm_int(nb, type->length));
    if (nir_is_const_value(nb->shader, nir_ult(nb, index, length), true))
       return;
 

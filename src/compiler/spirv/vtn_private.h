@@ -155,6 +155,7 @@ struct vtn_pointer {
     */
    uint32_t member_path;
    uint32_t resource;
+   bool is_enclosed; /* Only when checking: more of its block follows it. */
    const struct vtn_type *type;  /* The pointee. */
    const struct vtn_type *outer; /* VTN_COMPONENT's vector, a texel's image. */
    struct vtn_variable *variable;

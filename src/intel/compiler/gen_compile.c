@@ -95,6 +95,7 @@ translate(struct compile *c, uint32_t index)
    options.multiview = c->request->multiview;
    options.dispatch_base = c->request->dispatch_base;
    options.check = c->request->check;
+   options.check_bounds = c->request->check_bounds;
    options.locate_words |= c->request->source_map;
    arena_reset(&c->scratch);
    *r = (struct nir_pass_runner){

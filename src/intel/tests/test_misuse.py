@@ -122,7 +122,8 @@ class Pairs(InFolder):
         self.assertEqual((run.returncode, run.stderr, results), (0, '', []), run.stdout)
 
     def test_robust_access_has_no_bounds(self):
-        run = tarn_run('--check', '--', RUN_CASE, '--vulkan', wrong('bounds-of-buffers'))
+        run = tarn_run('--check', '--', RUN_CASE, '--vulkan', wrong('bounds-of-buffers'),
+                       wrong('bounds-that-wrap'))
         self.assertEqual(run.stderr, '')
 
     @unittest.skipUnless(SHARED_CASES.exists(), 'there are no shared cases')

@@ -27,7 +27,7 @@ enum nir_probe_kind {
    NIR_PROBE_SHARED,     /* Offset, data. */
    NIR_PROBE_ADDRESS,    /* Low, high, data. Replies 0 to skip the access. */
    /* These two are sent only by the lanes that are wrong. */
-   NIR_PROBE_STRAY_INDEX,        /* Index, length. */
+   NIR_PROBE_STRAY_INDEX,        /* Index, length or 0 if it wraps. */
    NIR_PROBE_UNRELATED_POINTERS, /* Two descriptors. */
 
    NIR_PROBE_POISON,   /* None. Replies with poison. */

@@ -138,9 +138,11 @@ on_probe(void *data, const struct sim_probe *message)
    e.message = message;
    e.lanes = message->enable;
    e.live = e.lanes & ~e.thread->helpers;
+
+   uint32_t poisoned = e.lanes ? handlers[e.site->probe.kind](&e) : 0;
    if (e.site->synchronizes)
       race_synchronize(&e);
-   return e.lanes ? handlers[e.site->probe.kind](&e) : 0;
+   return poisoned;
 }
 
 static void

@@ -214,6 +214,7 @@ check_element(const struct check_event *e, uint32_t lanes, uint32_t argument)
 
    uint32_t size = descriptor->size - descriptor->padding, outside = 0;
    struct check_values offsets = check_argument(e, 1);
+   lanes = check_unless_strayed(e, lanes);
    foreach_bit(lane, lanes)
       outside |=
          (uint32_t)((uint64_t)check_value(offsets, lane) + probe->bytes > size)

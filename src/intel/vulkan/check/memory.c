@@ -30,13 +30,16 @@ check_stray_index(const struct check_event *e)
       check_count(e, e->site, RULE_OUT_OF_BOUNDS, e->live);
    if (finding) {
       unsigned lane = first_bit(e->live);
+      int32_t index = (int32_t)check_value(check_argument(e, 0), lane);
+      uint32_t length = check_value(check_argument(e, 1), lane);
       report(
          e, finding, lane,
          text("an index is outside %s", name_accessed(e->site, "its array").s),
          (struct text){""},
-         text("index %d, length %u",
-              (int32_t)check_value(check_argument(e, 0), lane),
-              check_value(check_argument(e, 1), lane)));
+         length ? text("index %d, length %u", index, length)
+                : text("index %d as 32 bits, whose offset is negative or "
+                       "past 4 GiB",
+                       index));
    }
    return 0;
 }
@@ -109,15 +112,15 @@ check_address(const struct check_event *e)
 
       done = lanes_inside(e, left, buffer);
       if (e->site->can_race)
-         race_access_buffer(e, done, buffer);
+         race_access_buffer(e, check_unless_strayed(e, done), buffer);
    }
    foreach_bit(lane, e->lanes & ~outside)
       check_reply(e, lane, true);
 
-   struct finding *finding =
-      check_count(e, e->site, RULE_OUT_OF_BOUNDS, outside & e->live);
+   uint32_t wrong = check_unless_strayed(e, outside & e->live);
+   struct finding *finding = check_count(e, e->site, RULE_OUT_OF_BOUNDS, wrong);
    if (finding) {
-      unsigned lane = first_bit(outside & e->live);
+      unsigned lane = first_bit(wrong);
       uint64_t address = address_of(e, lane);
       report(e, finding, lane,
              text("%s at a device address outside every buffer",

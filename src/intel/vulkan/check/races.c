@@ -5,7 +5,7 @@
  *  - one invocation made both;
  *  - a barrier of their workgroup, or of their subgroup, lies between them; or
  *  - the first one's workgroup has since released it, by a fence and then an
- *    atomic, and the second one's has done an atomic too.
+ *    atomic, and the second one's has done an earlier atomic too.
  *
  * The last does not ask which atomics they were. So it can miss a race, but it
  * accuses no lock or message that is right.
@@ -122,7 +122,7 @@ check_fence(const struct check_event *e)
 }
 
 /* A probe comes before its atomic, so this is known before any other workgroup
- * can see the atomic.
+ * can see the atomic. It orders only what follows, and not the atomic itself.
  */
 void
 race_synchronize(const struct check_event *e)
@@ -214,20 +214,25 @@ visit_cell(struct access *a, struct race_cell *cell, unsigned lane)
 {
    const struct race_stamp now = {a->group.number, a->group.clock,
                                   a->who + lane};
+   bool is_atomic = now.who & ATOMIC;
+   const struct race_stamp *write =
+      is_atomic ? &cell->plain_write : &cell->write;
 
    if (!a->is_write) {
-      compare(a, &cell->write, lane);
+      compare(a, write, lane);
       cell->reads[!is_ordered(a, &cell->reads[0], now.who)] = now;
       return;
    }
 
    uint32_t data = check_value(a->data, lane);
-   if (data != cell->data || (cell->write.who | now.who) & ATOMIC)
-      compare(a, &cell->write, lane);
+   if (data != cell->data || is_atomic || write->who & ATOMIC)
+      compare(a, write, lane);
    compare(a, &cell->reads[0], lane);
    compare(a, &cell->reads[1], lane);
    cell->write = now;
    cell->data = data;
+   if (!is_atomic)
+      cell->plain_write = now;
 }
 
 /* Of lanes that all read one place, two stand for the rest. */

@@ -17,9 +17,12 @@ struct race_stamp {
    uint32_t who; /* The site, whether it is atomic, and the invocation. */
 };
 
-/* Two readers are enough for one to differ from any writer. */
+/* Two readers are enough for one to differ from any writer. `write` is the last
+ * of either kind. Atomics do not order each other, so each of them must follow
+ * the last plain write for itself.
+ */
 struct race_cell {
-   struct race_stamp write, reads[2];
+   struct race_stamp write, plain_write, reads[2];
    uint32_t data;
 };
 
@@ -73,7 +76,7 @@ void race_free_shadow(struct race_shadow *shadow);
 void race_begin_dispatch(struct tvk_checker *checker);
 void race_begin_group(const struct check_event *e);
 void race_pass_barrier(struct race_group *group);
-void race_synchronize(const struct check_event *e); /* At any atomic. */
+void race_synchronize(const struct check_event *e); /* After any atomic. */
 
 /* The probe's lanes are inside the memory. The first returns those that have
  * read what nothing has written.

@@ -6,7 +6,7 @@
 
 #include "intel/vulkan/check/races.h"
 
-#define MAX_SHADOW_MIB 640
+#define MAX_SHADOW_MIB 832
 #define MAX_PAGES (MAX_SHADOW_MIB * TVK_MIB / sizeof(struct race_page))
 
 static struct race_page *

@@ -157,9 +157,13 @@ explain(struct blame blame)
    }
    if (site->probe.kind != NIR_PROBE_OTHER_LANE)
       return (struct text){""};
+   if ((int32_t)detail < 0) {
+      return text("lane %u reads lane %d, which is before the first",
+                  blame.lane, (int32_t)detail);
+   }
    if (detail >= simd) {
-      return text("lane %u reads lane %d, but the subgroup really runs %u wide",
-                  blame.lane, (int32_t)detail, simd);
+      return text("lane %u reads lane %u, but the subgroup really runs %u wide",
+                  blame.lane, detail, simd);
    }
    return text("lane %u reads lane %u, which is not active", blame.lane,
                detail);
