@@ -320,6 +320,10 @@ eu_compute(struct eu_thread *t, uint32_t enable, struct eu_mask predicate)
       return;
 
    check_preconditions(t);
+   if (op->is_simple_product && t->interlocked && t->routines &&
+       eu_multiply_simply(t, enable))
+      return;
+
    alu.thread = t;
    alu.op = op;
    alu.count = op->inst.exec_size;

@@ -79,9 +79,6 @@ void eu_integers_to_destination(const struct eu_alu *alu,
 bool eu_compute_floats(struct eu_alu *alu);
 bool eu_compute_integers(struct eu_alu *alu);
 
-/* One of the float functions up to GEN_MATH_POW. */
-float eu_math(enum gen_math function, float x, float y);
-
 /* poison.c. Gives `result` the poison that follows from the sources'. */
 void eu_propagate_poison(struct eu_alu *alu);
 void eu_poison_channels(struct eu_lanes *lanes, uint32_t channels);

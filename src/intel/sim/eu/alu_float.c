@@ -60,8 +60,8 @@ compute_dot_product(struct eu_alu *alu)
    }
 }
 
-float
-eu_math(enum gen_math function, float x, float y)
+static float
+math_function(enum gen_math function, float x, float y)
 {
    switch (function) {
    case GEN_MATH_INV: return 1 / x;
@@ -99,9 +99,10 @@ compute_math(struct eu_alu *alu)
    if (alu->op->exec_type == GEN_TYPE_DF || function > GEN_MATH_POW)
       return false;
    if (alu->thread->sim->options.perturb_math) {
-      EACH(perturb(function, eu_math(function, (float)a, (float)second[i])));
+      EACH(perturb(function,
+                   math_function(function, (float)a, (float)second[i])));
    }
-   EACH(eu_math(function, (float)a, (float)second[i]));
+   EACH(math_function(function, (float)a, (float)second[i]));
 }
 
 bool

@@ -94,7 +94,8 @@ struct eu_op {
    const char *illegal, *unmodelled;
    uint8_t operation; /* enum eu_operation */
    bool is_plain;     /* Whole rows of packed dwords, or scalars. */
-   bool is_join;      /* Channels may be waiting for it. */
+   bool is_simple_product;
+   bool is_join; /* Channels may be waiting for it. */
    /* If it starts a run for native.c: how long, and where its code is. */
    uint32_t run_length, run_offset;
    /* From proof.c. Of a send: the lengths that were assumed. Of an indirect
@@ -110,7 +111,9 @@ struct sim_kernel {
    const struct gen_device *device;
    uint32_t count;
    bool is_proven; /* No path has a scoreboard hazard. */
-   uint8_t *runs;  /* Host code, or NULL. */
+   /* A bit for each general register that it may read. */
+   uint64_t read[GEN_GRF_COUNT / 64];
+   uint8_t *runs; /* Host code, or NULL. */
    size_t runs_size;
    struct eu_op ops[];
 };
@@ -230,7 +233,7 @@ struct eu_thread *eu_thread_alloc(struct sim *sim,
                                   const struct sim_kernel *kernel,
                                   uint32_t scratch_bytes);
 
-/* Poisons everything, then fills in what r0 holds in every stage. */
+/* Poisons all that it can read, then fills in what r0 holds in every stage. */
 void eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
                      uint32_t vector_mask, bool use_vector_mask);
 
@@ -281,6 +284,10 @@ _Noreturn void eu_raise(const struct eu_thread *t, enum error_kind kind,
    eu_raise(t, ERROR_UNSUPPORTED, format " is not modelled", ##__VA_ARGS__)
 
 bool eu_host_has_avx2(void);
+
+/* product.c. The second returns false, with nothing done, at poison. */
+bool eu_is_simple_product(const struct eu_op *op);
+bool eu_multiply_simply(struct eu_thread *t, uint32_t enable);
 
 /* proof.c */
 bool eu_prove_scoreboard(struct sim_kernel *kernel);

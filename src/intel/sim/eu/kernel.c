@@ -265,6 +265,7 @@ prepare_arithmetic(struct eu_op *op)
       op->unmodelled = "an Align16 group predicate";
    if (op->dst.base >= EU_CHANNEL_ENABLE && op->dst.base < EU_CONTROL)
       op->unmodelled = "writing ce0 or sr0";
+   op->is_simple_product = eu_is_simple_product(op);
    op->operation = op->touches_clock ? 0 : eu_plan(op);
 }
 
@@ -352,6 +353,35 @@ link_branch(const struct sim_kernel *kernel, struct eu_op *op)
       op->illegal = "its UIP is not at the end of its construct";
 }
 
+static void
+note_read(struct sim_kernel *kernel, unsigned first, unsigned count)
+{
+   for (unsigned grf = first; grf < MIN2(first + count, GEN_GRF_COUNT); grf++)
+      kernel->read[grf / 64] |= (uint64_t)1 << grf % 64;
+}
+
+static void
+note_sources(struct sim_kernel *kernel, const struct eu_op *op)
+{
+   const struct gen_inst *inst = &op->inst;
+
+   if (op->unit == EU_UNIT_SEND) {
+      uint32_t desc = inst->send.desc_in_a0 ? UINT32_MAX : inst->send.desc;
+      uint32_t ex_desc =
+         inst->send.ex_desc_in_a0 ? UINT32_MAX : inst->send.ex_desc;
+
+      note_read(kernel, inst->src[0].nr, sim_field(desc, 28, 25));
+      note_read(kernel, inst->src[1].nr, sim_field(ex_desc, 10, 6));
+   }
+   for (unsigned s = 0; s < op->num_srcs; s++) {
+      const struct eu_operand *src = &op->src[s];
+      if (src->kind == EU_INDIRECT)
+         note_read(kernel, 0, GEN_GRF_COUNT);
+      else
+         note_read(kernel, src->footprint.first, src->footprint.count);
+   }
+}
+
 static bool
 is_zero_padding(const uint8_t *bytes, size_t size)
 {
@@ -369,6 +399,7 @@ decode_all(struct sim_kernel *kernel, const uint8_t *code, size_t size,
       if (!gen_decode(kernel->device, code, size, offset, &op->inst, error))
          return false;
       prepare(kernel->device, op);
+      note_sources(kernel, op);
       offset += gen_inst_size(&op->inst);
    }
    if (!kernel->count)

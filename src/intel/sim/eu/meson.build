@@ -12,6 +12,7 @@ eu_files = files(
   'operand.c',
   'plan.c',
   'poison.c',
+  'product.c',
   'proof.c',
   'scoreboard.c',
   'send.c',

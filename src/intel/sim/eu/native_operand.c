@@ -314,6 +314,7 @@ native_load_with_poison(struct native_run *run, const struct eu_op *op,
    x86_avx(&run->code, X86_OR, to, to, x86_ymm(NATIVE_SPARE));
 }
 
+/* It writes whole dwords, or the branch that reads them would have to wait. */
 void
 native_store_flags(struct native_run *run, const struct eu_op *op, unsigned row)
 {
@@ -322,12 +323,14 @@ native_store_flags(struct native_run *run, const struct eu_op *op, unsigned row)
    struct x86_code *code = &run->code;
 
    x86_avx(code, X86_AND, 0, 0, x86_ymm(mask));
-   x86_avx(code, X86_XOR, 1, mask, native_constant(NATIVE_ALL_BITS));
    x86_avx(code, X86_SIGNS, set, 0, x86_ymm(0));
-   x86_avx(code, X86_SIGNS, kept, 0, x86_ymm(1));
-   x86_update_byte(code, X86_AND_BYTE, in_thread(DATA, offset), kept);
-   x86_update_byte(code, X86_OR_BYTE, in_thread(DATA, offset), set);
-   x86_update_byte(code, X86_AND_BYTE, in_thread(POISON, offset), kept);
+   x86_avx(code, X86_SIGNS, kept, 0, x86_ymm(mask));
+   x86_shift_left(code, set, offset % 4 * 8);
+   x86_shift_left(code, kept, offset % 4 * 8);
+   x86_invert(code, kept);
+   x86_update_dword(code, X86_AND_DWORD, in_thread(DATA, offset & -4), kept);
+   x86_update_dword(code, X86_OR_DWORD, in_thread(DATA, offset & -4), set);
+   x86_update_dword(code, X86_AND_DWORD, in_thread(POISON, offset & -4), kept);
 }
 
 static void

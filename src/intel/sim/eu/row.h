@@ -53,6 +53,15 @@ row_from_bits(uint32_t bits)
    return (row)((row_of(bits) & (row){1, 2, 4, 8, 16, 32, 64, 128}) != 0);
 }
 
+/* Setting the lanes one by one would stall on each. */
+ROW_INLINE float_row
+row_map(float (*function)(float), float_row x)
+{
+   return (float_row){function(x[0]), function(x[1]), function(x[2]),
+                      function(x[3]), function(x[4]), function(x[5]),
+                      function(x[6]), function(x[7])};
+}
+
 #ifdef __AVX2__
 
 ROW_INLINE uint32_t
@@ -95,14 +104,6 @@ row_fma(float_row x, float_row y, float_row z)
 {
    foreach_lane(i)
       x[i] = fmaf(x[i], y[i], z[i]);
-   return x;
-}
-
-ROW_INLINE float_row
-row_map(float (*function)(float), float_row x)
-{
-   foreach_lane(i)
-      x[i] = function(x[i]);
    return x;
 }
 

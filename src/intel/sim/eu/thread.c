@@ -115,6 +115,28 @@ eu_load_payload(struct eu_thread *t, unsigned grf, const void *data,
    return end;
 }
 
+static inline void
+poison_register(struct eu_thread *t, size_t index)
+{
+   for (unsigned i = 0; i < EU_GRF_DWORDS; i++) {
+      t->regs[index * EU_GRF_DWORDS + i] = SIM_POISON;
+      t->poison[index * EU_GRF_DWORDS + i] = UINT32_MAX;
+   }
+}
+
+/* Most kernels are short, and what they cannot read may hold anything. */
+static void
+poison_registers(struct eu_thread *t)
+{
+   for (unsigned word = 0; word < ARRAY_SIZE(t->kernel->read); word++) {
+      foreach_bit(bit, t->kernel->read[word])
+         poison_register(t, 64 * word + bit);
+   }
+   poison_register(t, EU_ADDRESS / GEN_GRF_BYTES);
+   poison_register(t, EU_FLAGS / GEN_GRF_BYTES);
+   sim_fill_poison(t->acc, t->acc_poison, sizeof(t->acc));
+}
+
 void
 eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
                 uint32_t vector_mask, bool use_vector_mask)
@@ -132,9 +154,9 @@ eu_thread_start(struct eu_thread *t, uint32_t dispatch_mask,
    if (!t->interlocked)
       eu_scoreboard_start(t);
 
-   sim_fill_poison(t->regs, t->poison, sizeof(t->regs));
-   sim_fill_poison(t->acc, t->acc_poison, sizeof(t->acc));
-   sim_fill_poison(t->scratch.data, t->scratch.poison, t->scratch.size);
+   poison_registers(t);
+   if (t->scratch.size)
+      sim_fill_poison(t->scratch.data, t->scratch.poison, t->scratch.size);
 
    for (unsigned i = 0; i < EU_GRF_DWORDS; i++) {
       eu_set_dword(t, 0, i, 0);

@@ -300,14 +300,12 @@ math(enum gen_math function, float_row x, float_row y)
    case GEN_MATH_SQRT: return row_sqrt(x);
    case GEN_MATH_RSQRT: return 1 / row_sqrt(x);
    case GEN_MATH_FDIV: return x / y;
-   default: break;
+   case GEN_MATH_LOG: return row_map(log2f, x);
+   case GEN_MATH_EXP: return row_map(exp2f, x);
+   case GEN_MATH_SIN: return row_map(sinf, x);
+   case GEN_MATH_COS: return row_map(cosf, x);
+   default: return row_map(exp2f, row_map(log2f, x) * y);
    }
-
-   /* Setting lanes one by one would stall on each. */
-   float results[EU_ROW_LANES];
-   foreach_lane(i)
-      results[i] = eu_math(function, x[i], y[i]);
-   return (float_row)row_load(results);
 }
 
 ROW_INLINE float_row

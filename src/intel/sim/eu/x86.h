@@ -64,10 +64,10 @@ enum x86_avx {
    X86_FLOAT_ROUND = X86_AVX(1, 3, 0x08),
 };
 
-/* Of a byte in memory and the low byte of r8 or r9. */
-enum x86_byte_op {
-   X86_OR_BYTE = 0x08,
-   X86_AND_BYTE = 0x20,
+/* Of a dword in memory and r8d or r9d. */
+enum x86_dword_op {
+   X86_OR_DWORD = 0x09,
+   X86_AND_DWORD = 0x21,
 };
 
 enum {
@@ -171,11 +171,24 @@ x86_compare_with_zero(struct x86_code *code, struct x86_operand dword)
 }
 
 static inline void
-x86_update_byte(struct x86_code *code, enum x86_byte_op op,
-                struct x86_operand byte, unsigned reg)
+x86_update_dword(struct x86_code *code, enum x86_dword_op op,
+                 struct x86_operand dword, unsigned reg)
 {
    x86_bytes(code, op << 8 | 0x44, 2);
-   x86_operands(code, reg, byte);
+   x86_operands(code, reg, dword);
+}
+
+/* These two are for r8d or r9d too. */
+static inline void
+x86_shift_left(struct x86_code *code, unsigned reg, unsigned bits)
+{
+   x86_bytes(code, bits << 24 | (0xe0 + reg % 8) << 16 | 0xc141, 4);
+}
+
+static inline void
+x86_invert(struct x86_code *code, unsigned reg)
+{
+   x86_bytes(code, (0xd0 + reg % 8) << 16 | 0xf741, 3);
 }
 
 static inline void

@@ -152,6 +152,7 @@ fill_registers(unsigned short random[3], struct eu_thread *t)
 {
    bool with_poison = !below(random, 6);
 
+   sim_fill_poison(t->regs, t->poison, EU_GRF_END);
    for (unsigned i = 0; i < GRFS * EU_GRF_DWORDS; i++) {
       unsigned dword = FIRST_GRF * EU_GRF_DWORDS + i;
       uint32_t poison = with_poison && !below(random, 8) ? any_bits(random) : 0;
@@ -311,11 +312,70 @@ test_translated_runs_match_the_general_code(UNUSED void **state)
    }
 }
 
+static struct sim_kernel *
+random_product(unsigned short random[3], const struct gen_device *device)
+{
+   uint8_t code[2][GEN_INST_BYTES];
+   struct error error;
+
+   for (unsigned i = 0; i < 2;) {
+      struct gen_inst inst = {
+         .opcode = i ? GEN_OP_MACH : GEN_OP_MUL,
+         .exec_size = 8,
+         .channel = 8 * below(random, 2),
+         .acc_write = i && below(random, 2),
+         .dst = random_operand(random, false, 8),
+         .src = {random_source(random, false, 8),
+                 random_source(random, false, 8)},
+         .swsb.distance = device->has_software_scoreboard,
+      };
+      inst.dst.vstride = inst.dst.width = 0;
+      if (!i) {
+         inst.dst.file = GEN_FILE_ARF;
+         inst.dst.nr = GEN_ARF_ACCUMULATOR;
+      }
+      if (!gen_validate_inst(device, &inst))
+         gen_encode(device, &inst, code[i++]);
+   }
+
+   struct sim_kernel *kernel =
+      sim_kernel_create(device, code, sizeof(code), &error);
+   assert_no_error(kernel, error);
+   return kernel;
+}
+
+static void
+test_simple_products_match_the_general_code(UNUSED void **state)
+{
+   const struct gen_device *devices[] = {&gen_device_skl, &gen_device_tgl};
+   unsigned short random[3] = {2};
+
+   for (unsigned d = 0; d < ARRAY_SIZE(devices); d++) {
+      struct sim *fastest = sim_create(devices[d], &(struct sim_options){0});
+      struct sim *reference = sim_create(
+         devices[d], &(struct sim_options){.interpreter = SIM_REFERENCE});
+      unsigned pairs = 0;
+
+      for (unsigned i = 0; i < 10 * RUNS; i++) {
+         struct sim_kernel *kernel = random_product(random, devices[d]);
+         assert_same(run_once(fastest, kernel, random),
+                     run_once(reference, kernel, random), kernel);
+         pairs += kernel->ops[0].is_simple_product &&
+                  kernel->ops[1].is_simple_product;
+         sim_kernel_destroy(kernel);
+      }
+      assert_true(pairs >= 20);
+      sim_destroy(fastest);
+      sim_destroy(reference);
+   }
+}
+
 int
 main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_routines_match_the_general_code),
+      cmocka_unit_test(test_simple_products_match_the_general_code),
       cmocka_unit_test(test_translated_runs_match_the_general_code),
    };
    cmocka_set_message_output(CM_OUTPUT_TAP);

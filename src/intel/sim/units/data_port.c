@@ -74,6 +74,14 @@ read_elements(const struct message *m, const struct port_reach *reach,
    uint32_t *poison = m->thread->poison + index;
    struct port_cell first = reach->first;
 
+   if (size == sizeof(uint32_t) && !first.poison) {
+      foreach_bit(i, m->enable) {
+         memcpy(&values[i], first.data + skipped + reach->offsets[i], size);
+         poison[i] = 0;
+      }
+      return;
+   }
+
    foreach_bit(i, m->enable) {
       size_t offset = skipped + reach->offsets[i];
       uint32_t value = 0, bad = 0;

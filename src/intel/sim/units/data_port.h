@@ -128,7 +128,7 @@ struct port_range {
 
 /* The same, if the caller has put the addresses in the place of the offsets. */
 bool port_reach_range(const struct port_space *space, struct port_access access,
-                      struct port_range range, struct port_reach *reach);
+                      const struct port_range *range, struct port_reach *reach);
 
 static inline struct port_cell
 port_cell_of(const struct port_reach *reach, unsigned channel)

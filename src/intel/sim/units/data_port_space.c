@@ -255,22 +255,22 @@ watch_pieces(const struct port_space *space, const struct port_reach *reach,
 
 bool
 port_reach_range(const struct port_space *space, struct port_access access,
-                 struct port_range range, struct port_reach *reach)
+                 const struct port_range *range, struct port_reach *reach)
 {
    uint32_t channels = space->message->enable;
-   uint64_t span = range.high - range.low;
+   uint64_t low = range->low, span = range->high - low;
 
    if (span > INT32_MAX ||
        space->message->thread->sim->options.interpreter == SIM_REFERENCE)
       return false;
 
-   reach->first = find_piece(space, range.low, span + access.size);
+   reach->first = find_piece(space, low, span + access.size);
    if (!reach->first.data)
       return false;
    foreach_bit(channel, channels)
-      reach->offsets[channel] -= range.low;
+      reach->offsets[channel] -= low;
 
-   bool is_one_piece = range.is_packed || !span;
+   bool is_one_piece = range->is_packed || !span;
    return watch_pieces(space, reach,
                        is_one_piece ? channels & -channels : channels,
                        (is_one_piece ? span : 0) + access.size, access.write);
@@ -287,5 +287,5 @@ port_reach(const struct port_space *space, struct port_access access,
           (space->kind == PORT_STATELESS_64
               ? read_addresses(m, true, access, reach->offsets, &range)
               : read_addresses(m, false, access, reach->offsets, &range)) &&
-          port_reach_range(space, access, range, reach);
+          port_reach_range(space, access, &range, reach);
 }

@@ -118,7 +118,7 @@ locate_in_plane(const struct typed *typed, bool write, uint8_t **texels)
    }
 
    struct port_access access = {typed->format->bytes, .write = write};
-   if (unusual || !port_reach_range(&space, access, range, &reach))
+   if (unusual || !port_reach_range(&space, access, &range, &reach))
       return false;
    foreach_bit(i, m->enable)
       texels[i] = reach.first.data + reach.offsets[i];

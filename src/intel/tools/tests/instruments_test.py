@@ -13,6 +13,7 @@ SAMPLE = {'skl': 'send (8|M0) r10 r2 0x2 0x02420000\n',
 MATRIX_PRODUCT = '''#version 450
 layout(binding = 0) uniform Matrices { mat4 a, b, c; };
 layout(location = 0) in vec4 position;
+invariant gl_Position; // Or the products are regrouped, and none is uniform.
 void main() { gl_Position = a * b * c * position; }
 '''
 
