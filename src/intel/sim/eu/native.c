@@ -9,6 +9,7 @@
 
 #define MAX_RUN 1024
 #define FIRST_RESULT 8
+#define MIN_FLUSHED_ROWS 10
 
 typedef uint32_t host_function(struct eu_thread *t, const uint32_t *active,
                                const struct eu_op *first,
@@ -60,7 +61,7 @@ compute_row(struct native_run *run, const struct eu_op *op, unsigned row)
       flushed |= native_load_source(run, op, s, row) << s;
    if (op->inst.predicate)
       native_load_predicate(run, op, row);
-   native_compute_row(&run->code, op, flushed);
+   native_compute_row(run, op, flushed);
    x86_avx(&run->code, X86_LOAD, FIRST_RESULT + row, 0, x86_ymm(0));
 }
 
@@ -112,6 +113,20 @@ masked_rows(const struct eu_op *first)
    return rows;
 }
 
+/* It takes time to switch the mode, and `pln` keeps a denormal on its way. */
+static bool
+should_host_flush(const struct eu_op *first)
+{
+   unsigned rows = 0;
+
+   for (const struct eu_op *op = first; op < first + first->run_length; op++) {
+      if (op->operation == EU_PLANE)
+         return false;
+      rows += op->operation >= EU_FIRST_FLOAT_OPERATION ? native_rows(op) : 0;
+   }
+   return rows >= MIN_FLUSHED_ROWS;
+}
+
 static void
 translate_run(struct native_run *run, struct eu_op *first)
 {
@@ -119,6 +134,10 @@ translate_run(struct native_run *run, struct eu_op *first)
    memset(run->facts, 0, sizeof(run->facts));
    first->run_offset = run->code.size;
 
+   run->host_flushes = should_host_flush(first);
+   run->exit = run->host_flushes ? 0 : run->plain_exit;
+   if (run->host_flushes)
+      x86_set_float_mode(&run->code, native_constant(NATIVE_FLUSHING_MODE));
    foreach_bit(row, masked_rows(first)) {
       unsigned mask = NATIVE_FIRST_MASK + row;
       native_spread_bits(&run->code, mask, x86_at(X86_RSI, row));
@@ -130,6 +149,8 @@ translate_run(struct native_run *run, struct eu_op *first)
          translate_op(run, &first[i]);
    }
    x86_set_result(&run->code, first->run_length);
+   if (run->host_flushes)
+      x86_set_float_mode(&run->code, native_constant(NATIVE_USUAL_MODE));
    x86_return(&run->code);
 }
 
@@ -138,6 +159,8 @@ translate_all(struct sim_kernel *kernel, uint8_t *bytes, size_t capacity)
 {
    struct native_run run = {.code = {bytes, 0, capacity}};
 
+   x86_set_float_mode(&run.code, native_constant(NATIVE_USUAL_MODE));
+   run.plain_exit = run.code.size;
    x86_return(&run.code);
    for (uint32_t i = 0; i < kernel->count; i++) {
       if (kernel->ops[i].run_length)
@@ -239,6 +262,8 @@ eu_run_native(struct eu_thread *t, const struct eu_op *first)
          [NATIVE_FLOAT_ONE] = ROW(0x3f800000),
          [NATIVE_FLOAT_2_16] = ROW(0x47800000),
          [NATIVE_FLOAT_2_31] = ROW(0x4f000000),
+         [NATIVE_USUAL_MODE] = {0x1f80},
+         [NATIVE_FLUSHING_MODE] = {0x1fc0},
          [NATIVE_LANE_BITS] = {1, 2, 4, 8, 16, 32, 64, 128},
          [NATIVE_FIRST_LANES] = {~0u},
          {~0u, ~0u},

@@ -24,6 +24,8 @@ enum native_constant {
    NATIVE_FLOAT_ONE,
    NATIVE_FLOAT_2_16,
    NATIVE_FLOAT_2_31,
+   NATIVE_USUAL_MODE, /* Of the host's floats. */
+   NATIVE_FLUSHING_MODE,
    NATIVE_LANE_BITS,   /* Lane n has bit n. */
    NATIVE_FIRST_LANES, /* One, two, four and eight of them. */
    NATIVE_CONSTANT_COUNT = NATIVE_FIRST_LANES + 4,
@@ -55,7 +57,9 @@ struct native_facts {
 };
 
 struct native_run {
-   struct x86_code code; /* It starts with the exit that all runs share. */
+   struct x86_code code; /* It starts with the exits that all runs share. */
+   size_t exit, plain_exit;
+   bool host_flushes; /* The host reads denormals as zeros during this run. */
    const struct eu_op *first;
    struct native_facts facts[EU_REGISTER_COUNT];
 };
@@ -113,7 +117,7 @@ bool native_can_compute(const struct eu_op *op);
 /* Sources are in ymm0 and up, and so is the result. It may change ymm0 to ymm7.
  * `flushed` has a bit for each source that is known to hold no denormal.
  */
-void native_compute_row(struct x86_code *code, const struct eu_op *op,
+void native_compute_row(struct native_run *run, const struct eu_op *op,
                         unsigned flushed);
 
 /* Turns the result in ymm0 into the conditional modifier's mask. */

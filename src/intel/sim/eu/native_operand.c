@@ -143,7 +143,7 @@ static void
 leave_if_any(struct native_run *run, unsigned bits, unsigned mask)
 {
    x86_avx(&run->code, X86_TEST, bits, 0, x86_ymm(mask));
-   x86_jump_if_not_zero(&run->code, 0);
+   x86_jump_if_not_zero(&run->code, run->exit);
 }
 
 void
@@ -265,7 +265,7 @@ check_source(struct native_run *run, const struct eu_op *op,
 {
    if (input->shape == EU_SHAPE_SCALAR && !input->unused_bits) {
       x86_compare_with_zero(&run->code, in_thread(POISON, input->base));
-      x86_jump_if_not_zero(&run->code, 0);
+      x86_jump_if_not_zero(&run->code, run->exit);
       run->facts[input->base / GEN_GRF_BYTES].defined_dwords |=
          dword_bit(input->base);
       return;

@@ -38,8 +38,14 @@ find_nans(struct x86_code *code, unsigned mask, unsigned value)
 }
 
 static void
-flush(struct x86_code *code, unsigned value)
+flush(struct native_run *run, unsigned value)
 {
+   struct x86_code *code = &run->code;
+
+   if (run->host_flushes) {
+      apply_constant(code, X86_FLOAT_MULTIPLY, value, NATIVE_FLOAT_ONE);
+      return;
+   }
    x86_avx(code, X86_AND, FIRST_TEMPORARY, value,
            native_constant(NATIVE_EXPONENT));
    apply_constant(code, X86_EQUAL, FIRST_TEMPORARY, NATIVE_ZERO);
@@ -218,11 +224,18 @@ to_float(struct x86_code *code, const struct eu_access *input)
 }
 
 static void
-compute_floats(struct x86_code *code, const struct eu_op *op, unsigned flushed)
+compute_floats(struct native_run *run, const struct eu_op *op, unsigned flushed)
 {
+   struct x86_code *code = &run->code;
+
+   /* These two work on the bits, so the host's mode does nothing for them. */
+   if (run->host_flushes && op->operation != EU_FLOAT_MOVE &&
+       op->operation != EU_EXTREME_FLOAT)
+      flushed = UINT32_MAX;
+
    for (unsigned s = 0; s < op->num_srcs; s++) {
       if (!(flushed >> s & 1) && may_be_denormal(&op->inputs[s]))
-         flush(code, s);
+         flush(run, s);
       if (op->inputs[s].abs)
          apply_constant(code, X86_AND, s, NATIVE_MAGNITUDE);
       if (op->inputs[s].negate)
@@ -248,7 +261,7 @@ compute_floats(struct x86_code *code, const struct eu_op *op, unsigned flushed)
       float_arithmetic(code, op);
       find_nans(code, FIRST_TEMPORARY, RESULT);
       replace_where(code, FIRST_TEMPORARY, RESULT, native_constant(NATIVE_NAN));
-      flush(code, RESULT);
+      flush(run, RESULT);
    }
    if (op->inst.saturate) {
       apply_constant(code, X86_FLOAT_MAX, RESULT, NATIVE_ZERO);
@@ -315,13 +328,13 @@ compute_integers(struct x86_code *code, const struct eu_op *op)
 }
 
 void
-native_compute_row(struct x86_code *code, const struct eu_op *op,
+native_compute_row(struct native_run *run, const struct eu_op *op,
                    unsigned flushed)
 {
    if (op->operation >= EU_FIRST_FLOAT_OPERATION)
-      compute_floats(code, op, flushed);
+      compute_floats(run, op, flushed);
    else if (op->operation != EU_COPY)
-      compute_integers(code, op);
+      compute_integers(&run->code, op);
 }
 
 bool

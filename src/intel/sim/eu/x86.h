@@ -191,6 +191,14 @@ x86_invert(struct x86_code *code, unsigned reg)
    x86_bytes(code, (0xd0 + reg % 8) << 16 | 0xf741, 3);
 }
 
+/* Loads MXCSR. */
+static inline void
+x86_set_float_mode(struct x86_code *code, struct x86_operand dword)
+{
+   x86_bytes(code, 0xaef8c5, 3);
+   x86_operands(code, 2, dword);
+}
+
 static inline void
 x86_set_result(struct x86_code *code, uint32_t value)
 {

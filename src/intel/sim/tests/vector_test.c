@@ -8,8 +8,8 @@
 #include "intel/sim/tests/check.h"
 
 #define INSTRUCTIONS 60000
-#define RUNS 1500
-#define RUN_LENGTH 12
+#define RUNS 3000
+#define RUN_LENGTH 16
 #define FIRST_GRF 8
 #define GRFS 16
 #define PICK(random, array) ((array)[below(random, ARRAY_SIZE(array))])
