@@ -12,6 +12,9 @@ COMMANDS = runpy.run_path(HERE.parent / 'options/options_table.py')['COMMANDS']
 PAGES = Path(os.environ['TARN']).resolve().with_name('options')
 OPTIONS = [(command, option) for command in COMMANDS for option in command.options]
 
+# `--driver anv` preloads a library, and AddressSanitizer expects to come first.
+os.environ['ASAN_OPTIONS'] = 'verify_asan_link_order=0:detect_leaks=0'
+
 # Outside a real completion, compopt refuses to run.
 COMPLETE = '''source "$0"; compopt() { echo "<$2>"; }
 COMP_WORDS=(tarn "$@") COMP_CWORD=$#; _tarn; printf '%s\\n' "${COMPREPLY[@]}"'''
