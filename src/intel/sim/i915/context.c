@@ -15,6 +15,10 @@ set_engines(struct i915_context *context,
 {
    const struct i915_context_param_engines *map = user_pointer(param->value);
 
+   if (!param->size) {
+      context->engine_count = 0;
+      return 0;
+   }
    if (param->size < sizeof(*map) || !map || map->extensions)
       return -EINVAL;
 
@@ -64,6 +68,9 @@ int
 context_create(struct i915 *i915, void *argument)
 {
    struct drm_i915_gem_context_create_ext *create = argument;
+   if (create->flags & I915_CONTEXT_CREATE_FLAGS_UNKNOWN)
+      return -EINVAL;
+
    struct i915_context *context = calloc(1, sizeof(*context));
    int result = context ? 0 : -ENOMEM;
 
@@ -143,6 +150,9 @@ int
 address_space_create(struct i915 *i915, void *argument)
 {
    struct drm_i915_gem_vm_control *control = argument;
+
+   if (control->flags || control->extensions)
+      return -EINVAL;
    control->vm_id = ++i915->last_address_space;
    return 0;
 }

@@ -27,11 +27,24 @@ refuse(const struct submission *s, int error, const char *why)
    return -error;
 }
 
+/* The fields that once held clip rectangles have one new use at a time. */
+static bool
+misuses_cliprects(const struct drm_i915_gem_execbuffer2 *request)
+{
+   bool has_extensions = request->flags & I915_EXEC_USE_EXTENSIONS;
+
+   if (request->flags & I915_EXEC_FENCE_ARRAY)
+      return has_extensions;
+   return request->num_cliprects || (request->cliprects_ptr && !has_extensions);
+}
+
 static int
 find_fences(struct submission *s)
 {
    const struct drm_i915_gem_execbuffer2 *request = s->request;
 
+   if (misuses_cliprects(request))
+      return refuse(s, EINVAL, "its clip rectangles do not fit its flags");
    if (request->flags & I915_EXEC_FENCE_ARRAY) {
       s->fences = user_pointer(request->cliprects_ptr);
       s->fence_count = request->num_cliprects;
@@ -39,7 +52,7 @@ find_fences(struct submission *s)
    if ((request->flags & I915_EXEC_USE_EXTENSIONS) && request->cliprects_ptr) {
       const struct drm_i915_gem_execbuffer_ext_timeline_fences *timeline =
          user_pointer(request->cliprects_ptr);
-      if (s->fences || timeline->base.next_extension ||
+      if (timeline->base.flags || timeline->base.next_extension ||
           timeline->base.name != DRM_I915_GEM_EXECBUFFER_EXT_TIMELINE_FENCES)
          return refuse(s, EINVAL, "it has an unknown extension");
       s->fences = user_pointer(timeline->handles_ptr);
@@ -56,21 +69,35 @@ point_of(const struct submission *s, uint64_t fence)
 }
 
 static int
+prepare_fence(struct submission *s, const struct drm_i915_gem_exec_fence *fence,
+              uint64_t point)
+{
+   bool waits = fence->flags & I915_EXEC_FENCE_WAIT;
+   bool signals = fence->flags & I915_EXEC_FENCE_SIGNAL;
+   int result = 0;
+
+   if (fence->flags & __I915_EXEC_FENCE_UNKNOWN_FLAGS)
+      return refuse(s, EINVAL, "a fence has an unknown flag");
+   if (waits && signals && point)
+      return refuse(s, EINVAL, "it waits for the point that it signals");
+
+   if (waits)
+      result = syncobj_collect(s->i915, fence->handle, point, &s->job->waits);
+   /* One that is signalled too may be empty as yet. */
+   if (signals && (!result || result == -EINVAL))
+      result = syncobj_reserve(s->i915, fence->handle, s->fence_count);
+   if (result == -ENOENT || result == -EINVAL)
+      return refuse(s, -result, "a sync object is unknown or has no fence");
+   return result;
+}
+
+static int
 prepare_fences(struct submission *s)
 {
    int result = find_fences(s);
 
-   for (uint64_t i = 0; !result && i < s->fence_count; i++) {
-      const struct drm_i915_gem_exec_fence *fence = &s->fences[i];
-      if (fence->flags & I915_EXEC_FENCE_WAIT) {
-         result = syncobj_collect(s->i915, fence->handle, point_of(s, i),
-                                  &s->job->waits);
-      }
-      if (!result && (fence->flags & I915_EXEC_FENCE_SIGNAL))
-         result = syncobj_reserve(s->i915, fence->handle, s->fence_count);
-      if (result == -ENOENT || result == -EINVAL)
-         return refuse(s, -result, "a sync object is unknown or has no fence");
-   }
+   for (uint64_t i = 0; !result && i < s->fence_count; i++)
+      result = prepare_fence(s, &s->fences[i], point_of(s, i));
    return result;
 }
 
@@ -85,6 +112,8 @@ prepare_object(struct submission *s, unsigned index)
 
    if (!object)
       return refuse(s, ENOENT, "it lists an unknown buffer");
+   if (entry->flags & __EXEC_OBJECT_UNKNOWN_FLAGS)
+      return refuse(s, EINVAL, "a buffer has an unknown flag");
    if (!(entry->flags & EXEC_OBJECT_PINNED) || entry->relocation_count)
       return refuse(s, EINVAL, "relocations are not modelled");
    if (address % I915_PAGE_BYTES ||

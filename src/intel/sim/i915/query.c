@@ -164,6 +164,8 @@ answer_item(const struct i915 *i915, const struct drm_i915_query_item *item)
 
    if (item->length && item->length < length)
       return -EINVAL;
+   if (item->length && !item->data_ptr)
+      return -EFAULT;
    if (item->length)
       memcpy(user_pointer(item->data_ptr), answer, length);
    return length;
@@ -175,6 +177,10 @@ i915_query(struct i915 *i915, void *argument)
    const struct drm_i915_query *query = argument;
    struct drm_i915_query_item *items = user_pointer(query->items_ptr);
 
+   if (query->flags)
+      return -EINVAL;
+   if (query->num_items && !items)
+      return -EFAULT;
    for (unsigned i = 0; i < query->num_items; i++)
       items[i].length = answer_item(i915, &items[i]);
    return 0;

@@ -9,6 +9,10 @@ struct i915_syncobj {
    struct fence_list pending;
 };
 
+#define BINARY_WAIT_FLAGS                                                      \
+   (DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL | DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT)
+#define WAIT_FLAGS (BINARY_WAIT_FLAGS | DRM_SYNCOBJ_WAIT_FLAGS_WAIT_AVAILABLE)
+
 static const struct fence_list no_fences;
 
 static bool
@@ -111,8 +115,10 @@ int
 syncobj_create(struct i915 *i915, void *argument)
 {
    struct drm_syncobj_create *create = argument;
-   struct i915_syncobj *syncobj = calloc(1, sizeof(*syncobj));
+   if (create->flags & ~DRM_SYNCOBJ_CREATE_SIGNALED)
+      return -EINVAL;
 
+   struct i915_syncobj *syncobj = calloc(1, sizeof(*syncobj));
    if (!syncobj)
       return -ENOMEM;
    syncobj->has_fence = create->flags & DRM_SYNCOBJ_CREATE_SIGNALED;
@@ -250,6 +256,9 @@ int
 syncobj_timeline_wait(struct i915 *i915, void *argument)
 {
    struct drm_syncobj_timeline_wait *wait = argument;
+   if (wait->flags & ~WAIT_FLAGS)
+      return -EINVAL;
+
    int result =
       check_handles(i915, user_pointer(wait->handles), wait->count_handles);
    if (result)
@@ -278,6 +287,9 @@ syncobj_wait(struct i915 *i915, void *argument)
       .count_handles = wait->count_handles,
       .flags = wait->flags,
    };
+
+   if (wait->flags & ~BINARY_WAIT_FLAGS)
+      return -EINVAL;
 
    int result = syncobj_timeline_wait(i915, &timeline);
    wait->first_signaled = timeline.first_signaled;

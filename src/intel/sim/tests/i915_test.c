@@ -268,6 +268,7 @@ refuses_bad_submissions(void **state)
    } cases[] = {
       {99, 0x100000, pinned, "unknown buffer"},
       {gpu->buffer, 0x100000, 0, "relocations"},
+      {gpu->buffer, 0x100000, pinned | 1 << 20, "unknown flag"},
       {gpu->buffer, 0x100010, pinned, "cannot be pinned"},
       {gpu->buffer, 0xfffff000, pinned, "cannot be pinned"},
       {gpu->buffer, 0x1000, pinned, "overlap"},
@@ -294,6 +295,70 @@ refuses_bad_submissions(void **state)
                     -EINVAL);
 }
 
+static void
+only_a_binary_fence_is_both_awaited_and_signalled(void **state)
+{
+   struct gpu *gpu = *state;
+   const uint32_t both = I915_EXEC_FENCE_WAIT | I915_EXEC_FENCE_SIGNAL;
+   uint32_t fence = create_syncobj(gpu, 0), timeline = create_syncobj(gpu, 0);
+
+   assert_int_equal(submit_with(gpu, 0, timeline, 1, I915_EXEC_FENCE_SIGNAL),
+                    0);
+   gpu_wait(gpu);
+   assert_int_equal(submit_with(gpu, 0, timeline, 1, both), -EINVAL);
+   assert_int_equal(submit_with(gpu, 0, fence, 0, both), 0);
+   assert_int_equal(wait_for(gpu, fence, 0, 0, INT64_MAX), 0);
+}
+
+#define assert_invalid(gpu, request, type, ...)                                \
+   assert_int_equal(gpu_ioctl(gpu, request, &((struct type){__VA_ARGS__})),    \
+                    -EINVAL)
+
+static void
+refuses_reserved_bits(void **state)
+{
+   struct gpu *gpu = *state;
+   const uint32_t reserved = 1u << 30;
+   uint32_t fence = create_syncobj(gpu, DRM_SYNCOBJ_CREATE_SIGNALED);
+   struct drm_i915_gem_exec_object2 object = {gpu->buffer,
+                                              .flags = EXEC_OBJECT_PINNED};
+
+   assert_int_equal(submit_with(gpu, 0, fence, 0, reserved), -EINVAL);
+   assert_int_equal(wait_for(gpu, fence, 0, reserved, 0), -EINVAL);
+   assert_invalid(gpu, SYNCOBJ_CREATE, drm_syncobj_create, .flags = reserved);
+   assert_invalid(gpu, SYNCOBJ_WAIT, drm_syncobj_wait,
+                  .handles = (uintptr_t)&fence, .count_handles = 1,
+                  .flags = DRM_SYNCOBJ_WAIT_FLAGS_WAIT_AVAILABLE);
+   assert_invalid(gpu, I915_QUERY, drm_i915_query, .flags = reserved);
+   assert_invalid(gpu, I915_GEM_VM_CREATE, drm_i915_gem_vm_control,
+                  .flags = reserved);
+   assert_invalid(gpu, I915_GEM_CONTEXT_CREATE_EXT,
+                  drm_i915_gem_context_create_ext, .flags = reserved);
+   assert_invalid(gpu, I915_GEM_EXECBUFFER2, drm_i915_gem_execbuffer2,
+                  .buffers_ptr = (uintptr_t)&object, .buffer_count = 1,
+                  .num_cliprects = 1);
+}
+
+static void
+an_empty_engine_map_brings_back_the_default(void **state)
+{
+   struct gpu *gpu = *state;
+   I915_DEFINE_CONTEXT_PARAM_ENGINES(map, 3) = {0};
+   struct drm_i915_gem_context_param param = {
+      gpu->context, sizeof(map), I915_CONTEXT_PARAM_ENGINES, (uintptr_t)&map};
+   struct drm_i915_gem_exec_object2 object = {gpu->buffer,
+                                              .flags = EXEC_OBJECT_PINNED};
+   struct drm_i915_gem_execbuffer2 on_third = {
+      (uintptr_t)&object, 1, .flags = 2, .rsvd1 = gpu->context};
+
+   emit(gpu, batch_end, 0);
+   assert_ioctl(gpu, I915_GEM_CONTEXT_SETPARAM, &param);
+   assert_ioctl(gpu, I915_GEM_EXECBUFFER2, &on_third);
+   param.size = 0;
+   assert_ioctl(gpu, I915_GEM_CONTEXT_SETPARAM, &param);
+   assert_int_equal(gpu_ioctl(gpu, I915_GEM_EXECBUFFER2, &on_third), -EINVAL);
+}
+
 int
 main(void)
 {
@@ -307,6 +372,9 @@ main(void)
       GPU_TEST_ON(tgl, a_fault_bans_its_context_alone),
       GPU_TEST_ON(tgl, destroying_a_context_ends_its_wait),
       GPU_TEST_ON(tgl, refuses_bad_submissions),
+      GPU_TEST_ON(tgl, only_a_binary_fence_is_both_awaited_and_signalled),
+      GPU_TEST_ON(tgl, refuses_reserved_bits),
+      GPU_TEST_ON(tgl, an_empty_engine_map_brings_back_the_default),
    };
 
    cmocka_set_message_output(CM_OUTPUT_TAP);
