@@ -141,6 +141,7 @@ has_width(const struct vtn_builder *b, enum vtn_kind kind, uint32_t bits)
       uint8_t bits, kind;
    } allowed[] = {
       {SpvCapabilityInt8, 8, VTN_INT},
+      {SpvCapabilityDotProductInput4x8Bit, 8, VTN_INT},
       {SpvCapabilityStorageBuffer8BitAccess, 8, VTN_INT},
       {SpvCapabilityUniformAndStorageBuffer8BitAccess, 8, VTN_INT},
       {SpvCapabilityStoragePushConstant8, 8, VTN_INT},
