@@ -59,7 +59,8 @@ class Package(ToolTest):
         public = re.findall(r'\b(tarn_\w+)\((?!\))', self.installed('tarn.h').read_text())
         self.assertEqual(self.exports('libtarn.so.0'), set(public))
         self.assertEqual(self.exports('libvulkan_tarn.so'),
-                         {'vk_icdGetInstanceProcAddr', 'vk_icdNegotiateLoaderICDInterfaceVersion'})
+                         {'vk_icdGetInstanceProcAddr', 'vk_icdGetPhysicalDeviceProcAddr',
+                          'vk_icdNegotiateLoaderICDInterfaceVersion'})
         self.assertEqual(self.exports('libtarn-preload.so'),
                          {'ioctl', 'drmGetDevice2', 'drmGetDevices2'})
 

@@ -17,12 +17,15 @@ tvk_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
 
 void
 tvk_CmdPushConstants(VkCommandBuffer handle, UNUSED VkPipelineLayout layout,
-                     UNUSED VkShaderStageFlags stages, uint32_t offset,
-                     uint32_t size, const void *values)
+                     VkShaderStageFlags stages, uint32_t offset, uint32_t size,
+                     const void *values)
 {
    struct tvk_cmd *cmd = tvk_cmd(handle);
 
-   memcpy(cmd->bound.push_constants + offset, values, size);
+   if (stages & VK_SHADER_STAGE_ALL_GRAPHICS)
+      memcpy(cmd->bound.graphics_constants + offset, values, size);
+   if (stages & VK_SHADER_STAGE_COMPUTE_BIT)
+      memcpy(cmd->bound.compute_constants + offset, values, size);
    cmd->hardware.dirty |= TVK_DIRTY_RESOURCES;
 }
 

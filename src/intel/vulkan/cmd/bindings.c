@@ -18,14 +18,13 @@ static const struct {
 };
 
 struct tvk_state
-tvk_cmd_push_block(struct tvk_cmd *cmd)
+tvk_cmd_push_block(struct tvk_cmd *cmd, const uint8_t *constants)
 {
    struct tvk_state state = tvk_cmd_state(cmd, sizeof(struct gen_push_block));
    struct gen_push_block *block = state.map;
 
    *block = (struct gen_push_block){.view_index = cmd->hardware.view};
-   memcpy(block->constants, cmd->bound.push_constants,
-          sizeof(block->constants));
+   memcpy(block->constants, constants, sizeof(block->constants));
    return state;
 }
 
@@ -166,7 +165,8 @@ void
 tvk_emit_graphics_resources(struct tvk_cmd *cmd)
 {
    const struct tvk_bind_point *point = &cmd->bound.graphics;
-   struct tvk_state push_block = tvk_cmd_push_block(cmd);
+   struct tvk_state push_block =
+      tvk_cmd_push_block(cmd, cmd->bound.graphics_constants);
 
    for (enum tvk_stage stage = 0; stage < TVK_GRAPHICS_STAGES; stage++) {
       const struct tvk_shader *shader = point->pipeline->shaders[stage];

@@ -36,7 +36,8 @@ struct tvk_range {
 /* All that the application has bound or set. */
 struct tvk_bound {
    struct tvk_bind_point graphics, compute;
-   uint8_t push_constants[SHADER_MAX_PUSH_BYTES];
+   uint8_t graphics_constants[SHADER_MAX_PUSH_BYTES];
+   uint8_t compute_constants[SHADER_MAX_PUSH_BYTES];
    struct tvk_graphics_state state;
    struct tvk_range vertex_buffers[TVK_MAX_VERTEX_BINDINGS], index_buffer;
    uint8_t log2_index_bytes;
@@ -188,6 +189,9 @@ tvk_cmd_bind_point(struct tvk_cmd *cmd, VkPipelineBindPoint point)
  */
 void tvk_cmd_save(struct tvk_cmd *cmd, struct tvk_bound *saved);
 void tvk_cmd_restore(struct tvk_cmd *cmd, const struct tvk_bound *saved);
+
+/* `area`, unless the chain gives the one device an area of its own. */
+VkRect2D tvk_render_area(VkRect2D area, const void *chain);
 
 /* ---- Scratch space, which a device's command buffers share ---- */
 

@@ -59,7 +59,8 @@ configure(struct tvk_cmd *cmd, const struct tvk_shader *shader)
 static struct tvk_state
 make_push_block(struct tvk_cmd *cmd, const struct dispatch *dispatch)
 {
-   struct tvk_state state = tvk_cmd_push_block(cmd);
+   struct tvk_state state =
+      tvk_cmd_push_block(cmd, cmd->bound.compute_constants);
    struct gen_push_block *block = state.map;
 
    memcpy(block->num_workgroups, dispatch->groups, sizeof(dispatch->groups));

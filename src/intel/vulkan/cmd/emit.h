@@ -57,7 +57,8 @@ struct tvk_bindings {
    uint32_t table, samplers; /* From their bases. */
 };
 
-struct tvk_state tvk_cmd_push_block(struct tvk_cmd *cmd);
+struct tvk_state tvk_cmd_push_block(struct tvk_cmd *cmd,
+                                    const uint8_t *constants);
 struct tvk_bindings tvk_cmd_bindings(struct tvk_cmd *cmd,
                                      const struct tvk_bind_point *point,
                                      const struct tvk_shader *shader,

@@ -57,10 +57,19 @@ find_attachments(struct attachments *all, const VkRenderingInfo *info)
    return formats;
 }
 
+VkRect2D
+tvk_render_area(VkRect2D area, const void *chain)
+{
+   const VkDeviceGroupRenderPassBeginInfo *group =
+      tvk_find(chain, DEVICE_GROUP_RENDER_PASS_BEGIN_INFO);
+   return group && group->deviceRenderAreaCount ? *group->pDeviceRenderAreas
+                                                : area;
+}
+
 static struct tvk_state
 make_targets(struct tvk_cmd *cmd, const VkRenderingInfo *info)
 {
-   const VkRect2D *area = &info->renderArea;
+   const VkRect2D *area = &cmd->rendering.area;
    VkExtent3D size = {MAX2(area->offset.x + area->extent.width, 1),
                       MAX2(area->offset.y + area->extent.height, 1),
                       info->viewMask ? last_bit(info->viewMask)
@@ -81,7 +90,7 @@ static void
 emit_attachments(struct tvk_cmd *cmd, const VkRenderingInfo *info)
 {
    const struct tvk_attachment_formats *formats = &cmd->rendering.formats;
-   const VkRect2D *area = &info->renderArea;
+   const VkRect2D *area = &cmd->rendering.area;
 
    /* What is in the caches must not be taken for the new attachments'. */
    tvk_cmd_barrier(cmd);
@@ -161,10 +170,10 @@ tvk_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
    cmd->rendering = (struct tvk_rendering){
       .active = true,
       .formats = find_attachments(&all, info),
-      .area = info->renderArea,
+      .area = tvk_render_area(info->renderArea, info->pNext),
       .layers = info->layerCount,
-      .targets = make_targets(cmd, info),
    };
+   cmd->rendering.targets = make_targets(cmd, info);
    cmd->rendering.samples = all.count ? all.list[0].view->image->samples : 0;
 
    emit_attachments(cmd, info);

@@ -55,6 +55,15 @@ find(const char *name, const struct asker *asker)
    return NULL;
 }
 
+static PFN_vkVoidFunction
+find_for_instance(const char *name, const struct tvk_instance *instance,
+                  unsigned levels)
+{
+   return find(name, &(struct asker){levels, instance->api_version,
+                                     instance->extensions,
+                                     instance->physical.extensions});
+}
+
 PFN_vkVoidFunction
 tvk_GetInstanceProcAddr(VkInstance handle, const char *name)
 {
@@ -65,9 +74,7 @@ tvk_GetInstanceProcAddr(VkInstance handle, const char *name)
    if (!instance)
       return find(name, &(struct asker){.levels = LEVEL(GLOBAL),
                                         .version = TVK_API_VERSION});
-   return find(name, &(struct asker){~LEVEL(GLOBAL), instance->api_version,
-                                     instance->extensions,
-                                     instance->physical.extensions});
+   return find_for_instance(name, instance, ~LEVEL(GLOBAL));
 }
 
 PFN_vkVoidFunction
@@ -91,4 +98,11 @@ EXPORT PFN_vkVoidFunction
 vk_icdGetInstanceProcAddr(VkInstance instance, const char *pName)
 {
    return tvk_GetInstanceProcAddr(instance, pName);
+}
+
+EXPORT PFN_vkVoidFunction
+vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const char *pName)
+{
+   return find_for_instance(pName, tvk_instance(instance),
+                            LEVEL(PHYSICAL_DEVICE));
 }

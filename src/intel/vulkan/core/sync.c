@@ -7,6 +7,7 @@
 #include "intel/vulkan/core/queue.h"
 
 #define FOREVER UINT64_MAX
+#define STATUS_PERIOD_NANOSECONDS 100000000
 
 static VkResult
 request(struct tvk_device *device, unsigned long number, void *argument)
@@ -62,8 +63,8 @@ struct wait {
 static VkResult
 wait_in_kernel(struct tvk_device *device, const struct wait *wait)
 {
-   int64_t now = tvk_host_time(CLOCK_MONOTONIC);
-   uint64_t left = MIN2(wait->timeout, (uint64_t)(INT64_MAX - now));
+   uint64_t deadline =
+      wait->timeout ? tvk_host_time(CLOCK_MONOTONIC) + wait->timeout : 0;
 
    return request(
       device, DRM_IOCTL_SYNCOBJ_TIMELINE_WAIT,
@@ -71,20 +72,30 @@ wait_in_kernel(struct tvk_device *device, const struct wait *wait)
          .handles = (uintptr_t)wait->handles,
          .points = (uintptr_t)wait->points,
          .count_handles = wait->count,
-         .timeout_nsec = left ? now + (int64_t)left : 0,
+         .timeout_nsec = (int64_t)deadline,
          .flags = wait->flags | DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT,
       });
 }
 
-/* A batch that faults still signals, so the device is asked afterwards too. */
+/* A batch that faults still signals, so the device is asked afterwards too. It
+ * is also asked meanwhile, since a fault must end a wait for work that will now
+ * never be submitted.
+ */
 static VkResult
 wait_for_gpu(struct tvk_device *device, const struct wait *wait)
 {
    if (atomic_load(&device->lost))
       return VK_ERROR_DEVICE_LOST;
 
-   VkResult result = wait->count ? wait_in_kernel(device, wait) : VK_SUCCESS;
-   return tvk_device_status(device) ? VK_ERROR_DEVICE_LOST : result;
+   struct wait part = *wait;
+   for (uint64_t left = wait->timeout;; left -= part.timeout) {
+      part.timeout = MIN2(left, STATUS_PERIOD_NANOSECONDS);
+      VkResult result = part.count ? wait_in_kernel(device, &part) : VK_SUCCESS;
+      if (tvk_device_status(device))
+         return VK_ERROR_DEVICE_LOST;
+      if (result != VK_TIMEOUT || part.timeout == left)
+         return result;
+   }
 }
 
 VkResult

@@ -212,7 +212,8 @@ tvk_CmdBeginRenderPass(VkCommandBuffer handle,
       return;
 
    *instance = (struct tvk_pass_instance){
-      pass, pass->subpasses, info->renderArea, framebuffer->layers};
+      pass, pass->subpasses, tvk_render_area(info->renderArea, info->pNext),
+      framebuffer->layers};
    for (uint32_t i = 0; i < pass->attachment_count; i++) {
       instance->attachments[i].view = views[i];
       if (pass->attachments[i].cleared && i < info->clearValueCount)

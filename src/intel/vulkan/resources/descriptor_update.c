@@ -254,9 +254,14 @@ apply_entry(struct tvk_descriptor_set *set,
    for (uint32_t i = 0; i < entry->descriptorCount; i++) {
       settle(&to);
 
-      struct tvk_descriptor descriptor = make_descriptor(
-         entry->descriptorType, data + entry->offset + i * entry->stride,
-         to.binding->samplers);
+      /* An immutable sampler is pushed without any data. */
+      struct tvk_descriptor descriptor = {0};
+      if (to.binding->type != VK_DESCRIPTOR_TYPE_SAMPLER ||
+          !to.binding->samplers) {
+         descriptor = make_descriptor(entry->descriptorType,
+                                      data + entry->offset + i * entry->stride,
+                                      to.binding->samplers);
+      }
       descriptor.is_written = true;
       put(&to, descriptor);
    }

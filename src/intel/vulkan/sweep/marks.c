@@ -26,14 +26,14 @@ add_attachment(struct sweep_attachment *attachment, const VkRenderingInfo *info,
       return;
 
    struct sweep_region r = sweep_view_region(view, aspect);
-   const VkRect2D *area = &info->renderArea;
+   const VkRect2D area = tvk_render_area(info->renderArea, info->pNext);
    uint32_t layers =
       info->viewMask ? last_bit(info->viewMask) : info->layerCount;
 
-   r.x = MIN2((uint32_t)area->offset.x, r.width);
-   r.y = MIN2((uint32_t)area->offset.y, r.height);
-   r.width = MIN2(area->extent.width, r.width - r.x);
-   r.height = MIN2(area->extent.height, r.height - r.y);
+   r.x = MIN2((uint32_t)area.offset.x, r.width);
+   r.y = MIN2((uint32_t)area.offset.y, r.height);
+   r.width = MIN2(area.extent.width, r.width - r.x);
+   r.height = MIN2(area.extent.height, r.height - r.y);
    r.layers = MIN2(layers, r.layers);
    *attachment = (struct sweep_attachment){view->image, r};
 }

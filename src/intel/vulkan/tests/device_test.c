@@ -1,4 +1,5 @@
 /* What the driver says about itself, and how devices come and go. */
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -75,6 +76,31 @@ offers_only_the_enabled_entry_points(UNUSED void **state)
    assert_false(offers(old, push, "vkCmdPushDescriptorSetWithTemplateKHR"));
    assert_false(offers(new, NULL, "vkGetPhysicalDeviceFeatures"));
    assert_false(offers(new, NULL, "vkCmdDra"));
+}
+
+/* So a loader tells the two kinds of entry points that it does not know. */
+static void
+tells_the_loader_which_entry_points_take_a_gpu(UNUSED void **state)
+{
+   void *driver = dlopen("libvulkan_tarn.so", RTLD_NOW | RTLD_NOLOAD);
+   assert_non_null(driver);
+   PFN_vkGetInstanceProcAddr find = dlsym(driver, "vk_icdGetInstanceProcAddr");
+   PFN_vkGetInstanceProcAddr of_gpu =
+      dlsym(driver, "vk_icdGetPhysicalDeviceProcAddr");
+   PFN_vkCreateInstance create =
+      (PFN_vkCreateInstance)find(NULL, "vkCreateInstance");
+   VkInstance instance;
+
+   assert_non_null(of_gpu);
+   assert_vk(create(&(VkInstanceCreateInfo){TYPE(INSTANCE_CREATE_INFO)}, NULL,
+                    &instance));
+   assert_non_null(
+      of_gpu(instance, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT"));
+   assert_null(of_gpu(instance, "vkGetCalibratedTimestampsEXT"));
+   assert_null(of_gpu(instance, "vkEnumeratePhysicalDevices"));
+
+   ((PFN_vkDestroyInstance)find(instance, "vkDestroyInstance"))(instance, NULL);
+   dlclose(driver);
 }
 
 static void
@@ -168,6 +194,7 @@ main(void)
       FIXTURE_TEST(says_what_it_is),
       FIXTURE_TEST(names_a_feature_that_it_lacks),
       cmocka_unit_test(offers_only_the_enabled_entry_points),
+      FIXTURE_TEST(tells_the_loader_which_entry_points_take_a_gpu),
       FIXTURE_TEST(leaks_nothing_when_any_allocation_fails),
       FIXTURE_TEST(keeps_private_data_apart),
       cmocka_unit_test(offers_no_gpu_for_a_bad_setting),

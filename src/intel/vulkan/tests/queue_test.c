@@ -195,6 +195,27 @@ a_failed_submission_leaves_no_trace(void **state)
    vkDestroySemaphore(f->device, timeline, NULL);
 }
 
+/* Nothing will ever signal the value, so only the loss can end the wait. */
+static void
+a_fault_ends_a_wait_for_the_host(void **state)
+{
+   const struct fixture *f = *state;
+   struct mapped_buffer b = fixture_create_buffer(f, 4);
+   VkSemaphore timeline = create_timeline(f, 0);
+   VkCommandPool pool;
+
+   assert_vk(vkCreateCommandPool(
+      f->device, &(VkCommandPoolCreateInfo){TYPE(COMMAND_POOL_CREATE_INFO)},
+      NULL, &pool));
+   VkCommandBuffer faults = record_write(f, pool, b.buffer, 1);
+   fixture_destroy_buffer(f, b);
+   submit_step(f, timeline, 0, faults);
+   assert_int_equal(wait_value(f, timeline, 2), VK_ERROR_DEVICE_LOST);
+
+   vkDestroyCommandPool(f->device, pool, NULL);
+   vkDestroySemaphore(f->device, timeline, NULL);
+}
+
 struct partner {
    const struct fixture *f;
    VkSemaphore timeline;
@@ -246,6 +267,7 @@ main(void)
       FIXTURE_TEST(a_timeline_has_always_reached_zero),
       FIXTURE_TEST(waits_for_any_or_all_fences),
       FIXTURE_TEST(a_failed_submission_leaves_no_trace),
+      FIXTURE_TEST(a_fault_ends_a_wait_for_the_host),
       FIXTURE_TEST(takes_turns_with_another_thread),
    };
 

@@ -1,6 +1,7 @@
 /* Swapchains. Their images are ordinary ones. Presenting waits for the GPU,
  * and then does a display engine's part: it reads the tiles out in rows.
  */
+#include <errno.h>
 #include <time.h>
 
 #include "intel/vulkan/core/queue.h"
@@ -155,8 +156,9 @@ time_out(uint64_t nanoseconds)
 {
    struct timespec time = {nanoseconds / 1000000000, nanoseconds % 1000000000};
 
-   if (nanoseconds != UINT64_MAX)
-      nanosleep(&time, NULL);
+   while (nanoseconds != UINT64_MAX && nanosleep(&time, &time) &&
+          errno == EINTR)
+      continue;
    return nanoseconds ? VK_TIMEOUT : VK_NOT_READY;
 }
 

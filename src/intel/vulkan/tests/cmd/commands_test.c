@@ -25,6 +25,7 @@
 
 struct variant {
    VkPipelineRenderingCreateInfo rendering;
+   VkRenderPass pass;
    VkPipelineCreateFlags flags;
    bool discards, reads_optional, has_dynamic_scissors;
    const VkViewport *covered; /* Draws a triangle over this, and no points. */
@@ -89,6 +90,7 @@ create_pipeline(const struct vulkan_rig *rig, struct variant variant)
             .dynamicStateCount = variant.has_dynamic_scissors,
             .pDynamicStates = &(VkDynamicState){VK_DYNAMIC_STATE_SCISSOR}},
       .layout = rig->layout,
+      .renderPass = variant.pass,
    };
    VkPipeline pipeline;
 
@@ -542,14 +544,13 @@ waits_for_the_host_to_write_a_dispatch(void **state)
 }
 
 static void
-numbers_workgroups_from_their_base(void **state)
+bind_compute(const struct vulkan_rig *rig, const uint32_t *code, size_t size,
+             VkPipelineCreateFlags flags)
 {
-   const struct vulkan_rig *rig = *state;
    const VkComputePipelineCreateInfo info = {
       TYPE(COMPUTE_PIPELINE_CREATE_INFO),
-      .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
-      .stage = rig_stage(rig, VK_SHADER_STAGE_COMPUTE_BIT, groups_comp,
-                         sizeof(groups_comp)),
+      .flags = flags,
+      .stage = rig_stage(rig, VK_SHADER_STAGE_COMPUTE_BIT, code, size),
       .layout = rig->layout,
    };
    VkPipeline pipeline;
@@ -559,10 +560,109 @@ numbers_workgroups_from_their_base(void **state)
    vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
    vkCmdBindDescriptorSets(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                            rig->layout, 0, 1, &rig->set, 0, NULL);
+}
+
+static void
+numbers_workgroups_from_their_base(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+
+   bind_compute(rig, groups_comp, sizeof(groups_comp),
+                VK_PIPELINE_CREATE_DISPATCH_BASE_BIT);
    vkCmdDispatchBase(rig->commands, 10, 20, 30, 1, 2, 3);
    rig_submit(rig);
    assert_vk(vkQueueWaitIdle(rig->queue));
    assert_row(rig, 0, 10, 21, 32, 21, 65, 32);
+}
+
+/* Returns the rig with a layout whose constant only that stage has. */
+static struct vulkan_rig
+set_row_of_stage(struct vulkan_rig rig, VkShaderStageFlags stage, uint32_t row)
+{
+   const VkPipelineLayoutCreateInfo info = {
+      TYPE(PIPELINE_LAYOUT_CREATE_INFO),
+      .setLayoutCount = 1,
+      .pSetLayouts = &rig.set_layout,
+      .pushConstantRangeCount = 1,
+      .pPushConstantRanges = &(VkPushConstantRange){stage, 0, 4},
+   };
+
+   assert_vk(vkCreatePipelineLayout(rig.device, &info, NULL, &rig.layout));
+   vkCmdPushConstants(rig.commands, rig.layout, stage, 0, 4, &row);
+   return rig;
+}
+
+static void
+each_bind_point_keeps_its_push_constants(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   struct vulkan_rig compute =
+      set_row_of_stage(*rig, VK_SHADER_STAGE_COMPUTE_BIT, 1);
+   struct vulkan_rig graphics =
+      set_row_of_stage(*rig, VK_SHADER_STAGE_FRAGMENT_BIT, 2);
+
+   bind_compute(&compute, tally_comp, sizeof(tally_comp), 0);
+   vkCmdDispatch(rig->commands, 1, 2, 3);
+   set_row_of_stage(*rig, VK_SHADER_STAGE_COMPUTE_BIT, 3);
+
+   begin_rendering(rig, 0, 0);
+   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                     create_pipeline(&graphics, (struct variant){0}));
+   vkCmdBindDescriptorSets(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                           graphics.layout, 0, 1, &rig->set, 0, NULL);
+   vkCmdDraw(rig->commands, 1, 1, 0, 0);
+   finish_rendering(rig);
+   assert_row(rig, 1, 6, 1, 2, 3);
+   assert_row(rig, 2, 1);
+}
+
+/* Returns a render pass without attachments. */
+static VkRenderPass
+begin_render_pass(const struct vulkan_rig *rig, const void *chain)
+{
+   const VkRenderPassCreateInfo pass = {
+      TYPE(RENDER_PASS_CREATE_INFO), .subpassCount = 1,
+      .pSubpasses = &(VkSubpassDescription){0}};
+   VkFramebufferCreateInfo framebuffer = {TYPE(FRAMEBUFFER_CREATE_INFO),
+                                          .width = 2 * VIEWPORTS, .height = 1,
+                                          .layers = 1};
+   VkRenderPassBeginInfo begin = {TYPE(RENDER_PASS_BEGIN_INFO), .pNext = chain};
+
+   assert_vk(vkCreateRenderPass(rig->device, &pass, NULL, &begin.renderPass));
+   framebuffer.renderPass = begin.renderPass;
+   assert_vk(
+      vkCreateFramebuffer(rig->device, &framebuffer, NULL, &begin.framebuffer));
+   vkCmdBeginRenderPass(rig->commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+   return begin.renderPass;
+}
+
+static void
+a_device_groups_render_area_replaces_the_plain_one(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const VkDeviceGroupRenderPassBeginInfo group = {
+      TYPE(DEVICE_GROUP_RENDER_PASS_BEGIN_INFO),
+      .deviceMask = 1,
+      .deviceRenderAreaCount = 1,
+      .pDeviceRenderAreas = &(VkRect2D){.extent = {2 * VIEWPORTS, 1}},
+   };
+   const VkRenderingInfo rendering = {TYPE(RENDERING_INFO), .pNext = &group,
+                                      .layerCount = 1};
+
+   bind(rig, rig->commands, 0);
+   const struct variant variant = {.pass = begin_render_pass(rig, &group)};
+   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                     create_pipeline(rig, variant));
+   vkCmdDraw(rig->commands, VIEWPORTS, 1, 0, 0);
+   vkCmdEndRenderPass(rig->commands);
+
+   vkCmdBeginRendering(rig->commands, &rendering);
+   bind(rig, rig->commands, 0);
+   set_row(rig, rig->commands, 1);
+   vkCmdDraw(rig->commands, VIEWPORTS, 1, 0, 0);
+   finish_rendering(rig);
+   for (uint32_t row = 0; row < 2; row++)
+      assert_row(rig, row, VIEWPORTS, 0, 0, 0, 1 + 2 + 3, 2 + 4 + 6);
 }
 
 #define TEST(test)                                                             \
@@ -576,6 +676,8 @@ main(void)
       TEST(reads_draws_and_their_count),
       TEST(obeys_conditions),
       TEST(numbers_workgroups_from_their_base),
+      TEST(each_bind_point_keeps_its_push_constants),
+      TEST(a_device_groups_render_area_replaces_the_plain_one),
       TEST(runs_long_batches_at_both_levels),
       TEST(a_secondarys_condition_ends_with_it),
       TEST(keeps_dynamic_state_that_a_pipeline_lacks),

@@ -5,7 +5,9 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #include <vulkan/vk_icd.h>
 
@@ -145,6 +147,37 @@ images_come_back_when_they_are_presented(UNUSED void **state)
       assert_vk(present(&c, index));
    }
    vkDestroyFence(device, fence, NULL);
+   close_chain(&c);
+}
+
+static void
+do_nothing(UNUSED int signal)
+{
+}
+
+static int64_t
+now(void)
+{
+   struct timespec time;
+   clock_gettime(CLOCK_MONOTONIC, &time);
+   return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static void
+a_signal_does_not_cut_a_timeout_short(UNUSED void **state)
+{
+   const int64_t timeout = 20000000;
+   struct chain c = open_chain(NULL, 0);
+   uint32_t index;
+
+   for (unsigned i = 0; i < IMAGES; i++)
+      assert_vk(acquire(&c, 0, &index));
+   signal(SIGALRM, do_nothing);
+   setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 2000}, NULL);
+
+   int64_t start = now();
+   assert_int_equal(acquire(&c, timeout, &index), VK_TIMEOUT);
+   assert_true(now() - start >= timeout);
    close_chain(&c);
 }
 
@@ -322,6 +355,7 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(images_come_back_when_they_are_presented),
+      cmocka_unit_test(a_signal_does_not_cut_a_timeout_short),
       cmocka_unit_test(an_image_can_be_bound_to_a_swapchain),
       cmocka_unit_test(a_surface_of_another_window_system_is_unsupported),
       ON_SERVER(a_window_shows_the_image_until_it_is_resized),

@@ -1,5 +1,5 @@
 resource_shaders = []
-foreach file : ['buffers.comp', 'textures.comp']
+foreach file : ['buffers.comp', 'sampler.comp', 'textures.comp']
   resource_shaders += custom_target(
     input: 'shaders' / file,
     output: file.underscorify() + '.h',

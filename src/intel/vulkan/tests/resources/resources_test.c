@@ -6,6 +6,7 @@
 #include "intel/vulkan/tests/fixture.h"
 
 #include "buffers_comp.h"
+#include "sampler_comp.h"
 #include "textures_comp.h"
 
 #define BINDING(number, type, count)                                           \
@@ -22,7 +23,9 @@ struct job {
    struct mapped_buffer buffer;
    VkDescriptorSetLayout set_layout;
    VkDescriptorPool pool;
-   VkDescriptorSet set;
+   VkDescriptorSet set; /* Or null, to push these. */
+   const VkWriteDescriptorSet *pushes;
+   uint32_t push_count;
 };
 
 static VkResult
@@ -104,8 +107,15 @@ submit(const struct job *job, VkPipeline pipeline, VkPipelineLayout layout,
    assert_vk(vkBeginCommandBuffer(
       cmd, &(VkCommandBufferBeginInfo){TYPE(COMMAND_BUFFER_BEGIN_INFO)}));
    vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-   vkCmdBindDescriptorSets(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1,
-                           &job->set, offset != NULL, offset);
+   if (job->set) {
+      vkCmdBindDescriptorSets(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1,
+                              &job->set, offset != NULL, offset);
+   } else {
+      PFN_vkCmdPushDescriptorSetKHR push =
+         FUNCTION(f, vkCmdPushDescriptorSetKHR);
+      push(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, job->push_count,
+           job->pushes);
+   }
    vkCmdDispatch(cmd, 1, 1, 1);
    assert_vk(vkEndCommandBuffer(cmd));
 
@@ -265,6 +275,14 @@ create_image(VkDevice device, struct texture *t)
 }
 
 static void
+destroy_image(VkDevice device, const struct texture *t)
+{
+   vkDestroyImageView(device, t->descriptor.imageView, NULL);
+   vkDestroyImage(device, t->image, NULL);
+   vkFreeMemory(device, t->memory, NULL);
+}
+
+static void
 check_texture(const struct fixture *f, VkDescriptorBindingFlags flags)
 {
    const VkSamplerCreateInfo sampler = {
@@ -300,9 +318,7 @@ check_texture(const struct fixture *f, VkDescriptorBindingFlags flags)
 
    end_job(&job);
    vkDestroySampler(f->device, immutable, NULL);
-   vkDestroyImageView(f->device, t.descriptor.imageView, NULL);
-   vkDestroyImage(f->device, t.image, NULL);
-   vkFreeMemory(f->device, t.memory, NULL);
+   destroy_image(f->device, &t);
 }
 
 static void
@@ -310,6 +326,54 @@ texels_and_borders_keep_their_channels(void **state)
 {
    check_texture(*state, 0);
    check_texture(*state, VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT);
+}
+
+#define PUSH(binding, type, ...)                                               \
+   {                                                                           \
+      TYPE(WRITE_DESCRIPTOR_SET),                                              \
+         .dstBinding = (binding), .descriptorCount = 1,                        \
+         .descriptorType = VK_DESCRIPTOR_TYPE_##type, __VA_ARGS__              \
+   }
+
+static void
+an_immutable_sampler_is_pushed_without_image_info(void **state)
+{
+   struct fixture *f = *state;
+   const VkSamplerCreateInfo sampler = {TYPE(SAMPLER_CREATE_INFO),
+                                        .maxLod = VK_LOD_CLAMP_NONE};
+   VkDescriptorSetLayoutBinding bindings[] = {BINDING(0, STORAGE_BUFFER, 1),
+                                              BINDING(1, SAMPLED_IMAGE, 1),
+                                              BINDING(2, SAMPLER, 1)};
+   const VkDescriptorSetLayoutCreateInfo layout = {
+      TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
+      .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR,
+      .bindingCount = ARRAY_SIZE(bindings), .pBindings = bindings};
+   struct texture t = {0};
+   VkSampler immutable;
+
+   fixture_close_device(f);
+   assert_vk(fixture_open_device(f, NULL, "VK_KHR_push_descriptor"));
+   create_image(f->device, &t);
+   assert_vk(vkCreateSampler(f->device, &sampler, NULL, &immutable));
+   bindings[2].pImmutableSamplers = &immutable;
+
+   struct job job = {.f = f, .buffer = fixture_create_buffer(f, 64)};
+   const VkDescriptorBufferInfo results = {job.buffer.buffer, 0, 64};
+   const VkWriteDescriptorSet pushes[] = {
+      PUSH(0, STORAGE_BUFFER, .pBufferInfo = &results),
+      PUSH(1, SAMPLED_IMAGE, .pImageInfo = &t.descriptor),
+      PUSH(2, SAMPLER, .pImageInfo = NULL),
+   };
+   job.pushes = pushes;
+   job.push_count = ARRAY_SIZE(pushes);
+   assert_vk(
+      vkCreateDescriptorSetLayout(f->device, &layout, NULL, &job.set_layout));
+   run(&job, sampler_comp, sizeof(sampler_comp), NULL);
+   assert_int_equal(job.buffer.words[0], 0x44332211);
+
+   end_job(&job);
+   vkDestroySampler(f->device, immutable, NULL);
+   destroy_image(f->device, &t);
 }
 
 static void
@@ -370,6 +434,7 @@ main(void)
    const struct CMUnitTest tests[] = {
       FIXTURE_TEST(buffers_reach_the_shader),
       FIXTURE_TEST(texels_and_borders_keep_their_channels),
+      FIXTURE_TEST(an_immutable_sampler_is_pushed_without_image_info),
       FIXTURE_TEST(a_failed_allocation_keeps_no_set),
       FIXTURE_TEST(extended_usage_counts_the_formats_of_views),
       FIXTURE_TEST(targets_take_the_usage_that_zink_always_asks_for),
