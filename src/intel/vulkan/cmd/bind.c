@@ -29,8 +29,8 @@ tvk_CmdPushConstants(VkCommandBuffer handle, UNUSED VkPipelineLayout layout,
    cmd->hardware.dirty |= TVK_DIRTY_RESOURCES;
 }
 
-static struct tvk_range
-range_of(VkBuffer handle, uint64_t offset, uint64_t size)
+struct tvk_range
+tvk_range_of(VkBuffer handle, uint64_t offset, uint64_t size)
 {
    const struct tvk_buffer *buffer = tvk_buffer(handle);
    if (!buffer)
@@ -50,7 +50,7 @@ tvk_CmdBindVertexBuffers2(VkCommandBuffer handle, uint32_t first,
 
    for (uint32_t i = 0; i < count; i++) {
       cmd->bound.vertex_buffers[first + i] =
-         range_of(buffers[i], offsets[i], sizes ? sizes[i] : VK_WHOLE_SIZE);
+         tvk_range_of(buffers[i], offsets[i], sizes ? sizes[i] : VK_WHOLE_SIZE);
       if (strides)
          cmd->bound.state.strides[first + i] = strides[i];
    }
@@ -70,7 +70,7 @@ tvk_CmdBindIndexBuffer(VkCommandBuffer handle, VkBuffer buffer,
 {
    struct tvk_cmd *cmd = tvk_cmd(handle);
 
-   cmd->bound.index_buffer = range_of(buffer, offset, VK_WHOLE_SIZE);
+   cmd->bound.index_buffer = tvk_range_of(buffer, offset, VK_WHOLE_SIZE);
    cmd->bound.log2_index_bytes = type == VK_INDEX_TYPE_UINT32   ? 2
                                  : type == VK_INDEX_TYPE_UINT16 ? 1
                                                                 : 0;

@@ -15,8 +15,7 @@ static unsigned
 depth_format(const struct tvk_image_view *view)
 {
    switch (view->format) {
-   case VK_FORMAT_D16_UNORM:
-   case VK_FORMAT_D16_UNORM_S8_UINT: return DEPTH_16;
+   case VK_FORMAT_D16_UNORM: return DEPTH_16;
    case VK_FORMAT_X8_D24_UNORM_PACK32:
    case VK_FORMAT_D24_UNORM_S8_UINT: return DEPTH_24;
    default: return DEPTH_32;

@@ -44,6 +44,9 @@ tvk_cmd_packet(struct tvk_cmd *cmd, uint16_t opcode, unsigned dwords)
       *header_ = (uint32_t)(opcode) << 16 | (*header_ & UINT16_MAX);           \
    } while (0)
 
+/* bind.c: `size` may be VK_WHOLE_SIZE. A null buffer gives an empty range. */
+struct tvk_range tvk_range_of(VkBuffer handle, uint64_t offset, uint64_t size);
+
 /* context.c */
 void tvk_cmd_forget_hardware(struct tvk_cmd *cmd);
 /* Makes room for binding tables, which may move the surface state base. */

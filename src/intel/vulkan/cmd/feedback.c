@@ -12,11 +12,8 @@ tvk_CmdBindTransformFeedbackBuffersEXT(VkCommandBuffer handle, uint32_t first,
                                        const VkDeviceSize *sizes)
 {
    for (uint32_t i = 0; i < count; i++) {
-      const struct tvk_buffer *buffer = tvk_buffer(buffers[i]);
-      tvk_cmd(handle)->bound.xfb_buffers[first + i] = (struct tvk_range){
-         buffer->address + offsets[i],
-         tvk_buffer_range(buffer, offsets[i], sizes ? sizes[i] : VK_WHOLE_SIZE),
-      };
+      tvk_cmd(handle)->bound.xfb_buffers[first + i] =
+         tvk_range_of(buffers[i], offsets[i], sizes ? sizes[i] : VK_WHOLE_SIZE);
    }
 }
 

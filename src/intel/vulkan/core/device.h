@@ -144,6 +144,10 @@ struct tvk_memory {
    uint64_t size;
 };
 
+/* No resource needs or prefers memory of its own. */
+void tvk_fill_requirements(VkMemoryRequirements2 *requirements, uint64_t size,
+                           uint64_t alignment);
+
 struct tvk_buffer {
    struct tvk_object object;
    uint64_t address, size;

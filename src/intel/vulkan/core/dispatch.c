@@ -100,7 +100,9 @@ vk_icdGetInstanceProcAddr(VkInstance instance, const char *pName)
    return tvk_GetInstanceProcAddr(instance, pName);
 }
 
+/* The header misspells the first parameter. */
 EXPORT PFN_vkVoidFunction
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const char *pName)
 {
    return find_for_instance(pName, tvk_instance(instance),

@@ -167,35 +167,37 @@ tvk_DestroyBuffer(VkDevice device, VkBuffer buffer,
    tvk_object_destroy(tvk_device(device), callbacks, buffer);
 }
 
-/* Bounds are checked in blocks, whose tail must not be another buffer's. */
-static VkMemoryRequirements
-buffer_requirements(uint64_t size)
-{
-   return (VkMemoryRequirements){
-      .size = MAX2(ALIGN_UP(size, TVK_BUFFER_ALIGNMENT), size),
-      .alignment = TVK_BUFFER_ALIGNMENT,
-      .memoryTypeBits = TVK_MEMORY_TYPE_BITS,
-   };
-}
-
-static void
-fill_requirements(uint64_t size, VkMemoryRequirements2 *requirements)
+void
+tvk_fill_requirements(VkMemoryRequirements2 *requirements, uint64_t size,
+                      uint64_t alignment)
 {
    VkMemoryDedicatedRequirements *dedicated =
       tvk_find(requirements->pNext, MEMORY_DEDICATED_REQUIREMENTS);
 
-   requirements->memoryRequirements = buffer_requirements(size);
+   requirements->memoryRequirements =
+      (VkMemoryRequirements){size, alignment, TVK_MEMORY_TYPE_BITS};
    if (dedicated) {
       dedicated->prefersDedicatedAllocation = false;
       dedicated->requiresDedicatedAllocation = false;
    }
 }
 
+/* Bounds are checked in blocks, whose tail must not be another buffer's. */
+static void
+get_requirements(uint64_t size, VkMemoryRequirements2 *requirements)
+{
+   tvk_fill_requirements(requirements,
+                         MAX2(ALIGN_UP(size, TVK_BUFFER_ALIGNMENT), size),
+                         TVK_BUFFER_ALIGNMENT);
+}
+
 void
 tvk_GetBufferMemoryRequirements(UNUSED VkDevice device, VkBuffer buffer,
                                 VkMemoryRequirements *requirements)
 {
-   *requirements = buffer_requirements(tvk_buffer(buffer)->size);
+   VkMemoryRequirements2 all = {0};
+   get_requirements(tvk_buffer(buffer)->size, &all);
+   *requirements = all.memoryRequirements;
 }
 
 void
@@ -203,7 +205,7 @@ tvk_GetBufferMemoryRequirements2(UNUSED VkDevice device,
                                  const VkBufferMemoryRequirementsInfo2 *info,
                                  VkMemoryRequirements2 *requirements)
 {
-   fill_requirements(tvk_buffer(info->buffer)->size, requirements);
+   get_requirements(tvk_buffer(info->buffer)->size, requirements);
 }
 
 void
@@ -211,7 +213,7 @@ tvk_GetDeviceBufferMemoryRequirements(
    UNUSED VkDevice device, const VkDeviceBufferMemoryRequirements *info,
    VkMemoryRequirements2 *requirements)
 {
-   fill_requirements(info->pCreateInfo->size, requirements);
+   get_requirements(info->pCreateInfo->size, requirements);
 }
 
 VkResult

@@ -75,17 +75,15 @@ tvk_object_create(struct tvk_device *device,
    return object;
 }
 
-void
-tvk_object_finish(struct tvk_device *device, struct tvk_object *object)
+static void
+free_attached(struct tvk_device *device, struct tvk_object *object)
 {
    while (object->private_data) {
       struct tvk_private_data *data = object->private_data;
       object->private_data = data->next;
       tvk_free(device, NULL, data);
    }
-   if (object->name)
-      tvk_free(device, NULL, object->name);
-   object->name = NULL;
+   tvk_free(device, NULL, object->name);
 }
 
 void
@@ -93,7 +91,7 @@ tvk_object_destroy(struct tvk_device *device,
                    const VkAllocationCallbacks *callbacks, void *object)
 {
    if (object) {
-      tvk_object_finish(device, object);
+      free_attached(device, object);
       tvk_free(device, callbacks, object);
    }
 }

@@ -52,10 +52,7 @@ void tvk_free(struct tvk_device *device, const VkAllocationCallbacks *callbacks,
 void *tvk_object_create(struct tvk_device *device,
                         const VkAllocationCallbacks *callbacks, size_t size);
 
-/* Frees the name and private data of an object that lies in other memory. */
-void tvk_object_finish(struct tvk_device *device, struct tvk_object *object);
-
-/* Finishes and frees it. It may be NULL. */
+/* Frees it, with its name and private data. It may be NULL. */
 void tvk_object_destroy(struct tvk_device *device,
                         const VkAllocationCallbacks *callbacks, void *object);
 

@@ -92,18 +92,8 @@ tvk_DestroyImage(VkDevice device, VkImage image,
 static void
 get_requirements(const struct tvk_image *image, VkMemoryRequirements2 *out)
 {
-   VkMemoryDedicatedRequirements *dedicated =
-      tvk_find(out->pNext, MEMORY_DEDICATED_REQUIREMENTS);
-
-   out->memoryRequirements = (VkMemoryRequirements){
-      .size = image->size,
-      .alignment = isl_alignment(tvk_image_plane(image, image->aspects)),
-      .memoryTypeBits = TVK_MEMORY_TYPE_BITS,
-   };
-   if (dedicated) {
-      dedicated->prefersDedicatedAllocation = false;
-      dedicated->requiresDedicatedAllocation = false;
-   }
+   tvk_fill_requirements(out, image->size,
+                         isl_alignment(tvk_image_plane(image, image->aspects)));
 }
 
 void

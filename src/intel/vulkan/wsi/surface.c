@@ -120,9 +120,8 @@ tvk_GetPhysicalDeviceSurfaceCapabilitiesKHR(
    if (window.connection && tvk_x11_shape(window, &shape) != VK_SUCCESS)
       return VK_ERROR_SURFACE_LOST_KHR;
 
-   VkPhysicalDeviceProperties properties;
-   tvk_GetPhysicalDeviceProperties(physical, &properties);
-   uint32_t most = properties.limits.maxImageDimension2D;
+   uint32_t most =
+      tvk_physical_device(physical)->properties.core.limits.maxImageDimension2D;
 
    *capabilities = (VkSurfaceCapabilitiesKHR){
       .minImageCount = 2,
