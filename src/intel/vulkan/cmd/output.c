@@ -152,13 +152,27 @@ written_channels(const struct tvk_cmd *cmd, unsigned target)
    return state->write_masks[target];
 }
 
+/* NULL if there is no such attachment. */
+static const struct isl_format_info *
+target_format(const struct tvk_cmd *cmd, unsigned target)
+{
+   return tvk_format(cmd->rendering.formats.colors[target],
+                     VK_IMAGE_ASPECT_COLOR_BIT);
+}
+
+/* Other formats take the colour as it is, and the hardware must be told so. */
+static bool
+takes_logic(const struct isl_format_info *format)
+{
+   return format && format->type != ISL_FLOAT && format->type != ISL_SRGB;
+}
+
 /* Blending with a second colour that the shader does not send can hang. */
 static bool
 can_blend(const struct tvk_cmd *cmd, unsigned target)
 {
    const struct gen_kernel *kernel = tvk_cmd_kernel(cmd, TVK_FRAGMENT);
-   const struct isl_format_info *format = tvk_format(
-      cmd->rendering.formats.colors[target], VK_IMAGE_ASPECT_COLOR_BIT);
+   const struct isl_format_info *format = target_format(cmd, target);
 
    return kernel && format && !isl_is_integer(format) &&
           (kernel->fragment.dual_source ||
@@ -178,11 +192,12 @@ describe_entry(const struct tvk_cmd *cmd, unsigned target)
       .clamp_before = true,
       .clamp_after = true,
       .clamp_range = CLAMP_TO_FORMAT,
-      .logic = state->logic_op_enable,
+      .logic =
+         state->logic_op_enable && takes_logic(target_format(cmd, target)),
       .logic_table = logic_table(state->logic_op),
    };
 
-   if (written && state->blends[target] && !entry.logic &&
+   if (written && state->blends[target] && !state->logic_op_enable &&
        can_blend(cmd, target))
       describe_equation(&entry, &state->equations[target]);
    return entry;
