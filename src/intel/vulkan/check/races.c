@@ -209,6 +209,17 @@ compare(struct access *a, const struct race_stamp *stamp, unsigned lane)
    a->racing |= 1u << lane;
 }
 
+/* A read replaces one that is ordered before it. But an atomic one races with
+ * less, so it leaves a plain one since the last barrier where it is.
+ */
+static inline bool
+supersedes(const struct access *a, const struct race_stamp *read, uint32_t who)
+{
+   return is_ordered(a, read, who) &&
+          !(who & ~read->who & ATOMIC && read->group == a->group.number &&
+            read->clock >= a->group.barrier_clock);
+}
+
 static inline void
 visit_cell(struct access *a, struct race_cell *cell, unsigned lane)
 {
@@ -220,7 +231,7 @@ visit_cell(struct access *a, struct race_cell *cell, unsigned lane)
 
    if (!a->is_write) {
       compare(a, write, lane);
-      cell->reads[!is_ordered(a, &cell->reads[0], now.who)] = now;
+      cell->reads[!supersedes(a, &cell->reads[0], now.who)] = now;
       return;
    }
 
