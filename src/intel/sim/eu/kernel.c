@@ -5,6 +5,7 @@
 
 #include "intel/sim/eu/eu.h"
 #include "intel/sim/eu/native.h"
+#include "util/bitset.h"
 
 #define MAX_KERNEL_BYTES (64u << 20)
 
@@ -356,8 +357,7 @@ link_branch(const struct sim_kernel *kernel, struct eu_op *op)
 static void
 note_read(struct sim_kernel *kernel, unsigned first, unsigned count)
 {
-   for (unsigned grf = first; grf < MIN2(first + count, GEN_GRF_COUNT); grf++)
-      kernel->read[grf / 64] |= (uint64_t)1 << grf % 64;
+   bitset_set_range(kernel->read, first, MIN2(first + count, GEN_GRF_COUNT));
 }
 
 static void

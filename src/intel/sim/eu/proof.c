@@ -12,6 +12,7 @@
  * wherever any path leaves a write running.
  */
 #include "intel/sim/eu/scoreboard.h"
+#include "util/bitset.h"
 
 #define STEPS_PER_INSTRUCTION 24
 #define SEEN_PER_INSTRUCTION 2
@@ -121,10 +122,8 @@ follow_branch(struct prover *p, const struct eu_op *op, uint32_t next)
 static void
 mark_busy(struct eu_op *op, struct eu_footprint written)
 {
-   unsigned end = MIN2(written.first + written.count, GEN_GRF_COUNT);
-
-   for (unsigned grf = written.first; grf < end; grf++)
-      op->busy[grf / 64] |= (uint64_t)1 << grf % 64;
+   bitset_set_range(op->busy, written.first,
+                    MIN2(written.first + written.count, GEN_GRF_COUNT));
 }
 
 static void

@@ -157,7 +157,7 @@ gather_registers(struct message *m)
    m->reply_grf = discarded ? EU_NOWHERE : inst->dst.nr;
    eu_scoreboard_write(
       t, register_range(t, &inst->dst, discarded ? 0 : m->reply_length));
-   if (!m->ends_thread && !t->interlocked)
+   if (!m->ends_thread)
       eu_scoreboard_hold(t, first, second);
 }
 
