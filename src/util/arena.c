@@ -19,6 +19,8 @@
 struct arena_chunk {
    struct arena_chunk *next;
    size_t size;
+   bool is_long;
+   bool was_used; /* Since the last arena_trim(). */
    alignas(ARENA_ALIGNMENT) char data[];
 };
 
@@ -44,14 +46,30 @@ arena_reset(arena *a)
    a->next = a->end = NULL;
 }
 
+/* Clearing fresh pages would be a quarter of the time of the next very large
+ * shader. The kernel takes these back whenever it is short of memory.
+ */
+static bool
+lend_to_kernel(struct arena_chunk *chunk)
+{
+   return !madvise((char *)chunk + HUGE_PAGE_SIZE,
+                   sizeof(*chunk) + chunk->size - HUGE_PAGE_SIZE, MADV_FREE);
+}
+
 void
 arena_trim(arena *a, size_t keep)
 {
+   bool may_lend = keep > 0;
+
    arena_reset(a);
    for (struct arena_chunk **link = &a->spare; *link;) {
       struct arena_chunk *chunk = *link;
-      if (chunk->size < keep) {
-         keep -= chunk->size;
+      bool fits = chunk->size < keep;
+
+      if (fits || (may_lend && chunk->is_long && chunk->was_used &&
+                   lend_to_kernel(chunk))) {
+         keep -= fits ? chunk->size : 0;
+         chunk->was_used = false;
          link = &chunk->next;
       } else {
          *link = chunk->next;
@@ -92,7 +110,8 @@ new_long_chunk(size_t size)
 
    if (chunk) {
       madvise(chunk, bytes, MADV_HUGEPAGE);
-      chunk->size = bytes - sizeof(*chunk);
+      *chunk =
+         (struct arena_chunk){.size = bytes - sizeof(*chunk), .is_long = true};
    }
    return chunk;
 }
@@ -110,7 +129,7 @@ new_chunk(arena *a, size_t size)
 
    struct arena_chunk *chunk = malloc(sizeof(*chunk) + size);
    if (chunk)
-      chunk->size = size;
+      *chunk = (struct arena_chunk){.size = size};
    return chunk;
 }
 
@@ -124,6 +143,7 @@ arena_bytes_slow(arena *a, size_t size)
       error_raise(a->exit, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
 
    chunk->next = a->chunks;
+   chunk->was_used = true;
    a->chunks = chunk;
    if (SHARE_CHUNKS) {
       a->next = chunk->data + ALIGN_UP(size, ARENA_ALIGNMENT);

@@ -19,7 +19,10 @@ void arena_finish(arena *a);
 /* Frees every allocation, but keeps the memory for the next ones. */
 void arena_reset(arena *a);
 
-/* Likewise, but keeps no more than that many bytes. */
+/* Likewise, but keeps no more than that many bytes. Unless that is 0, the
+ * memory of very large allocations also stays until the next call, or until the
+ * kernel needs it.
+ */
 void arena_trim(arena *a, size_t keep);
 
 void *arena_bytes_slow(arena *a, size_t size);

@@ -33,6 +33,10 @@ typedef struct nir_builder {
 /* Starts an empty shader. */
 void nir_builder_init(nir_builder *b, arena *a, arena *scratch);
 
+/* Likewise, with room for about that many instructions. */
+void nir_builder_init_sized(nir_builder *b, uint32_t expected, arena *a,
+                            arena *scratch);
+
 /* Starts the next version of a shader, with all but its instructions. */
 void nir_builder_init_from(nir_builder *b, const nir_shader *from, arena *a,
                            arena *scratch);

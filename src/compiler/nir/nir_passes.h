@@ -11,7 +11,8 @@ struct nir_pass_runner {
    void *print;   /* A FILE that gets the IR after each pass, or NULL. */
 
    /* Start as NULL. The memory of a version that the runner made is reused two
-    * passes later. The shader that it was given stays as it is.
+    * passes later. The shader that it was given stays as it is, unless `newest`
+    * starts as that shader.
     */
    nir_shader *newest, *spare;
 };

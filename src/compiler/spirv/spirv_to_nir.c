@@ -192,7 +192,7 @@ spirv_to_nir(const struct spirv_module *module,
    };
 
    assert(options->entry_point < module->entry_points.count);
-   nir_builder_init(&b.nb, a, scratch);
+   nir_builder_init_sized(&b.nb, module->defs.count * 3 / 4, a, scratch);
    b.info = &b.nb.shader->info;
    translate(&b, &module->entry_points.data[options->entry_point]);
    return b.nb.shader;

@@ -105,6 +105,7 @@ translate(struct compile *c, uint32_t index)
       .validate = debug & GEN_DEBUG_VALIDATE,
       .print = debug & GEN_DEBUG_PRINT_NIR ? c->request->log : NULL,
    };
+   r->newest = r->shader;
    if (r->shader->info.stage == SHADER_FRAGMENT)
       r->shader->info.sample_shading |= c->request->sample_shading;
    nir_inspect(r, "spirv_to_nir");
@@ -248,8 +249,7 @@ compile_stages(struct compile *c)
          insert_probes(c, i);
       lower(c, i, &layout);
       gen_lap(c->timer, GEN_PHASE_LOWER);
-      arena_reset(&c->scratch);
-      gen_generate(request, &request->stages[i], c->runners[i].shader,
+      gen_generate(request, &request->stages[i], c->runners[i].shader, &c->work,
                    &c->scratch, c->results, c->timer, kernel);
       keep_results(c, c->runners[i].shader, kernel);
       if (request->debug & GEN_DEBUG_PRINT_CODE)

@@ -141,12 +141,10 @@ inspect(const struct generator *g, const char *pass)
 static void
 select_at(struct generator *g, unsigned simd)
 {
-   /* An earlier attempt's arrays serve again. */
-   g->s = (mir_shader){.device = g->request->device,
-                       .arena = g->scratch,
-                       .insts = {g->s.insts.data, 0, g->s.insts.capacity},
-                       .vregs = {g->s.vregs.data, 0, g->s.vregs.capacity},
-                       .simd = simd};
+   /* Nothing of an earlier attempt is needed, and its memory is warm. */
+   arena_reset(g->scratch);
+   g->s = (mir_shader){
+      .device = g->request->device, .arena = g->scratch, .simd = simd};
    gen_select(&g->s, g->nir, g->plan, g->kernel, g->request->debug);
    inspect(g, "gen_select");
    MIR_PASS(g, mir_opt_dead_code);
@@ -271,12 +269,13 @@ preferred_width(const struct generator *g, struct widths w)
 void
 gen_generate(const struct gen_compile_request *request,
              const struct gen_stage_request *stage, const nir_shader *nir,
-             arena *scratch, arena *results, struct gen_timer *timer,
-             struct gen_kernel *kernel)
+             arena *work, arena *scratch, arena *results,
+             struct gen_timer *timer, struct gen_kernel *kernel)
 {
+   arena_reset(scratch);
    struct generator g = {request,
                          nir,
-                         select_plan_values(nir, scratch),
+                         select_plan_values(nir, work, scratch),
                          kernel,
                          .scratch = scratch,
                          .timer = timer};
@@ -285,7 +284,7 @@ gen_generate(const struct gen_compile_request *request,
       nir_print(nir, stage->nir_log, scratch);
    vec_foreach(&nir->instrs, instr)
       g.has_phis |= instr->op == nir_op_phi;
-   gen_describe_stage(nir, kernel, scratch);
+   gen_describe_stage(nir, kernel, work);
    struct widths widths = allowed_widths(&g, stage);
    unsigned simd = preferred_width(&g, widths);
    while (!allocate_at(&g, simd, simd <= widths.least))

@@ -44,11 +44,18 @@ start(nir_builder *b, nir_shader *s, uint32_t expected, arena *a,
 }
 
 void
-nir_builder_init(nir_builder *b, arena *a, arena *scratch)
+nir_builder_init_sized(nir_builder *b, uint32_t expected, arena *a,
+                       arena *scratch)
 {
    nir_shader *s = arena_zalloc(a, nir_shader, 1);
    vec_push(a, &s->lines, (struct nir_line){0});
-   start(b, s, FIRST_CAPACITY, a, scratch);
+   start(b, s, MAX2(expected, FIRST_CAPACITY), a, scratch);
+}
+
+void
+nir_builder_init(nir_builder *b, arena *a, arena *scratch)
+{
+   nir_builder_init_sized(b, 0, a, scratch);
 }
 
 void
@@ -267,6 +274,13 @@ nir_ref
 nir_imm(nir_builder *b, unsigned bit_size, uint64_t bits)
 {
    return build_literal(b, nir_op_const, bit_size, bits & bit_mask(bit_size));
+}
+
+void
+nir_prefetch_constant(const nir_builder *b, const nir_instr *constant)
+{
+   uint32_t at = hash_instr(constant, NULL) & b->state->values_mask;
+   __builtin_prefetch(&b->state->values[at], 1);
 }
 
 nir_ref

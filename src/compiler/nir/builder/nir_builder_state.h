@@ -56,6 +56,7 @@ struct nir_builder_state {
    struct nir_numbered_value *first_users, *values;
    uint32_t first_users_size;
    uint32_t values_mask, num_values;
+   nir_ref prefetched; /* In b->from: the constants before it have been. */
 
    uint32_t depth; /* Of emitted constructs. */
    uint32_t rewrite_depth;
@@ -90,6 +91,9 @@ nir_ref nir_append(nir_builder *b, nir_instr instr, const nir_ref *srcs);
 
 nir_ref nir_build_alu(nir_builder *b, nir_op op, unsigned bit_size, nir_ref x,
                       nir_ref y, nir_ref z);
+
+/* Starts to bring the constant's place in the hash table into the cache. */
+void nir_prefetch_constant(const nir_builder *b, const nir_instr *constant);
 
 void nir_open_if(nir_builder *b, nir_ref condition, enum nir_form form);
 void nir_open_loop(nir_builder *b, enum nir_form form);

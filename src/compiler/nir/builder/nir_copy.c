@@ -213,9 +213,31 @@ copy_phi(nir_builder *b, nir_ref ref, const nir_instr *instr)
    return nir_if_phi(b, room[0], room[1]);
 }
 
+/* In a shader this long, each constant would miss the cache in the hash table.
+ */
+#define PREFETCHED_SHADER_INSTRS 8192
+#define PREFETCH_DISTANCE 48
+
+static void
+prefetch_constants(nir_builder *b, nir_ref from)
+{
+   nir_ref end = MIN2(from + PREFETCH_DISTANCE, b->from->instrs.count);
+
+   for (nir_ref ref = MAX2(b->state->prefetched, from); ref < end; ref++) {
+      if (nir_is_const(b->from, ref))
+         nir_prefetch_constant(b, nir_instr_at(b->from, ref));
+   }
+   b->state->prefetched = end;
+}
+
 static nir_ref
 copy_other(nir_builder *b, nir_ref ref, const nir_instr *instr)
 {
+   if (instr->op == nir_op_const) {
+      if (unlikely(b->from->instrs.count > PREFETCHED_SHADER_INSTRS))
+         prefetch_constants(b, ref);
+      return nir_imm(b, instr->bit_size, instr->value);
+   }
    if (instr->op == nir_op_phi)
       return copy_phi(b, ref, instr);
 

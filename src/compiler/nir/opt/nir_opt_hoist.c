@@ -99,7 +99,10 @@ look_up(const struct hoister *h, nir_ref ref)
    for (unsigned i = 0; i < NIR_INLINE_SRCS; i++)
       hash = (hash + key.src[i]) * odd;
 
-   for (uint32_t at = hash >> 32;; at++) {
+   /* The first try is beside the newest source, where the cache is warm. */
+   uint32_t next = hash >> 32;
+   nir_ref newest = MAX2(MAX2(key.src[0], key.src[1]), key.src[2]);
+   for (uint32_t at = 2 * newest + next % 2;; at = next++) {
       nir_ref *entry = &h->table[at & h->table_mask];
       if (!*entry)
          return entry;

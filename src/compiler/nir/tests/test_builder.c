@@ -215,6 +215,43 @@ own_phis_fit_what_the_copy_removed(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+/* Long enough for the copy to look ahead for constants. */
+static void
+a_long_copy_keeps_each_constant_once(void **state)
+{
+   struct fixture *f = *state;
+   const uint32_t count = 20000;
+   nir_builder copy;
+
+   for (uint32_t i = 0; i < count; i++)
+      nir_imm_int(&f->b, i);
+   nir_builder_init_from(&copy, f->b.shader, &f->arena, &f->scratch);
+   nir_foreach_ref(f->b.shader, ref)
+      nir_copy(&copy, ref);
+   for (uint32_t i = 0; i < count; i++)
+      assert_int_equal(nir_imm_int(&copy, i), copy.map[i + 1]);
+   assert_int_equal(copy.shader->instrs.count, count + 1);
+}
+
+/* Under AddressSanitizer an arena keeps nothing. */
+#ifndef __SANITIZE_ADDRESS__
+static void
+a_long_chunk_outlasts_one_trim(void **state)
+{
+   arena *a = &((struct fixture *)*state)->scratch;
+   const size_t size = 16 << 20;
+
+   arena_trim(a, 0);
+   const void *first = arena_zeroed_bytes(a, size);
+   arena_trim(a, 1);
+   assert_ptr_equal(arena_zeroed_bytes(a, size), first);
+   arena_trim(a, 1);
+   assert_non_null(a->spare);
+   arena_trim(a, 1);
+   assert_null(a->spare);
+}
+#endif
+
 int
 main(void)
 {
@@ -225,6 +262,10 @@ main(void)
       TEST(deep_nesting_is_refused),
       TEST(a_huge_shader_is_refused),
       TEST(passes_take_turns_in_two_arrays),
+      TEST(a_long_copy_keeps_each_constant_once),
+#ifndef __SANITIZE_ADDRESS__
+      TEST(a_long_chunk_outlasts_one_trim),
+#endif
       TEST(a_broken_pass_is_named),
       TEST(own_phis_fit_what_the_copy_removed),
    };

@@ -216,7 +216,8 @@ void
 mir_finalize(mir_shader *s)
 {
    struct finalizer f = {.s = s};
-   mir_shader old = mir_restart(s, s->insts.count / 8 + 8);
+   mir_shader old =
+      mir_restart(s, s->insts.count / (s->has_spills ? 1 : 8) + 8);
 
    s->origin = 0;
    if (s->control_bits)

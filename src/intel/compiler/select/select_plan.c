@@ -140,11 +140,11 @@ find_scalars(const nir_shader *nir, struct value_plan *plan, bool give_up)
 }
 
 struct value_plan *
-select_plan_values(const nir_shader *nir, arena *a)
+select_plan_values(const nir_shader *nir, arena *a, arena *scratch)
 {
    struct value_plan *plan =
       arena_zalloc(a, struct value_plan, nir->instrs.count);
-   const bool *divergent = nir_analyze_divergence(nir, a);
+   const bool *divergent = nir_analyze_divergence(nir, scratch);
    bool has_phis = false;
 
    count_uses(nir, plan);
@@ -166,6 +166,6 @@ select_plan_values(const nir_shader *nir, arena *a)
    while (!find_scalars(nir, plan, guesses == MAX_GUESSES))
       guesses++;
    if (has_phis)
-      select_join_webs(nir, plan, a);
+      select_join_webs(nir, plan, scratch);
    return plan;
 }

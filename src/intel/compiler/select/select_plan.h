@@ -22,7 +22,8 @@ struct value_plan {
    bool is_preset : 1;
 };
 
-struct value_plan *select_plan_values(const nir_shader *nir, arena *a);
+struct value_plan *select_plan_values(const nir_shader *nir, arena *a,
+                                      arena *scratch);
 void select_join_webs(const nir_shader *nir, struct value_plan *plan, arena *a);
 
 /* A source modifier: it needs no instruction, but keeps its source alive. */
