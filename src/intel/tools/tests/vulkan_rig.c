@@ -88,6 +88,7 @@ create_device(struct vulkan_rig *rig)
                           VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME},
       .pEnabledFeatures =
          &(VkPhysicalDeviceFeatures){.largePoints = true,
+                                     .wideLines = true,
                                      .multiViewport = true,
                                      .multiDrawIndirect = true,
                                      .drawIndirectFirstInstance = true,

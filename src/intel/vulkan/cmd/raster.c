@@ -1,5 +1,6 @@
 /* The state of the clipper, of setup and of the rasteriser. */
 #include "intel/vulkan/cmd/emit.h"
+#include "intel/vulkan/core/instance.h"
 
 #define LAST_PIXEL 16383
 #define CLIP_REJECT_ALL 3
@@ -159,6 +160,14 @@ draws_bresenham_lines(const struct tvk_cmd *cmd)
              : state->line_mode == VK_LINE_RASTERIZATION_MODE_BRESENHAM_EXT;
 }
 
+static float
+line_width(const struct tvk_cmd *cmd)
+{
+   const float *range =
+      cmd->device->physical->properties.core.limits.lineWidthRange;
+   return tvk_clamp(cmd->bound.state.line_width, range[0], range[1]);
+}
+
 void
 tvk_emit_raster(struct tvk_cmd *cmd)
 {
@@ -177,7 +186,7 @@ tvk_emit_raster(struct tvk_cmd *cmd)
 
    emit_clip(cmd);
    tvk_emit(cmd, sf, .transform = true, .statistics = !cmd->bound.internal,
-            .line_width = state->line_width, .point_width = 1,
+            .line_width = line_width(cmd), .point_width = 1,
             .fixed_point_width =
                !tvk_cmd_last_kernel(cmd)->vertex.writes_point_size,
             .release_singly = cmd->hardware.release_singly,

@@ -5,6 +5,7 @@
 
 #include "cover_vert.h"
 #include "groups_comp.h"
+#include "line_vert.h"
 #include "optional_frag.h"
 #include "tally_comp.h"
 #include "tally_frag.h"
@@ -29,7 +30,29 @@ struct variant {
    VkPipelineCreateFlags flags;
    bool discards, reads_optional, has_dynamic_scissors;
    const VkViewport *covered; /* Draws a triangle over this, and no points. */
+   float line_width;          /* Unless 0, a line in place of the triangle. */
 };
+
+static VkPipelineShaderStageCreateInfo
+vertex_stage(const struct vulkan_rig *rig, struct variant variant)
+{
+   const VkShaderStageFlagBits stage = VK_SHADER_STAGE_VERTEX_BIT;
+
+   if (variant.line_width > 0)
+      return rig_stage(rig, stage, line_vert, sizeof(line_vert));
+   return variant.covered
+             ? rig_stage(rig, stage, cover_vert, sizeof(cover_vert))
+             : rig_stage(rig, stage, tally_vert, sizeof(tally_vert));
+}
+
+static VkPrimitiveTopology
+topology(struct variant variant)
+{
+   if (variant.line_width > 0)
+      return VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
+   return variant.covered ? VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST
+                          : VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+}
 
 /* Viewport n is the pixel at x = 2n. */
 static VkPipeline
@@ -38,10 +61,7 @@ create_pipeline(const struct vulkan_rig *rig, struct variant variant)
    variant.rendering.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO;
 
    const VkPipelineShaderStageCreateInfo stages[] = {
-      variant.covered ? rig_stage(rig, VK_SHADER_STAGE_VERTEX_BIT, cover_vert,
-                                  sizeof(cover_vert))
-                      : rig_stage(rig, VK_SHADER_STAGE_VERTEX_BIT, tally_vert,
-                                  sizeof(tally_vert)),
+      vertex_stage(rig, variant),
       variant.reads_optional ? rig_stage(rig, VK_SHADER_STAGE_FRAGMENT_BIT,
                                          optional_frag, sizeof(optional_frag))
                              : rig_stage(rig, VK_SHADER_STAGE_FRAGMENT_BIT,
@@ -69,8 +89,7 @@ create_pipeline(const struct vulkan_rig *rig, struct variant variant)
       .pInputAssemblyState =
          &(VkPipelineInputAssemblyStateCreateInfo){
             TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
-            .topology = variant.covered ? VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST
-                                        : VK_PRIMITIVE_TOPOLOGY_POINT_LIST},
+            .topology = topology(variant)},
       .pViewportState =
          &(VkPipelineViewportStateCreateInfo){
             TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO),
@@ -79,7 +98,8 @@ create_pipeline(const struct vulkan_rig *rig, struct variant variant)
       .pRasterizationState =
          &(VkPipelineRasterizationStateCreateInfo){
             TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
-            .rasterizerDiscardEnable = variant.discards, .lineWidth = 1},
+            .rasterizerDiscardEnable = variant.discards,
+            .lineWidth = MAX2(variant.line_width, 1)},
       .pMultisampleState =
          &(VkPipelineMultisampleStateCreateInfo){
             TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
@@ -335,6 +355,28 @@ a_viewport_has_the_pixels_whose_centres_it_holds(void **state)
    assert_row(rig, 0, 2, 0, 0, 0, 0, 2 + 3);
    assert_row(rig, 1, 4, 0, 0, 0, 0, 1 + 2 + 3 + 4);
    assert_row(rig, 2, 0);
+}
+
+/* The line is at x = 2, so the widest ends at 6. */
+static void
+clamps_the_width_of_lines(void **state)
+{
+   const struct vulkan_rig *rig = *state;
+   const VkViewport whole = {0, 0, 2 * VIEWPORTS, 1, 0, 1};
+   const float widths[] = {8, 100, 1e6f};
+
+   begin_rendering(rig, 0, 0);
+   bind(rig, rig->commands, 0);
+   for (uint32_t i = 0; i < ARRAY_SIZE(widths); i++) {
+      const struct variant line = {.covered = &whole, .line_width = widths[i]};
+      vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                        create_pipeline(rig, line));
+      set_row(rig, rig->commands, i);
+      vkCmdDraw(rig->commands, 2, 1, 0, 0);
+   }
+   finish_rendering(rig);
+   for (uint32_t i = 0; i < ARRAY_SIZE(widths); i++)
+      assert_row(rig, i, 6, 0, 0, 0, 0, 1 + 2 + 3 + 4 + 5);
 }
 
 static void
@@ -686,6 +728,7 @@ main(void)
       TEST(leaves_an_unused_partial_binding_unread),
       TEST(ignores_the_color_formats_of_a_pipeline_that_discards),
       TEST(a_viewport_has_the_pixels_whose_centres_it_holds),
+      TEST(clamps_the_width_of_lines),
       TEST(waits_for_the_host_to_write_a_dispatch),
    };
    cmocka_set_message_output(CM_OUTPUT_TAP);

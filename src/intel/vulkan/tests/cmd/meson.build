@@ -2,6 +2,7 @@ command_shaders = []
 foreach file : [
   'cover.vert',
   'groups.comp',
+  'line.vert',
   'numbers.vert',
   'optional.frag',
   'tally.comp',
