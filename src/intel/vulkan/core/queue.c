@@ -29,6 +29,7 @@ struct tvk_queue {
 
    pthread_mutex_t lock;
    struct submission *held, **end_of_held;
+   atomic_uint_fast64_t handed_on;
 };
 
 VkResult
@@ -136,6 +137,7 @@ tvk_queue_resume(struct tvk_queue *queue)
    pthread_mutex_lock(&queue->lock);
    while (queue->held && is_ready(queue->device, queue->held)) {
       hand_on(queue->device, queue->held);
+      queue->handed_on++;
       drop_first(queue);
    }
    pthread_mutex_unlock(&queue->lock);
@@ -245,12 +247,11 @@ enqueue(struct tvk_queue *queue, struct submission *list, VkFence fence)
    for (struct submission *s = list; s; s = s->next) {
       if (!s->batch_count)
          s->batches[s->batch_count++] = queue->empty_batch.address;
-      if (!s->next) {
+      if (!s->next)
          add_fence(s, fence, 0, I915_EXEC_FENCE_SIGNAL);
-         add_fence(s, &queue->progress, ++queue->submitted,
-                   I915_EXEC_FENCE_SIGNAL);
-         queue->end_of_held = &s->next;
-      }
+      add_fence(s, &queue->progress, ++queue->submitted,
+                I915_EXEC_FENCE_SIGNAL);
+      queue->end_of_held = &s->next;
    }
    pthread_mutex_unlock(&queue->lock);
 }
@@ -301,15 +302,24 @@ tvk_QueueBindSparse(VkQueue queue, UNUSED uint32_t count,
                     "sparse binding is not supported");
 }
 
-VkResult
-tvk_QueueWaitIdle(VkQueue handle)
+static VkResult
+wait_for_first(const struct tvk_queue *queue, uint64_t submissions)
 {
-   struct tvk_queue *queue = tvk_queue(handle);
+   return submissions
+             ? tvk_sync_wait(queue->device, queue->progress.handle, submissions)
+             : VK_SUCCESS;
+}
 
-   if (!queue->submitted)
-      return VK_SUCCESS;
-   return tvk_sync_wait(queue->device, queue->progress.handle,
-                        queue->submitted);
+VkResult
+tvk_queue_wait_for_running(const struct tvk_queue *queue)
+{
+   return wait_for_first(queue, queue->handed_on);
+}
+
+VkResult
+tvk_QueueWaitIdle(VkQueue queue)
+{
+   return wait_for_first(tvk_queue(queue), tvk_queue(queue)->submitted);
 }
 
 VkResult

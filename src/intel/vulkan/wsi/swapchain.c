@@ -103,8 +103,8 @@ tvk_CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR *info,
    chain->window = tvk_surface(info->surface)->window;
    chain->count = info->minImageCount;
 
-   VkResult result = VK_SUCCESS;
-   if (chain->window.connection)
+   VkResult result = tvk_device_status(chain->device);
+   if (result == VK_SUCCESS && chain->window.connection)
       result = prepare_window(chain, info->imageExtent, callbacks);
    for (uint32_t i = 0; result == VK_SUCCESS && i < chain->count; i++)
       result = create_image(device, info, callbacks, &chain->images[i]);
@@ -229,11 +229,12 @@ show(const struct tvk_swapchain *chain, const struct swapchain_image *image)
    return result;
 }
 
+/* Held work may wait for a signal that the caller gives only afterwards. */
 static VkResult
 wait_until_drawn(VkQueue queue, const VkPresentInfoKHR *info)
 {
    if (!info->waitSemaphoreCount)
-      return tvk_QueueWaitIdle(queue);
+      return tvk_queue_wait_for_running(tvk_queue(queue));
    return tvk_wait_for_semaphores(
       tvk_queue_device(queue), info->waitSemaphoreCount, info->pWaitSemaphores);
 }

@@ -104,7 +104,10 @@ rig_open(void)
 struct rig *
 rig_open_with_extension(const char *extension)
 {
-   return open_with(NULL, extension);
+   const VkPhysicalDeviceTimelineSemaphoreFeatures timelines = {
+      TYPE(PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES),
+      .timelineSemaphore = true};
+   return open_with(&timelines, extension);
 }
 
 void

@@ -18,6 +18,7 @@ struct rig {
 
 /* With pipelines' executables and cache control. */
 struct rig *rig_open(void);
+/* With timeline semaphores. */
 struct rig *rig_open_with_extension(const char *extension);
 void rig_close(struct rig *rig);
 

@@ -34,6 +34,26 @@ static const VkBufferImageCopy whole_image = {
    .imageExtent = {WIDTH, HEIGHT, 1},
 };
 
+/* It replaces the one that `c` has, if any. */
+static VkResult
+create_swapchain(const struct chain *c, VkSwapchainKHR *handle)
+{
+   VkSwapchainCreateInfoKHR info = {
+      TYPE(SWAPCHAIN_CREATE_INFO_KHR),
+      .surface = c->surface,
+      .minImageCount = IMAGES,
+      .imageFormat = FORMAT,
+      .imageExtent = {WIDTH, HEIGHT},
+      .imageArrayLayers = 1,
+      .imageUsage = USAGE,
+      .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
+      .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
+      .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+      .oldSwapchain = c->handle,
+   };
+   return vkCreateSwapchainKHR(c->rig->f.device, &info, NULL, handle);
+}
+
 /* With no connection, the surface is headless. */
 static struct chain
 open_chain(xcb_connection_t *connection, xcb_window_t window)
@@ -49,20 +69,8 @@ open_chain(xcb_connection_t *connection, xcb_window_t window)
                 : FUNCTION(f, vkCreateHeadlessSurfaceEXT)(
                      f->instance, &headless, NULL, &c.surface));
 
-   VkSwapchainCreateInfoKHR info = {
-      TYPE(SWAPCHAIN_CREATE_INFO_KHR),
-      .surface = c.surface,
-      .minImageCount = IMAGES,
-      .imageFormat = FORMAT,
-      .imageExtent = {WIDTH, HEIGHT},
-      .imageArrayLayers = 1,
-      .imageUsage = USAGE,
-      .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
-      .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
-      .presentMode = VK_PRESENT_MODE_FIFO_KHR,
-   };
    VkSemaphoreCreateInfo semaphore = {TYPE(SEMAPHORE_CREATE_INFO)};
-   assert_vk(vkCreateSwapchainKHR(f->device, &info, NULL, &c.handle));
+   assert_vk(create_swapchain(&c, &c.handle));
    assert_vk(vkGetSwapchainImagesKHR(f->device, c.handle, &(uint32_t){IMAGES},
                                      c.images));
    assert_vk(vkCreateSemaphore(f->device, &semaphore, NULL, &c.acquired));
@@ -147,6 +155,64 @@ images_come_back_when_they_are_presented(UNUSED void **state)
       assert_vk(present(&c, index));
    }
    vkDestroyFence(device, fence, NULL);
+   close_chain(&c);
+}
+
+static void
+presenting_does_not_wait_for_work_that_is_held(UNUSED void **state)
+{
+   struct chain c = open_chain(NULL, 0);
+   const struct fixture *f = &c.rig->f;
+   const VkSemaphoreTypeCreateInfo type = {TYPE(SEMAPHORE_TYPE_CREATE_INFO),
+                                           .semaphoreType =
+                                              VK_SEMAPHORE_TYPE_TIMELINE};
+   VkSemaphoreSignalInfo gate = {TYPE(SEMAPHORE_SIGNAL_INFO), .value = 1};
+   const VkSubmitInfo held = {
+      TYPE(SUBMIT_INFO),
+      .pNext =
+         &(VkTimelineSemaphoreSubmitInfo){TYPE(TIMELINE_SEMAPHORE_SUBMIT_INFO),
+                                          .waitSemaphoreValueCount = 1,
+                                          .pWaitSemaphoreValues = &gate.value},
+      .waitSemaphoreCount = 1,
+      .pWaitSemaphores = &gate.semaphore,
+      .pWaitDstStageMask = &(VkFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
+   };
+   uint32_t index;
+   const VkPresentInfoKHR info = {TYPE(PRESENT_INFO_KHR), .swapchainCount = 1,
+                                  .pSwapchains = &c.handle,
+                                  .pImageIndices = &index};
+
+   assert_vk(vkCreateSemaphore(
+      f->device,
+      &(VkSemaphoreCreateInfo){TYPE(SEMAPHORE_CREATE_INFO), .pNext = &type},
+      NULL, &gate.semaphore));
+   assert_vk(acquire(&c, 0, &index));
+   paint(&c, index);
+   assert_vk(vkQueueSubmit(f->queue, 1, &held, VK_NULL_HANDLE));
+   assert_vk(vkQueuePresentKHR(f->queue, &info));
+
+   assert_vk(vkSignalSemaphore(f->device, &gate));
+   assert_vk(vkQueueWaitIdle(f->queue));
+   vkDestroySemaphore(f->device, gate.semaphore, NULL);
+   close_chain(&c);
+}
+
+static void
+a_lost_device_gets_no_swapchain(UNUSED void **state)
+{
+   struct chain c = open_chain(NULL, 0);
+   const struct rig *rig = c.rig;
+   struct mapped_buffer gone = fixture_create_buffer(&rig->f, 4);
+   const VkSubmitInfo faults = {TYPE(SUBMIT_INFO), .commandBufferCount = 1,
+                                .pCommandBuffers = &rig->commands};
+   VkSwapchainKHR next;
+
+   vkCmdFillBuffer(rig->commands, gone.buffer, 0, 4, 1);
+   assert_vk(vkEndCommandBuffer(rig->commands));
+   fixture_destroy_buffer(&rig->f, gone);
+   assert_vk(vkQueueSubmit(rig->f.queue, 1, &faults, VK_NULL_HANDLE));
+   assert_int_equal(vkQueueWaitIdle(rig->f.queue), VK_ERROR_DEVICE_LOST);
+   assert_int_equal(create_swapchain(&c, &next), VK_ERROR_DEVICE_LOST);
    close_chain(&c);
 }
 
@@ -355,6 +421,8 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(images_come_back_when_they_are_presented),
+      cmocka_unit_test(a_lost_device_gets_no_swapchain),
+      cmocka_unit_test(presenting_does_not_wait_for_work_that_is_held),
       cmocka_unit_test(a_signal_does_not_cut_a_timeout_short),
       cmocka_unit_test(an_image_can_be_bound_to_a_swapchain),
       cmocka_unit_test(a_surface_of_another_window_system_is_unsupported),
