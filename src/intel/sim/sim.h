@@ -51,6 +51,8 @@ struct sim_options {
    bool reverse_threads;
    /* Likewise the workgroups of a dispatch, and the tiles of a draw. */
    bool reverse_items;
+   /* Pack a draw's quads out of order, in the widest threads, not all full. */
+   bool scatter_quads;
    /* Have the kernel interface report what each batch has executed. */
    bool count;
    /* A thread that runs more instructions is endless. 0 means the default. */

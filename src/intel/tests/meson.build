@@ -73,7 +73,7 @@ foreach name, folders : {'features': feature_folders, 'stages': stage_folders + 
       'ASAN_OPTIONS': 'detect_leaks=0',
       'MESA_SHADER_CACHE_DISABLE': 'true',
       'TARN_DEBUG': 'validate',
-      'TARN_SIM': 'cautious',
+      'TARN_SIM': 'cautious,scatter_quads',
     },
     suite: 'execution',
     timeout: 600,

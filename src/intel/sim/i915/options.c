@@ -12,10 +12,11 @@ static const struct flag {
    const char *name;
    size_t offset;
 } flags[] = {
-   FLAG(cautious),     FLAG(fused),
-   FLAG(fused_loops),  FLAG(fused_descriptors),
-   FLAG(perturb_math), FLAG(reverse_threads),
-   FLAG(count),        FLAG(zero_shared),
+   FLAG(cautious),      FLAG(fused),
+   FLAG(fused_loops),   FLAG(fused_descriptors),
+   FLAG(perturb_math),  FLAG(reverse_threads),
+   FLAG(count),         FLAG(zero_shared),
+   FLAG(scatter_quads),
 };
 
 static bool

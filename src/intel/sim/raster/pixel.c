@@ -11,6 +11,7 @@
 #define TILE_SIZE 64
 #define BLOCK_SIZE 8
 #define MAX_QUADS 8
+#define SCATTER_PERIOD 11
 
 /* The first sample of four masks that are read as one. */
 #define EACH_PIXEL 0x0001000100010001u
@@ -206,17 +207,28 @@ write_quad(struct tile *tile, const struct sim_outputs *out,
    return true;
 }
 
-/* Runs the waiting quads in the narrowest thread that holds them. */
+/* The narrowest that holds the quads, or the widest if they are scattered. */
+static const struct sim_fragment_state *
+choose_shader(const struct tile *tile)
+{
+   const struct sim_fragment_state *shader = tile->stage->shaders;
+
+   if (unlikely(tile->sim->options.scatter_quads))
+      return &shader[tile->stage->shader_count - 1];
+   while (shader->simd < 4 * tile->quad_count)
+      shader++;
+   return shader;
+}
+
+/* Runs the waiting quads in one thread. */
 static bool
 shade_quads(struct tile *tile)
 {
-   const struct sim_fragment_state *shader = tile->stage->shaders;
+   const struct sim_fragment_state *shader = choose_shader(tile);
    struct sim_outputs outputs;
    unsigned count = tile->quad_count;
 
    tile->quad_count = 0;
-   while (shader->simd < 4 * count)
-      shader++;
    sim_shade(tile->sim, (struct sim_fragments){
                            shader, &tile->primitive, tile->quads, count,
                            &tile->gradients, .outputs = &outputs});
@@ -232,6 +244,19 @@ shade_quads(struct tile *tile)
    return true;
 }
 
+/* Puts the newest quad first. Returns whether its thread should leave at once,
+ * however full it is.
+ */
+static bool
+scatter_quads(struct tile *tile)
+{
+   struct sim_quad newest = tile->quads[tile->quad_count - 1];
+
+   tile->quads[tile->quad_count - 1] = tile->quads[0];
+   tile->quads[0] = newest;
+   return (newest.x + 3 * newest.y) % SCATTER_PERIOD == 0;
+}
+
 /* `samples` are those that this invocation of the quad is for. */
 static bool
 queue_quad(struct tile *tile, const struct sim_quad *quad, uint16_t samples)
@@ -241,6 +266,8 @@ queue_quad(struct tile *tile, const struct sim_quad *quad, uint16_t samples)
    for (unsigned i = 0; i < 4; i++)
       tile->invocations += !!(quad->coverage[i] & samples);
    tile->quads[tile->quad_count++] = *quad;
+   if (unlikely(tile->sim->options.scatter_quads) && scatter_quads(tile))
+      return shade_quads(tile);
    return 4 * tile->quad_count < stage->shaders[stage->shader_count - 1].simd ||
           shade_quads(tile);
 }

@@ -79,18 +79,30 @@ class Flags(ToolTest):
         self.assertRegex(self.printed('time'),
                          r'^; nanoseconds translate=\d+( [a-z]+=\d+){8} encode=\d+\n$')
 
+    def count_batches(self, driver, options='count'):
+        result = tarn('run', '--driver', driver, '--', os.environ['VULKAN_SCENES'], 'record',
+                      'pictures', '2', '1', text=True,
+                      env={'TARN_SIM': options, 'MESA_SHADER_CACHE_DISABLE': 'true',
+                           'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0'})
+        self.assertEqual(result.returncode, 0, result.stderr)
+        batches = re.findall(r'batch ran (\d+) threads, (\d+) instructions and (\d+) messages',
+                             result.stderr)
+        self.assertTrue(batches)
+        return [[int(count) for count in batch] for batch in batches]
+
     def test_both_drivers_report_what_they_execute(self):
         for driver in 'tarn', 'anv':
-            result = tarn('run', '--driver', driver, '--', os.environ['VULKAN_SCENES'], 'record',
-                          'pictures', '2', '1', text=True,
-                          env={'TARN_SIM': 'count', 'MESA_SHADER_CACHE_DISABLE': 'true',
-                               'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0'})
-            self.assertEqual(result.returncode, 0, result.stderr)
-            batches = re.findall(r'batch ran (\d+) threads, (\d+) instructions and (\d+) messages',
-                                 result.stderr)
-            self.assertTrue(batches)
-            for threads, instructions, messages in batches:
-                self.assertTrue(0 < int(threads) <= int(messages) < int(instructions))
+            for threads, instructions, messages in self.count_batches(driver):
+                self.assertTrue(0 < threads <= messages < instructions)
+
+    def test_scattered_quads_take_more_threads_for_the_same_pictures(self):
+        threads, pictures = [], []
+        for options in 'count', 'count,scatter_quads':
+            threads.append(sum(batch[0] for batch in self.count_batches('tarn', options)))
+            with open('pictures', 'rb') as file:
+                pictures.append(file.read())
+        self.assertLess(threads[0], threads[1])
+        self.assertEqual(pictures[0], pictures[1])
 
 
 if __name__ == '__main__':
