@@ -102,8 +102,9 @@ enum shader_derivative_group {
 
 /* One word that transform feedback writes. */
 struct shader_capture {
-   uint8_t buffer, slot, component;
-   uint16_t offset; /* In bytes. */
+   uint8_t buffer, slot;
+   uint16_t component; /* Wide, so that the caches get no padding. */
+   uint16_t offset;    /* In bytes. */
 };
 
 struct shader_feedback {

@@ -1,6 +1,6 @@
 libutil = static_library(
   'util',
-  files('arena.c', 'error.c'),
+  files('arena.c', 'error.c', 'text_stream.c'),
   include_directories: inc_src,
 )
 
@@ -9,3 +9,7 @@ idep_util = declare_dependency(
   include_directories: inc_src,
   dependencies: dep_m,
 )
+
+if with_tests
+  subdir('tests')
+endif

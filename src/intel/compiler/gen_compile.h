@@ -74,8 +74,9 @@ enum gen_surface_kind {
 
 /* An entry of the binding table or the sampler table. Buffers are raw. */
 struct gen_table_entry {
-   uint8_t kind; /* enum gen_surface_kind */
-   uint8_t set;
+   /* Wide, as padding would put undefined bytes in the caches. */
+   uint16_t kind; /* enum gen_surface_kind */
+   uint16_t set;
    uint32_t binding, element;
 };
 

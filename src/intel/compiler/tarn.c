@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "intel/isa/gen_isa.h"
+#include "util/text_stream.h"
 
 struct tarn_error {
    enum tarn_error_kind kind;
@@ -427,15 +428,14 @@ tarn_disassemble(const char *platform, const void *code, size_t size,
    if (error)
       return error;
 
-   size_t length;
-   FILE *stream = open_memstream(text, &length);
-   if (!stream)
+   struct text_stream stream;
+   if (!text_stream_open(&stream))
       return out_of_memory();
 
    struct error cause;
-   bool decoded = gen_disassemble(device, code, size, stream, &cause);
-   bool written = !ferror(stream);
-   if (fclose(stream) == 0 && written && decoded)
+   bool decoded = gen_disassemble(device, code, size, stream.file, &cause);
+   *text = text_stream_close(&stream);
+   if (*text && decoded)
       return NULL;
 
    free(*text);

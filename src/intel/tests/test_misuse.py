@@ -148,6 +148,15 @@ class Command(InFolder):
         result, = json.loads(Path('out.sarif').read_text())['runs'][0]['results']
         self.assertEqual((result['level'], result['occurrenceCount']), ('error', 4))
 
+    def test_a_log_that_cannot_be_written_is_a_failure(self):
+        script = ('truncate -s 8M "$TARN_CHECK_LOG"; ulimit -f 4096; trap "" XFSZ; '
+                  '"$0" --not-robust "$1" >/dev/null 2>&1; exit 0')
+        run = tarn_run('--check', '--sarif', 'out.sarif', '--', 'sh', '-c', script, RUN_CASE,
+                       wrong('descriptor-past-array'))
+        self.assertEqual(run.returncode, 1)
+        self.assertIn('some could not be written', run.stderr)
+        self.assertFalse(Path('out.sarif').exists())
+
     def test_a_place_is_reported_once(self):
         run, results = check([], [wrong('race-without-release')] * 3)
         self.assertEqual(run.stderr.count('[data-race]'), 1)

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -145,12 +146,16 @@ summarize(const struct check_log *log)
 
 /* For a `tarn run --check` that this one runs under. */
 static void
-pass_on(struct bytes text, const char *outer_log)
+pass_on(struct bytes text, bool is_whole, const char *outer_log)
 {
    int fd = open(outer_log, O_WRONLY | O_APPEND | O_CLOEXEC);
 
-   if (fd < 0 || !write_descriptor(fd, text.data, text.size))
+   if (fd < 0 || !write_descriptor(fd, text.data, text.size)) {
       complain(outer_log);
+      is_whole = false;
+   }
+   if (!is_whole)
+      chmod(outer_log, S_IRUSR | S_IWUSR | CHECK_LOG_INCOMPLETE);
    if (fd >= 0)
       close(fd);
 }
@@ -167,12 +172,19 @@ conclude(int fd, const char *outer_log, const char *sarif)
       free(text.data);
       return false;
    }
+
+   struct stat file;
+   bool is_whole = !fstat(fd, &file) && !(file.st_mode & CHECK_LOG_INCOMPLETE);
    if (*outer_log)
-      pass_on(text, outer_log);
+      pass_on(text, is_whole, outer_log);
 
    struct check_log log = parse_check_log(text);
    bool is_well = summarize(&log) == 0;
-   if (sarif && !write_sarif(&log, sarif, &error)) {
+   if (!is_whole) {
+      print_complaint(stderr, "the log of findings",
+                      "some could not be written; is TMPDIR full?");
+      is_well = false;
+   } else if (sarif && !write_sarif(&log, sarif, &error)) {
       print_error(sarif, &error, "");
       is_well = false;
    }

@@ -2,6 +2,7 @@
 #include "intel/tools/cli.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -11,6 +12,17 @@ void
 print_help(void)
 {
    fputs(help_text, stdout);
+}
+
+enum exit_status
+flush_output(enum exit_status status)
+{
+   if (fflush(stdout) == 0 && !ferror(stdout))
+      return status;
+
+   fprintf(stderr, "tarn: cannot write to standard output: %s\n",
+           strerror(errno));
+   return STATUS_BAD_INPUT;
 }
 
 void
@@ -31,7 +43,7 @@ next_option(int argc, char **argv, const struct syntax *syntax)
    int option = getopt_long(argc, argv, syntax->letters, syntax->names, NULL);
    if (option == 'h') {
       print_help();
-      exit(STATUS_DONE);
+      exit(flush_output(STATUS_DONE));
    }
    if (option == ':')
       usage_error("%s needs a value", argv[optind - 1]);

@@ -29,6 +29,9 @@ bool set_up_driver(void);
 
 void print_help(void);
 
+/* Returns `status`, or complains and fails if some output was not written. */
+enum exit_status flush_output(enum exit_status status);
+
 /* Prints the complaint and exits. */
 _Noreturn void usage_error(const char *format, ...) PRINTFLIKE(1, 2);
 

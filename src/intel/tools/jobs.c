@@ -7,6 +7,7 @@
 
 #include "intel/tools/cli.h"
 #include "intel/tools/files.h"
+#include "util/text_stream.h"
 
 #define ERASE_LINE "\r\033[K"
 
@@ -41,6 +42,13 @@ is_capable_terminal(int fd)
    return isatty(fd) && !(name && !strcmp(name, "dumb"));
 }
 
+static struct bytes
+take_text(struct text_stream *stream)
+{
+   char *text = checked_memory(text_stream_close(stream));
+   return (struct bytes){.data = text, .size = stream->length};
+}
+
 static struct outcome
 run_one(const struct pool *pool, uint32_t index)
 {
@@ -52,13 +60,12 @@ run_one(const struct pool *pool, uint32_t index)
       return outcome;
    }
 
-   FILE *out =
-      checked_memory(open_memstream(&outcome.out.data, &outcome.out.size));
-   FILE *err =
-      checked_memory(open_memstream(&outcome.err.data, &outcome.err.size));
-   outcome.result = jobs->run(jobs->data, index, out, err);
-   if (ferror(out) || ferror(err) || fclose(out) || fclose(err))
-      checked_memory(NULL);
+   struct text_stream out, err;
+   outcome.result =
+      jobs->run(jobs->data, index, checked_memory(text_stream_open(&out)),
+                checked_memory(text_stream_open(&err)));
+   outcome.out = take_text(&out);
+   outcome.err = take_text(&err);
    return outcome;
 }
 

@@ -1,5 +1,4 @@
 /* The tarn command: reads TARN_DEBUG and hands over to a subcommand. */
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -12,7 +11,7 @@ list_debug_flags(void)
    puts("TARN_DEBUG takes these flags, separated by commas:");
    for (const struct gen_debug_option *o = gen_debug_options; o->name; o++)
       printf("  %-12s %s\n", o->name, o->help);
-   exit(STATUS_DONE);
+   exit(flush_output(STATUS_DONE));
 }
 
 static uint32_t
@@ -40,10 +39,6 @@ run(int argc, char **argv)
       return run_command(argc, argv);
    if (!strcmp(argv[0], "sweep"))
       return sweep_command(argc, argv);
-
-   /* Past a file size limit, a write should fail so that we can clean up. */
-   signal(SIGXFSZ, SIG_IGN);
-
    if (!strcmp(argv[0], "compile"))
       return compile_command(argc, argv, debug);
    if (!strcmp(argv[0], "diff"))
@@ -60,16 +55,22 @@ run(int argc, char **argv)
    return STATUS_DONE;
 }
 
+static void
+do_nothing(UNUSED int number)
+{
+}
+
 int
 main(int argc, char **argv)
 {
    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 
-   enum exit_status status = run(argc - 1, argv + 1);
-   if (fflush(stdout) != 0 || ferror(stdout)) {
-      fprintf(stderr, "tarn: cannot write to standard output: %s\n",
-              strerror(errno));
-      return STATUS_BAD_INPUT;
-   }
-   return status;
+   /* Past a file size limit, a write should fail so that we can clean up. The
+    * commands that we start would inherit SIG_IGN, but not a handler.
+    */
+   const struct sigaction carry_on = {.sa_handler = do_nothing};
+   if (signal(SIGXFSZ, SIG_IGN) != SIG_IGN)
+      sigaction(SIGXFSZ, &carry_on, NULL);
+
+   return flush_output(run(argc - 1, argv + 1));
 }

@@ -9,6 +9,7 @@
 #include "intel/tools/files.h"
 #include "intel/tools/json_text.h"
 #include "intel/tools/page_template.h"
+#include "util/text_stream.h"
 
 #define NO_FILE (-1)
 
@@ -126,8 +127,8 @@ copy_until(FILE *out, const char *template, const char *marker)
 bool
 page_write(const char *path, const json_t *shaders, struct error *error)
 {
-   struct bytes page;
-   FILE *out = checked_memory(open_memstream(&page.data, &page.size));
+   struct text_stream stream;
+   FILE *out = checked_memory(text_stream_open(&stream));
 
    const char *rest = copy_until(out, (const char *)page_html, "@STYLE@");
    fputs((const char *)page_css, out);
@@ -136,10 +137,9 @@ page_write(const char *path, const json_t *shaders, struct error *error)
    rest = copy_until(out, rest, "@SCRIPT@");
    fputs((const char *)page_js, out);
    fputs(rest, out);
-   if (ferror(out) || fclose(out))
-      checked_memory(NULL);
 
-   bool written = write_file(path, page.data, page.size, error);
-   free(page.data);
+   char *page = checked_memory(text_stream_close(&stream));
+   bool written = write_file(path, page, stream.length, error);
+   free(page);
    return written;
 }

@@ -34,5 +34,11 @@ void i915_destroy(struct i915 *i915);
 /* Returns 0 or a negated errno value. Any thread may call it. */
 int i915_ioctl(struct i915 *i915, unsigned long request, void *argument);
 
+/* A buffer's own memory, which lasts until its handle is closed, or NULL.
+ * Unlike the second mapping that the ioctl makes, it is there under Valgrind
+ * too.
+ */
+void *i915_object_memory(struct i915 *i915, uint32_t handle);
+
 /* The stepping that the device reports. */
 unsigned i915_revision(const struct gen_device *device);

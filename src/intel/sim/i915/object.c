@@ -126,6 +126,16 @@ object_map(struct i915 *i915, void *argument)
    return 0;
 }
 
+void *
+i915_object_memory(struct i915 *i915, uint32_t handle)
+{
+   pthread_mutex_lock(&i915->lock);
+   const struct i915_object *object = handle_get(&i915->objects, handle);
+   void *memory = object ? object->host : NULL;
+   pthread_mutex_unlock(&i915->lock);
+   return memory;
+}
+
 static int
 wait_until_idle(struct i915 *i915, uint32_t handle, int64_t deadline)
 {

@@ -60,6 +60,8 @@ decode(struct streamer *s, uint64_t address, const uint8_t *code,
    entry->kernel = sim_kernel_create(s->sim->device, entry->code, size, &error);
    if (!entry->kernel) {
       free(entry);
+      if (error.kind == ERROR_MEMORY)
+         streamer_raise(s, ERROR_MEMORY, "out of memory");
       streamer_raise(s, error.kind,
                      "at offset %u of the kernel at 0x%" PRIx64 ": %s",
                      error.place, address, error.message);

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -132,6 +133,13 @@ compare_starts(const void *left, const void *right)
 static bool
 collect(struct outcome *outcome, const char *folder)
 {
+   struct stat status;
+   if (stat(folder, &status) == 0 && status.st_mode & SWEEP_INCOMPLETE) {
+      print_complaint(stderr, folder,
+                      "the driver cannot write its results; is TMPDIR full?");
+      return false;
+   }
+
    DIR *list = opendir(folder);
    if (!list)
       return system_failure(folder, errno);

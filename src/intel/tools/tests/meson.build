@@ -18,6 +18,20 @@ test(
   suite: 'tools',
 )
 
+test(
+  'faults-library',
+  executable(
+    'library_memory_test',
+    files('library_memory_test.c'),
+    dependencies: [tarn_dep, idep_heap],
+    export_dynamic: true,
+  ),
+  args: library_test_spv,
+  env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
+  protocol: 'tap',
+  suite: 'tools',
+)
+
 library_example = executable(
   'library_example',
   files('../../../../docs/examples/library.c'),

@@ -1,12 +1,17 @@
-"""-o writes all of a kernel or nothing, wherever it points."""
+"""A file is written whole or not at all, wherever it is, and a failed write is told."""
 
 import os
 import resource
+import signal
 import stat
 import unittest
 from pathlib import Path
 
 from harness import ToolTest, tarn
+
+
+def limit_files():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (8, 8))
 
 
 class Output(ToolTest):
@@ -39,7 +44,7 @@ class Output(ToolTest):
 
     def test_a_failed_write_leaves_the_old_file(self):
         self.refuse('out: cannot write: File too large', *self.command, self.write('out', 'old'),
-                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8, 8)))
+                    preexec_fn=limit_files)
         self.refuse('gone/out: cannot write: No such file', *self.command, 'gone/out')
         self.refuse(r'\.: cannot write: Is a directory', *self.command, '.')
         self.assert_untouched()
@@ -65,8 +70,19 @@ class Output(ToolTest):
 
     def test_a_full_standard_output_is_a_failure(self):
         with open('/dev/full', 'wb') as full:
-            self.refuse('cannot write to standard output: No space',
-                        'compile', '-S', 'both.spv', stdout=full)
+            for line in ('compile -S both.spv', 'compile --json both.spv both.spv', '--version',
+                         'compile --help', 'run -h'):
+                self.refuse('cannot write to standard output: No space', *line.split(), stdout=full)
+
+    def test_a_failed_write_leaves_the_old_page_or_sarif(self):
+        for line in 'compile --html out both.spv', 'run --check --sarif out -- true':
+            self.write('out', 'old')
+            self.refuse('out: cannot write: File too large', *line.split(), preexec_fn=limit_files)
+            self.assert_untouched()
+
+    def test_a_command_that_is_run_still_meets_the_limit(self):
+        result = tarn('run', '--', 'sh', '-c', 'echo 123456789 >out', preexec_fn=limit_files)
+        self.assertEqual(result.returncode, -signal.SIGXFSZ)
 
 
 if __name__ == '__main__':

@@ -6,9 +6,11 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "intel/vulkan/check/checker.h"
+#include "util/text_stream.h"
 
 struct finding {
    struct finding *next;
@@ -111,8 +113,10 @@ add_to_log(const struct finding *f, uint64_t count)
                check_rules[f->rule].name, 0, f->file, 0, f->line, 0, f->source,
                0, count, 0, what_of(f), 0, f->details ?: "", 0);
    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-   if (size < 0 || fd < 0 || write(fd, record, size) != size)
+   if (size < 0 || fd < 0 || write(fd, record, size) != size) {
       fprintf(stderr, "tarn: cannot log a finding: %s\n", strerror(errno));
+      chmod(path, S_IRUSR | S_IWUSR | CHECK_LOG_INCOMPLETE);
+   }
    if (fd >= 0)
       close(fd);
    if (size >= 0)
@@ -134,18 +138,18 @@ write_report(FILE *out, const struct finding *f)
 static void
 publish(struct tvk_device *device, struct finding *f)
 {
-   char *report = NULL;
-   size_t size;
-   FILE *out = open_memstream(&report, &size);
+   struct text_stream stream;
 
    f->finder = NULL;
    f->told = f->count;
    add_to_log(f, f->told);
-   if (!out)
+   if (text_stream_open(&stream))
+      write_report(stream.file, f);
+
+   char *report = text_stream_close(&stream);
+   if (!report)
       return;
 
-   write_report(out, f);
-   fclose(out);
    fprintf(stderr, "%s\n", report);
    tvk_tell(device,
             check_rules[f->rule].is_warning

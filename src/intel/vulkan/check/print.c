@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "intel/vulkan/check/checker.h"
+#include "util/text_stream.h"
 
 #define MAX_FIELD_WIDTH 200
 
@@ -125,16 +126,18 @@ check_print(const struct check_event *e)
       spirv_printf_format(e->site->shader->module, e->site->probe.place.word);
 
    foreach_bit(lane, format ? e->live : 0) {
-      char *line = NULL;
-      size_t size;
-      FILE *out = open_memstream(&line, &size);
+      struct text_stream stream;
+      FILE *out = text_stream_open(&stream);
       if (!out)
          break;
 
       check_write_escaped(out, name_place(e->site).s);
       fputs(": printf: ", out);
       write_formatted(out, e, format, lane);
-      fclose(out);
+      char *line = text_stream_close(&stream);
+      if (!line)
+         break;
+
       fprintf(stderr, "%s\n", line);
       tvk_tell(e->checker->device, VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
                VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, "printf", 0,

@@ -4,6 +4,7 @@
 
 #include "intel/vulkan/check/checker.h"
 #include "intel/vulkan/pipeline/compiler.h"
+#include "util/text_stream.h"
 
 #define MAX_SOURCE_BYTES 300
 
@@ -85,13 +86,10 @@ void
 check_report(const struct check_event *e, const struct check_site *site,
              struct finding *finding, struct check_account account)
 {
-   char *details = NULL;
-   size_t size;
-   FILE *out = open_memstream(&details, &size);
+   struct text_stream details;
 
-   if (out) {
-      write_details(out, e, site, &account);
-      fclose(out);
-   }
-   check_file_finding(finding, strdup(account.what), details);
+   if (text_stream_open(&details))
+      write_details(details.file, e, site, &account);
+   check_file_finding(finding, strdup(account.what),
+                      text_stream_close(&details));
 }

@@ -1,10 +1,19 @@
 /* Makes, loses and destroys logical devices. */
+#include <errno.h>
+
 #include "intel/vulkan/check/check.h"
 #include "intel/vulkan/core/instance.h"
 #include "intel/vulkan/core/queue.h"
 #include "intel/vulkan/core/space.h"
 #include "intel/vulkan/meta/meta.h"
 #include "intel/vulkan/sweep/sweep.h"
+
+static VkResult
+refusal(int error)
+{
+   return error == -ENOMEM ? VK_ERROR_OUT_OF_HOST_MEMORY
+                           : VK_ERROR_INITIALIZATION_FAILED;
+}
 
 static VkResult
 open_kernel(struct tvk_device *device)
@@ -15,8 +24,8 @@ open_kernel(struct tvk_device *device)
    choice.sim.bell = tvk_sweep_bell(device);
    int error = tvk_kernel_open(&device->kernel, &choice);
    if (error)
-      return tvk_error(device, VK_ERROR_INITIALIZATION_FAILED,
-                       "the GPU cannot be opened: %s", strerror(-error));
+      return tvk_error(device, refusal(error), "the GPU cannot be opened: %s",
+                       strerror(-error));
 
    /* After a hang, the kernel must not run later batches on broken state. */
    struct drm_i915_gem_context_create_ext_setparam unrecoverable = {
@@ -31,7 +40,7 @@ open_kernel(struct tvk_device *device)
                      &create);
    if (error) {
       tvk_kernel_close(&device->kernel);
-      return tvk_error(device, VK_ERROR_INITIALIZATION_FAILED,
+      return tvk_error(device, refusal(error),
                        "the kernel refused a context: %s", strerror(-error));
    }
    device->context = create.ctx_id;

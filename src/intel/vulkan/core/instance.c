@@ -94,7 +94,13 @@ tvk_CreateInstance(const VkInstanceCreateInfo *info,
    instance->api_version =
       MAX2(application ? application->apiVersion : 0, VK_API_VERSION_1_0);
    pthread_mutex_init(&instance->messenger_lock, NULL);
-   instance->has_gpu = tvk_physical_device_init(&instance->physical, instance);
+
+   VkResult result = tvk_physical_device_init(&instance->physical, instance);
+   if (result == VK_ERROR_OUT_OF_HOST_MEMORY) {
+      tvk_DestroyInstance(tvk_instance_handle(instance), callbacks);
+      return result;
+   }
+   instance->has_gpu = result == VK_SUCCESS;
    *handle = tvk_instance_handle(instance);
    return VK_SUCCESS;
 }

@@ -44,10 +44,9 @@ struct tvk_instance {
 /* The C library's allocator. */
 extern const VkAllocationCallbacks tvk_default_callbacks;
 
-/* If the environment asks for what cannot be had, says why and returns false.
- */
-bool tvk_physical_device_init(struct tvk_physical_device *physical,
-                              struct tvk_instance *instance);
+/* If the environment asks for what cannot be had, says why and fails. */
+VkResult tvk_physical_device_init(struct tvk_physical_device *physical,
+                                  struct tvk_instance *instance);
 void tvk_build_id(uint8_t id[VK_UUID_SIZE]);
 void tvk_choose_features(struct tvk_physical_device *physical);
 void tvk_choose_properties(struct tvk_physical_device *physical);

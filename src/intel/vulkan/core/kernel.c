@@ -5,6 +5,7 @@
 #include <i915_drm.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* This stands in for the kernel's log: Vulkan shows only a lost device. */
@@ -50,6 +51,24 @@ tvk_ioctl(const struct tvk_kernel *kernel, unsigned long request,
          return -errno;
    }
    return 0;
+}
+
+void *
+tvk_kernel_map(const struct tvk_kernel *kernel, uint32_t handle, uint64_t size)
+{
+   if (kernel->simulator)
+      return i915_object_memory(kernel->simulator, handle);
+
+   struct drm_i915_gem_mmap map = {.handle = handle, .size = size};
+   int error = tvk_ioctl(kernel, DRM_IOCTL_I915_GEM_MMAP, &map);
+   return error ? NULL : (void *)(uintptr_t)map.addr_ptr;
+}
+
+void
+tvk_kernel_unmap(const struct tvk_kernel *kernel, void *map, uint64_t size)
+{
+   if (map && !kernel->simulator)
+      munmap(map, size);
 }
 
 int

@@ -22,6 +22,12 @@ int tvk_kernel_open(struct tvk_kernel *kernel,
 int tvk_ioctl(const struct tvk_kernel *kernel, unsigned long request,
               void *argument);
 
+/* Maps a whole buffer, or returns NULL. Unmap it before closing its handle. */
+void *tvk_kernel_map(const struct tvk_kernel *kernel, uint32_t handle,
+                     uint64_t size);
+void tvk_kernel_unmap(const struct tvk_kernel *kernel, void *map,
+                      uint64_t size);
+
 /* Returns the value of an I915_PARAM_*, or a negated errno value. */
 int tvk_kernel_parameter(const struct tvk_kernel *kernel, int name);
 

@@ -1,4 +1,5 @@
 /* Picks the GPU that the environment asks for, and answers questions on it. */
+#include <errno.h>
 #include <i915_drm.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,24 +81,27 @@ probe(struct tvk_physical_device *physical, struct error *error)
 
    int failure = tvk_kernel_open(&kernel, &physical->kernel);
    if (failure)
-      return error_set(error, ERROR_INVALID, ERROR_NO_PLACE, "%s: %s",
-                       node ? node : "the simulator", strerror(-failure));
+      return error_set(error, failure == -ENOMEM ? ERROR_MEMORY : ERROR_INVALID,
+                       ERROR_NO_PLACE, "%s: %s", node ? node : "the simulator",
+                       strerror(-failure));
 
    bool is_known = identify(physical, &kernel, error);
    tvk_kernel_close(&kernel);
    return is_known;
 }
 
-bool
+VkResult
 tvk_physical_device_init(struct tvk_physical_device *physical,
                          struct tvk_instance *instance)
 {
    struct error error;
 
-   /* The user set the variable, so the user hears of it. */
    if (!read_settings(physical, &error) || !probe(physical, &error)) {
+      if (error.kind == ERROR_MEMORY)
+         return VK_ERROR_OUT_OF_HOST_MEMORY;
+      /* The user set the variable, so the user hears of it. */
       fprintf(stderr, "tarn: %s\n", error.message);
-      return false;
+      return VK_ERROR_INITIALIZATION_FAILED;
    }
    if (physical->kernel.node)
       fprintf(stderr,
@@ -113,7 +117,7 @@ tvk_physical_device_init(struct tvk_physical_device *physical,
    gen_supported_capabilities(physical->kernel.gpu, &physical->capabilities);
    tvk_choose_features(physical);
    tvk_choose_properties(physical);
-   return true;
+   return VK_SUCCESS;
 }
 
 static void

@@ -4,7 +4,6 @@
 #include "intel/vulkan/core/space.h"
 
 #include <inttypes.h>
-#include <sys/mman.h>
 
 struct tvk_space {
    pthread_mutex_t lock;
@@ -175,26 +174,22 @@ pin(struct tvk_device *device, const struct zone *zone, struct tvk_bo *bo)
    return VK_SUCCESS;
 }
 
-static int
+static bool
 get_pages(const struct tvk_kernel *kernel, struct tvk_bo *bo)
 {
    struct drm_i915_gem_create create = {.size = bo->size};
-   int error = tvk_ioctl(kernel, DRM_IOCTL_I915_GEM_CREATE, &create);
-   if (error)
-      return error;
-   bo->handle = create.handle;
+   if (tvk_ioctl(kernel, DRM_IOCTL_I915_GEM_CREATE, &create))
+      return false;
 
-   struct drm_i915_gem_mmap map = {.handle = bo->handle, .size = bo->size};
-   error = tvk_ioctl(kernel, DRM_IOCTL_I915_GEM_MMAP, &map);
-   bo->map = error ? NULL : (void *)(uintptr_t)map.addr_ptr;
-   return error;
+   bo->handle = create.handle;
+   bo->map = tvk_kernel_map(kernel, bo->handle, bo->size);
+   return bo->map;
 }
 
 static void
 release(struct tvk_device *device, struct tvk_bo *bo)
 {
-   if (bo->map)
-      munmap(bo->map, bo->size);
+   tvk_kernel_unmap(&device->kernel, bo->map, bo->size);
    if (bo->handle)
       tvk_ioctl(&device->kernel, DRM_IOCTL_GEM_CLOSE,
                 &(struct drm_gem_close){.handle = bo->handle});
@@ -213,7 +208,7 @@ create(struct tvk_device *device, const struct zone *zone, uint64_t address,
    bo->size = ALIGN_UP(size, TVK_PAGE_BYTES);
 
    VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
-   if (!get_pages(&device->kernel, bo)) {
+   if (get_pages(&device->kernel, bo)) {
       pthread_mutex_lock(&device->space->lock);
       result = pin(device, zone, bo);
       pthread_mutex_unlock(&device->space->lock);

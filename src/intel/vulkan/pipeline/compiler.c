@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "intel/vulkan/check/check.h"
+#include "util/text_stream.h"
 
 #define KEPT_RESULT_BYTES ((size_t)1 << 20)
 
@@ -212,29 +213,37 @@ keeps_nir(const struct tvk_job *job)
           VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
 }
 
+/* Returns false if memory ran out. */
+static bool
+keep_nir(struct tvk_job *job, struct text_stream *logs)
+{
+   bool is_whole = true;
+
+   for (uint32_t i = 0; i < job->request.num_stages; i++) {
+      free(job->nir[i]);
+      job->nir[i] = text_stream_close(&logs[i]);
+      is_whole &= job->nir[i] != NULL;
+   }
+   return is_whole;
+}
+
 VkResult
 tvk_job_compile(struct tvk_job *job, arena *results)
 {
    struct gen_compile_request *request = &job->request;
-   size_t lengths[GEN_MAX_STAGES];
+   struct text_stream logs[GEN_MAX_STAGES];
    struct error error;
    uint32_t failed;
 
    request->device = job->device->gpu;
    request->workspace = &job->workspace->compiler;
    request->log = stderr;
-   for (uint32_t i = 0; keeps_nir(job) && i < request->num_stages; i++) {
-      free(job->nir[i]);
-      job->nir[i] = NULL;
-      request->stages[i].nir_log = open_memstream(&job->nir[i], &lengths[i]);
-   }
+   for (uint32_t i = 0; keeps_nir(job) && i < request->num_stages; i++)
+      request->stages[i].nir_log = text_stream_open(&logs[i]);
 
    bool compiled = gen_compile(request, results, job->kernels, &error, &failed);
-
-   for (uint32_t i = 0; i < request->num_stages; i++) {
-      if (request->stages[i].nir_log)
-         fclose(request->stages[i].nir_log);
-   }
+   if (keeps_nir(job) && !keep_nir(job, logs))
+      return VK_ERROR_OUT_OF_HOST_MEMORY;
    if (compiled)
       return VK_SUCCESS;
    return tvk_compiler_error(

@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -328,6 +329,14 @@ publish(const struct tvk_disk_cache *cache, struct tvk_key key,
       unlinkat(cache->folder, DRAFT_NAME, 0);
 }
 
+/* A write at the process's limit would end the application with SIGXFSZ. */
+static bool
+may_write(size_t size)
+{
+   struct rlimit limit;
+   return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}
+
 void
 tvk_disk_cache_write(struct tvk_disk_cache *cache,
                      const struct tvk_binary *binary, arena *a)
@@ -343,7 +352,7 @@ tvk_disk_cache_write(struct tvk_disk_cache *cache,
       return;
 
    size_t size = sizeof(*entry) + length, on_disk = ALIGN_UP(size, DISK_BLOCK);
-   int ledger = on_disk <= cache->limit
+   int ledger = on_disk <= cache->limit && may_write(size)
                    ? open_file(cache, LEDGER_NAME, O_RDWR | O_CREAT)
                    : -1;
    if (ledger < 0)

@@ -4,6 +4,7 @@
 
 #include "intel/isa/gen_isa.h"
 #include "intel/vulkan/pipeline/compiler.h"
+#include "util/text_stream.h"
 
 #define SET_TEXT(array, ...) snprintf(array, sizeof(array), __VA_ARGS__)
 #define MEMBER(name) offsetof(struct gen_kernel, name)
@@ -94,17 +95,19 @@ tvk_GetPipelineExecutableStatisticsKHR(UNUSED VkDevice device,
 static char *
 disassemble(const struct gen_device *gpu, const struct gen_kernel *kernel)
 {
-   char *text = NULL;
-   size_t length;
-   struct error error;
-   FILE *stream = open_memstream(&text, &length);
-   if (!stream)
-      return NULL;
+   struct text_stream stream;
+   struct error error = {0};
+   FILE *out = text_stream_open(&stream);
 
-   if (!gen_disassemble(gpu, kernel->code, kernel->code_size, stream, &error))
-      fprintf(stream, "// At byte %u: %s\n", error.place, error.message);
-   fclose(stream);
-   return text;
+   if (out &&
+       !gen_disassemble(gpu, kernel->code, kernel->code_size, out, &error))
+      fprintf(out, "// At byte %u: %s\n", error.place, error.message);
+
+   char *text = text_stream_close(&stream);
+   if (error.kind != ERROR_MEMORY)
+      return text;
+   free(text);
+   return NULL;
 }
 
 /* Returns whether the whole text fits. */

@@ -14,6 +14,11 @@
 #define SWEEP_TRACE ".trace"
 #define SWEEP_PICTURE ".picture"
 
+/* Set in the mode of a run's folder when a device cannot make its result file.
+ * That works on a full disk.
+ */
+#define SWEEP_INCOMPLETE S_ISVTX
+
 struct sweep_run {
    const char *name, *description;
    const char *platform;

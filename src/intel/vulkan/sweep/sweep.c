@@ -100,9 +100,10 @@ stop(struct tvk_sweep *sweep, enum sweep_state state, const char *message)
 {
    sweep->has_stopped = true;
    if (!sweep->result) {
-      /* There is no other way to tell. */
-      if (state == SWEEP_FAILED)
+      if (state == SWEEP_FAILED) {
          fprintf(stderr, "tarn: the sweep failed: %s\n", message);
+         sweep_mark_incomplete(sweep);
+      }
       return;
    }
    if (sweep->work)

@@ -201,6 +201,7 @@ struct sweep_texel sweep_texel_at(const struct sweep_region *region,
 
 /* Returns false if the reference run has no such device. */
 bool sweep_open_files(struct tvk_sweep *sweep);
+void sweep_mark_incomplete(const struct tvk_sweep *sweep);
 void sweep_close_files(struct tvk_sweep *sweep);
 void sweep_save_picture(struct tvk_sweep *sweep, const void *data, size_t size);
 

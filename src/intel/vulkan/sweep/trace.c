@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "intel/vulkan/core/clock.h"
@@ -89,6 +90,15 @@ sweep_open_files(struct tvk_sweep *sweep)
    if (!sweep->trace && (sweep->is_reference || errno != ENOENT))
       fail(sweep, "open a trace");
    return sweep->trace;
+}
+
+void
+sweep_mark_incomplete(const struct tvk_sweep *sweep)
+{
+   char path[PATH_MAX];
+
+   snprintf(path, sizeof(path), "%s/%s", sweep->folder, sweep->run->name);
+   chmod(path, S_IRWXU | SWEEP_INCOMPLETE);
 }
 
 void

@@ -9,10 +9,10 @@ count_alloc(void *data, size_t size, UNUSED size_t alignment,
             UNUSED VkSystemAllocationScope scope)
 {
    struct fixture *f = data;
-   if (f->blocks_allowed-- <= 0)
-      return NULL;
-   f->live_blocks++;
-   return malloc(size);
+   void *memory = f->blocks_allowed-- > 0 ? malloc(size) : NULL;
+
+   f->live_blocks += memory != NULL;
+   return memory;
 }
 
 static void *

@@ -49,3 +49,4 @@ subdir('meta')
 subdir('resources')
 
 subdir('pipelines')
+subdir('faults')

@@ -1,6 +1,7 @@
 #include "intel/vulkan/tests/pipelines/cache_folder.h"
 
 #include <ftw.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -30,4 +31,14 @@ cache_folder_remove(void **state)
    int failed = chdir("/") || nftw(*state, remove_one, 8, FTW_DEPTH | FTW_PHYS);
    free(*state);
    return failed;
+}
+
+size_t
+count_files(const char *pattern)
+{
+   glob_t found = {0};
+   glob(pattern, 0, NULL, &found);
+   size_t count = found.gl_pathc;
+   globfree(&found);
+   return count;
 }

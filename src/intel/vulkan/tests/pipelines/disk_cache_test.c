@@ -21,16 +21,6 @@ struct file {
    size_t size;
 };
 
-static size_t
-count_files(const char *pattern)
-{
-   glob_t found = {0};
-   glob(pattern, 0, NULL, &found);
-   size_t count = found.gl_pathc;
-   globfree(&found);
-   return count;
-}
-
 static void
 write_file(const char *name, const void *data, size_t size)
 {
@@ -274,10 +264,6 @@ two_processes_keep_to_the_limit(UNUSED void **state)
    race_two_processes();
    assert_in_range(count_files(ENTRIES), 8, 16);
 }
-
-#define IN_FOLDER(test)                                                        \
-   cmocka_unit_test_setup_teardown(test, cache_folder_create,                  \
-                                   cache_folder_remove)
 
 int
 main(void)

@@ -12,7 +12,12 @@ librig = static_library(
 )
 
 # They set the driver's variables themselves, and so need no `tarn run`.
-foreach name : ['check', 'disk_cache', 'host_memory', 'pipeline', 'pipeline_cache', 'swapchain', 'threads']
+rig_env = driver_env + {
+  'CMOCKA_MESSAGE_OUTPUT': 'TAP',
+  'VK_DRIVER_FILES': meson.current_build_dir() / '../../tarn_icd.json',
+}
+
+foreach name : ['check', 'disk_cache', 'pipeline', 'pipeline_cache', 'swapchain', 'threads']
   test(
     'driver-' + name,
     executable(
@@ -22,10 +27,7 @@ foreach name : ['check', 'disk_cache', 'host_memory', 'pipeline', 'pipeline_cach
       dependencies: [vulkan_dependencies, dependency('threads'), dependency('xcb')],
     ),
     depends: libvulkan_tarn,
-    env: driver_env + {
-      'CMOCKA_MESSAGE_OUTPUT': 'TAP',
-      'VK_DRIVER_FILES': meson.current_build_dir() / '../../tarn_icd.json',
-    },
+    env: rig_env,
     protocol: 'tap',
     suite: 'driver',
   )

@@ -70,8 +70,8 @@ create_commands(struct rig *rig)
    begin_commands(rig);
 }
 
-static struct rig *
-open_with(const void *features, const char *extension)
+struct rig *
+rig_open_with(const void *features, const char *extension)
 {
    struct rig *rig = malloc(sizeof(*rig));
 
@@ -98,7 +98,7 @@ rig_open(void)
       TYPE(PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR), &v13,
       .pipelineExecutableInfo = true};
 
-   return open_with(&executables, "VK_KHR_pipeline_executable_properties");
+   return rig_open_with(&executables, "VK_KHR_pipeline_executable_properties");
 }
 
 struct rig *
@@ -107,7 +107,7 @@ rig_open_with_extension(const char *extension)
    const VkPhysicalDeviceTimelineSemaphoreFeatures timelines = {
       TYPE(PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES),
       .timelineSemaphore = true};
-   return open_with(&timelines, extension);
+   return rig_open_with(&timelines, extension);
 }
 
 void

@@ -20,6 +20,7 @@ struct rig {
 struct rig *rig_open(void);
 /* With timeline semaphores. */
 struct rig *rig_open_with_extension(const char *extension);
+struct rig *rig_open_with(const void *features, const char *extension);
 void rig_close(struct rig *rig);
 
 /* For cmocka. */

@@ -239,6 +239,12 @@ class Commands(SweepTest):
             self.assertEqual(status, 1)
             self.assertIn(complaint, text)
 
+    def test_a_disk_that_fills_is_a_failure(self):
+        script = '[ -e ran ] && ulimit -f 0; : >ran; trap "" XFSZ; "$0" >/dev/null; :'
+        status, text = self.sweep(['sh', '-c', script, os.environ['SWEPT']], ['simd8'])
+        self.assertEqual(status, 1, text)
+        self.assertIn('cannot write its results', text)
+
     def test_bad_usage(self):
         for line in ('', '--skip simd4 true', '--skip reference true', '--skip skl, true',
                      '--pictures gone true', f'--skip {",".join(BEHAVIOURS)} true'):
