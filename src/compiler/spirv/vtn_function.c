@@ -35,6 +35,24 @@ emit_body(struct vtn_builder *b, const struct vtn_function *function)
    return first;
 }
 
+/* A parameter may be Volatile or Coherent where its argument is not. An image
+ * is loaded as a bare descriptor, so the flag goes to its whole binding.
+ */
+static void
+decorate_pointer_parameter(struct vtn_builder *b)
+{
+   if (!(vtn_decorations(b, b->in.w[2]).flags & VTN_VOLATILE))
+      return;
+
+   struct vtn_pointer *pointer =
+      arena_copy(b->scratch, b->in.pointer, sizeof(*pointer));
+   pointer->flags |= VTN_VOLATILE;
+   if (b->in.type->storage == SpvStorageClassUniformConstant &&
+       pointer->mode == VTN_MODE_DESCRIPTOR)
+      b->resource_flags.data[pointer->resource] |= VTN_VOLATILE;
+   b->in.pointer = pointer;
+}
+
 static void
 pass_arguments(struct vtn_builder *b, const struct vtn_function *callee,
                uint32_t callee_call)
@@ -53,6 +71,8 @@ pass_arguments(struct vtn_builder *b, const struct vtn_function *callee,
 
       b->in.w = callee->parameters.data[i];
       b->call = callee_call;
+      if (type->kind == VTN_POINTER)
+         decorate_pointer_parameter(b);
       vtn_define_result(b);
       b->call = caller_call;
    }

@@ -72,6 +72,7 @@ vtn_decorations(struct vtn_builder *b, uint32_t id)
 
    for (uint32_t i = spirv_def(b->module, id)->decorations; i;
         i = all[i].next) {
+      vtn_spend(b, 1); /* Each call of a function walks its lists again. */
       if (all[i].member == SPIRV_NO_MEMBER)
          add_decoration(b, &found, &all[i]);
    }

@@ -28,6 +28,16 @@ layout(binding = 0) readonly buffer A { float a; };
 void main() { color.y = a; }
 // CHECK: load_ssbo{{.*}} read_only
 
+// --- a parameter is coherent, and its image is not
+#extension GL_EXT_shader_image_load_formatted : enable
+layout(binding = 0) uniform image2D shared_image;
+layout(binding = 1) uniform image2D other;
+float peek(coherent image2D image) { return imageLoad(image, ivec2(n)).x; }
+void main() { color.x = peek(shared_image) + peek(shared_image) + imageLoad(other, ivec2(n)).x; }
+// CHECK-COUNT-2: image_load{{.*}} volatile
+// CHECK: image_load
+// CHECK-NOT: volatile
+
 // --- NonUniform on the operand or on the index alone
 layout(binding = 0) uniform texture2D t[];
 layout(binding = 1) uniform sampler s;
