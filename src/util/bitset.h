@@ -5,8 +5,6 @@
 
 typedef uint64_t bitset_word;
 
-#define BITSET_WORDS(bits) DIV_ROUND_UP(bits, 64)
-
 static inline bool
 bitset_test(const bitset_word *set, uint32_t bit)
 {

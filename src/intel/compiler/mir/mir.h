@@ -21,7 +21,6 @@ enum mir_opcode {
    /* Move `size` registers to or from the scratch offset in `desc`. */
    MIR_OP_SPILL,
    MIR_OP_FILL,
-   MIR_OP_COUNT,
 };
 
 enum mir_file {

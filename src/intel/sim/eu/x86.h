@@ -38,7 +38,6 @@ enum x86_avx {
    X86_OR = X86_AVX(1, 1, 0xeb),
    X86_XOR = X86_AVX(1, 1, 0xef),
    X86_ADD = X86_AVX(1, 1, 0xfe),
-   X86_SUBTRACT = X86_AVX(1, 1, 0xfa),
    X86_MULTIPLY = X86_AVX(1, 2, 0x40),
    X86_SHIFT_RIGHT = X86_AVX(1, 2, 0x45),
    X86_SHIFT_SIGNED = X86_AVX(1, 2, 0x46),
