@@ -1,6 +1,6 @@
 #include "intel/compiler/gen_timer.h"
 
-#include <time.h>
+#include "util/cpu_time.h"
 
 static const char *const phase_names[GEN_PHASE_COUNT] = {
    [GEN_PHASE_TRANSLATE] = "translate", [GEN_PHASE_OPTIMIZE] = "optimize",
@@ -10,25 +10,16 @@ static const char *const phase_names[GEN_PHASE_COUNT] = {
    [GEN_PHASE_FINALIZE] = "finalize",   [GEN_PHASE_ENCODE] = "encode",
 };
 
-/* The thread's own, since others may be compiling too. */
-static double
-thread_ms(void)
-{
-   struct timespec now;
-   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
 void
 gen_timer_start(struct gen_timer *timer)
 {
-   *timer = (struct gen_timer){.last_lap = thread_ms()};
+   *timer = (struct gen_timer){.last_lap = cpu_ms()};
 }
 
 void
 gen_timer_add_lap(struct gen_timer *timer, enum gen_phase phase)
 {
-   double now = thread_ms();
+   double now = cpu_ms();
    timer->ms[phase] += now - timer->last_lap;
    timer->last_lap = now;
 }

@@ -5,11 +5,11 @@
 
 #include "intel/compiler/tarn_private.h"
 #include "intel/tools/compile_options.h"
-#include "intel/tools/cpu_time.h"
 #include "intel/tools/folders.h"
 #include "intel/tools/jobs.h"
 #include "intel/tools/report.h"
 #include "intel/tools/source.h"
+#include "util/cpu_time.h"
 
 struct session {
    struct compile_options options;

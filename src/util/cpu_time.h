@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-/* Milliseconds of CPU time that this thread has used. */
+/* Milliseconds of this thread's CPU time, since others may be compiling too. */
 static inline double
 cpu_ms(void)
 {
