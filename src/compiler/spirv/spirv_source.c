@@ -10,8 +10,7 @@
 #include <stdlib.h>
 
 #include "compiler/spirv/spirv_module.h"
-
-#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "util/utf8.h"
 
 /* Before this version, desktop GLSL's #line numbers its own line. */
 #define FIRST_GLSL_TO_NUMBER_NEXT_LINE 330
@@ -187,9 +186,7 @@ finish_file(struct reader *r)
    vec_push(r->arena, &r->text, '\0');
    for (char *rest = r->text.data;
         *rest && r->candidates.count < SPIRV_MAX_SOURCE_LINES;) {
-      const char *line = take_line(&rest);
-      if (!strncmp(line, UTF8_BYTE_ORDER_MARK, strlen(UTF8_BYTE_ORDER_MARK)))
-         line += strlen(UTF8_BYTE_ORDER_MARK);
+      const char *line = skip_byte_order_mark(take_line(&rest));
 
       struct candidate candidate = {{s.file, s.number++, line},
                                     .order = r->candidates.count};

@@ -3,7 +3,7 @@
 
 #include "compiler/spirv/vtn_math.h"
 
-#define FIRST 5 /* The word of the first operand. */
+#define FIRST SPIRV_FIRST_EXT_OPERAND
 
 /* An instruction that works on each component alike. */
 struct rule {

@@ -9,8 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/utf8.h"
+
 #define MAX_INPUT_BYTES ((size_t)MAX_INPUT_MIB << 20)
-#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define FIRST_READ_BYTES ((size_t)64 << 10)
 
 static bool
@@ -77,11 +78,8 @@ read_file(const char *path, struct bytes *bytes, struct error *error)
 const char *
 checked_text(const struct bytes *file, struct error *error)
 {
-   size_t mark = strlen(UTF8_BYTE_ORDER_MARK);
-   const char *text = file->data;
+   const char *text = skip_byte_order_mark(file->data);
 
-   if (!strncmp(text, UTF8_BYTE_ORDER_MARK, mark))
-      text += mark;
    if (strlen(file->data) != file->size) {
       error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
                 "it has NUL bytes, as UTF-16 does; save it as UTF-8");

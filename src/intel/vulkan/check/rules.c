@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "util/utf8.h"
+
 #define MAX_SUPPRESSION_BYTES 4096
-#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 const struct check_rule_info check_rules[RULE_COUNT] = {
    [RULE_MISSING_NONUNIFORM] =
@@ -126,8 +127,7 @@ read_suppression(const char **rest, struct suppression *s)
    const char *line = *rest;
    if (!line || !*line)
       return false;
-   if (!strncmp(line, UTF8_BYTE_ORDER_MARK, strlen(UTF8_BYTE_ORDER_MARK)))
-      line += strlen(UTF8_BYTE_ORDER_MARK);
+   line = skip_byte_order_mark(line);
 
    const char *end = line + strcspn(line, "\r\n");
    int length = line[strspn(line, " \t")] == '#' ? 0 : (int)(end - line);
