@@ -70,6 +70,17 @@ port_reader(const struct eu_thread *t, bool write)
    return t->workgroup && !write ? READER_DISPATCH : READER_DATA_PORT;
 }
 
+/* Host memory for bytes of a surface or of the 64-bit space. NULL unless they
+ * are all in bounds and in one mapping.
+ */
+static inline uint8_t *
+port_window(const struct port_space *space, uint64_t address, uint64_t size)
+{
+   if (space->kind == PORT_SURFACE && address + size > space->size)
+      return NULL;
+   return message_window(space->message, space->base + address, size);
+}
+
 /* Host memory for an access to a GPU address. An atomic counts as a write. */
 static inline uint8_t *
 port_memory(const struct message *m, uint64_t address, unsigned size,

@@ -21,16 +21,13 @@ read_whole_block(const struct port_space *space, struct block block)
    const struct message *m = space->message;
    struct eu_thread *t = m->thread;
    unsigned bytes = 4 * block.count;
-   uint64_t address = space->base + block.address;
-   bool inside =
-      space->kind == PORT_STATELESS_64 ||
-      (space->kind == PORT_SURFACE && block.address + bytes <= space->size);
 
-   if (!inside || m->reply_grf == EU_NOWHERE ||
-       !message_window(m, address, bytes))
+   if (space->kind == PORT_SHARED || space->kind == PORT_STATELESS_32 ||
+       m->reply_grf == EU_NOWHERE || !port_window(space, block.address, bytes))
       return false;
 
-   const uint8_t *host = port_memory(m, address, bytes, false);
+   const uint8_t *host =
+      port_memory(m, space->base + block.address, bytes, false);
    size_t first = (size_t)m->reply_grf * EU_GRF_DWORDS + block.first;
    for (size_t i = 0; i < block.count; i += OWORD_DWORDS) {
       memcpy(t->regs + first + i, host + 4 * i, OWORD_BYTES);

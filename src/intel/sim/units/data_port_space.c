@@ -196,12 +196,9 @@ find_piece(const struct port_space *space, uint64_t address, uint64_t size)
       return (struct port_cell){t->scratch.data + address,
                                 t->scratch.poison + address};
    }
-   if ((space->kind == PORT_SURFACE && address + size > space->size) ||
-       (t->sim->options.cautious && t->workgroup))
+   if (t->sim->options.cautious && t->workgroup)
       return (struct port_cell){0};
-
-   return (struct port_cell){
-      .data = message_window(space->message, space->base + address, size)};
+   return (struct port_cell){.data = port_window(space, address, size)};
 }
 
 static ALWAYS_INLINE void
