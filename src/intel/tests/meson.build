@@ -93,9 +93,13 @@ test(
 test(
   'misuse',
   prog_python,
-  args: [files('test_misuse.py'), prog_tarn, run_case],
+  args: ['-B', files('test_misuse.py'), prog_tarn, run_case],
   depends: libvulkan_tarn,
-  env: {'MESA_SHADER_CACHE_DISABLE': 'true', 'NODEVICE_SELECT': '1'},
+  env: {
+    'MESA_SHADER_CACHE_DISABLE': 'true',
+    'NODEVICE_SELECT': '1',
+    'PYTHONPATH': meson.project_source_root() / 'src/intel/tools/tests',
+  },
   suite: 'execution',
   timeout: 600,
 )

@@ -13,9 +13,10 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
+
+from harness import ToolTest
 
 HERE = Path(__file__).resolve().parent
 CASES = sorted((HERE / 'misuse').glob('*.case'))
@@ -83,15 +84,7 @@ def wrong(name):
     return write_twin(HERE / 'misuse' / f'{name}.case', True)[0]
 
 
-class InFolder(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(folder.name)
-
-
-class Pairs(InFolder):
+class Pairs(ToolTest):
     def find_each(self, cases, *options):
         twins = [write_twin(case, True) for case in cases]
         run, results = check(options, [path for path, _ in twins], TARN_DEBUG='validate')
@@ -135,7 +128,7 @@ class Pairs(InFolder):
         self.assertEqual(run.returncode, 1)
 
 
-class Command(InFolder):
+class Command(ToolTest):
     def swallowed(self, name, *options, times=1):
         """The case runs under a script that hides its output and its status."""
         script = '"$0" --not-robust "$1" >/dev/null 2>&1; ' * times + 'exit 0'

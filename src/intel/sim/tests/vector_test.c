@@ -251,6 +251,32 @@ test_routines_match_the_general_code(UNUSED void **state)
    }
 }
 
+typedef struct sim_kernel *kernel_maker(unsigned short random[3],
+                                        const struct gen_device *device);
+
+/* Returns how many of the kernels start with a pair of simple products. */
+static unsigned
+compare_kernels(unsigned short random[3], const struct gen_device *device,
+                kernel_maker *make, unsigned count)
+{
+   struct sim *fastest = sim_create(device, &(struct sim_options){0});
+   struct sim *reference =
+      sim_create(device, &(struct sim_options){.interpreter = SIM_REFERENCE});
+   unsigned pairs = 0;
+
+   for (unsigned i = 0; i < count; i++) {
+      struct sim_kernel *kernel = make(random, device);
+      assert_same(run_once(fastest, kernel, random),
+                  run_once(reference, kernel, random), kernel);
+      pairs +=
+         kernel->ops[0].is_simple_product && kernel->ops[1].is_simple_product;
+      sim_kernel_destroy(kernel);
+   }
+   sim_destroy(fastest);
+   sim_destroy(reference);
+   return pairs;
+}
+
 static bool
 is_translated(const struct gen_device *device, const uint8_t *code)
 {
@@ -291,25 +317,12 @@ random_run(unsigned short random[3], const struct gen_device *device)
 static void
 test_translated_runs_match_the_general_code(UNUSED void **state)
 {
-   const struct gen_device *devices[] = {&gen_device_skl, &gen_device_tgl};
    unsigned short random[3] = {1};
 
    if (!eu_host_has_avx2())
       skip();
-   for (unsigned d = 0; d < ARRAY_SIZE(devices); d++) {
-      struct sim *fastest = sim_create(devices[d], &(struct sim_options){0});
-      struct sim *reference = sim_create(
-         devices[d], &(struct sim_options){.interpreter = SIM_REFERENCE});
-
-      for (unsigned i = 0; i < RUNS; i++) {
-         struct sim_kernel *kernel = random_run(random, devices[d]);
-         assert_same(run_once(fastest, kernel, random),
-                     run_once(reference, kernel, random), kernel);
-         sim_kernel_destroy(kernel);
-      }
-      sim_destroy(fastest);
-      sim_destroy(reference);
-   }
+   compare_kernels(random, &gen_device_skl, random_run, RUNS);
+   compare_kernels(random, &gen_device_tgl, random_run, RUNS);
 }
 
 static struct sim_kernel *
@@ -351,22 +364,9 @@ test_simple_products_match_the_general_code(UNUSED void **state)
    unsigned short random[3] = {2};
 
    for (unsigned d = 0; d < ARRAY_SIZE(devices); d++) {
-      struct sim *fastest = sim_create(devices[d], &(struct sim_options){0});
-      struct sim *reference = sim_create(
-         devices[d], &(struct sim_options){.interpreter = SIM_REFERENCE});
-      unsigned pairs = 0;
-
-      for (unsigned i = 0; i < 10 * RUNS; i++) {
-         struct sim_kernel *kernel = random_product(random, devices[d]);
-         assert_same(run_once(fastest, kernel, random),
-                     run_once(reference, kernel, random), kernel);
-         pairs += kernel->ops[0].is_simple_product &&
-                  kernel->ops[1].is_simple_product;
-         sim_kernel_destroy(kernel);
-      }
+      unsigned pairs =
+         compare_kernels(random, devices[d], random_product, 10 * RUNS);
       assert_true(pairs >= 20);
-      sim_destroy(fastest);
-      sim_destroy(reference);
    }
 }
 

@@ -26,7 +26,7 @@ ask_for_optional(VkPhysicalDevice gpu, VkBool32 *partially_bound,
 }
 
 static void
-create_device(struct vulkan_rig *rig)
+create_instance(struct vulkan_rig *rig)
 {
    VkApplicationInfo application = {
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -40,7 +40,11 @@ create_device(struct vulkan_rig *rig)
    assert_vk(vkCreateInstance(&instance, NULL, &rig->instance));
    assert_vk(vkEnumeratePhysicalDevices(rig->instance, &count, &rig->gpu));
    assert_int_equal(count, 1);
+}
 
+static void
+create_device(struct vulkan_rig *rig)
+{
    VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback = {
       .sType =
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT,
@@ -244,6 +248,7 @@ vulkan_rig_create(void **state)
 {
    struct vulkan_rig *rig = *state = calloc(1, sizeof(*rig));
 
+   create_instance(rig);
    create_device(rig);
    create_buffer(rig);
    create_layouts(rig);

@@ -42,6 +42,12 @@ VkPipelineShaderStageCreateInfo rig_stage(const struct vulkan_rig *rig,
                                           VkShaderStageFlagBits stage,
                                           const uint32_t *code, size_t size);
 
+/* Binds the rig's set too. */
+void rig_bind_compute_pipeline(const struct vulkan_rig *rig,
+                               const uint32_t *code, size_t size,
+                               VkPipelineCreateFlags flags);
+
+/* Likewise, and pushes the constant. */
 void rig_bind_compute(const struct vulkan_rig *rig, const uint32_t *code,
                       size_t size, uint32_t constant);
 

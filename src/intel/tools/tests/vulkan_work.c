@@ -4,11 +4,12 @@
 #define FORMAT VK_FORMAT_R8G8B8A8_UNORM
 
 void
-rig_bind_compute(const struct vulkan_rig *rig, const uint32_t *code,
-                 size_t size, uint32_t constant)
+rig_bind_compute_pipeline(const struct vulkan_rig *rig, const uint32_t *code,
+                          size_t size, VkPipelineCreateFlags flags)
 {
    VkComputePipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .flags = flags,
       .stage = rig_stage(rig, VK_SHADER_STAGE_COMPUTE_BIT, code, size),
       .layout = rig->layout,
    };
@@ -19,6 +20,13 @@ rig_bind_compute(const struct vulkan_rig *rig, const uint32_t *code,
    vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
    vkCmdBindDescriptorSets(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                            rig->layout, 0, 1, &rig->set, 0, NULL);
+}
+
+void
+rig_bind_compute(const struct vulkan_rig *rig, const uint32_t *code,
+                 size_t size, uint32_t constant)
+{
+   rig_bind_compute_pipeline(rig, code, size, 0);
    vkCmdPushConstants(rig->commands, rig->layout, RIG_STAGES, 0, 4, &constant);
 }
 

@@ -44,9 +44,26 @@ foreach platform : ['skl', 'tgl']
   endforeach
 endforeach
 
+rig_programs = {}
 subdir('cmd')
 subdir('meta')
-subdir('resources')
 
+# The rig leaves its objects to go with the device.
+foreach name, program : rig_programs
+  foreach platform : ['skl', 'tgl']
+    test(
+      'driver-@0@-@1@'.format(name, platform),
+      prog_tarn,
+      args: ['run', '-p', platform, '--', program],
+      depends: libvulkan_tarn,
+      env: driver_env + {'ASAN_OPTIONS': 'detect_leaks=0'},
+      protocol: 'tap',
+      suite: 'driver',
+      timeout: 120,
+    )
+  endforeach
+endforeach
+
+subdir('resources')
 subdir('pipelines')
 subdir('faults')

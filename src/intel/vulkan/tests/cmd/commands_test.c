@@ -586,31 +586,12 @@ waits_for_the_host_to_write_a_dispatch(void **state)
 }
 
 static void
-bind_compute(const struct vulkan_rig *rig, const uint32_t *code, size_t size,
-             VkPipelineCreateFlags flags)
-{
-   const VkComputePipelineCreateInfo info = {
-      TYPE(COMPUTE_PIPELINE_CREATE_INFO),
-      .flags = flags,
-      .stage = rig_stage(rig, VK_SHADER_STAGE_COMPUTE_BIT, code, size),
-      .layout = rig->layout,
-   };
-   VkPipeline pipeline;
-
-   assert_vk(vkCreateComputePipelines(rig->device, VK_NULL_HANDLE, 1, &info,
-                                      NULL, &pipeline));
-   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-   vkCmdBindDescriptorSets(rig->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                           rig->layout, 0, 1, &rig->set, 0, NULL);
-}
-
-static void
 numbers_workgroups_from_their_base(void **state)
 {
    const struct vulkan_rig *rig = *state;
 
-   bind_compute(rig, groups_comp, sizeof(groups_comp),
-                VK_PIPELINE_CREATE_DISPATCH_BASE_BIT);
+   rig_bind_compute_pipeline(rig, groups_comp, sizeof(groups_comp),
+                             VK_PIPELINE_CREATE_DISPATCH_BASE_BIT);
    vkCmdDispatchBase(rig->commands, 10, 20, 30, 1, 2, 3);
    rig_submit(rig);
    assert_vk(vkQueueWaitIdle(rig->queue));
@@ -643,7 +624,7 @@ each_bind_point_keeps_its_push_constants(void **state)
    struct vulkan_rig graphics =
       set_row_of_stage(*rig, VK_SHADER_STAGE_FRAGMENT_BIT, 2);
 
-   bind_compute(&compute, tally_comp, sizeof(tally_comp), 0);
+   rig_bind_compute_pipeline(&compute, tally_comp, sizeof(tally_comp), 0);
    vkCmdDispatch(rig->commands, 1, 2, 3);
    set_row_of_stage(*rig, VK_SHADER_STAGE_COMPUTE_BIT, 3);
 

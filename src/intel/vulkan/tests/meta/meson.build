@@ -7,23 +7,11 @@ foreach file : ['samples.frag', 'samples.vert']
   )
 endforeach
 
-# The rig leaves its objects to go with the device.
 foreach name : ['query', 'resolve', 'transfer']
   program = executable(
     name + '_test',
     [name + '_test.c', 'model_image.c', sample_shaders],
     dependencies: vulkan_rig,
   )
-  foreach platform : ['skl', 'tgl']
-    test(
-      'driver-@0@-@1@'.format(name, platform),
-      prog_tarn,
-      args: ['run', '-p', platform, '--', program],
-      depends: libvulkan_tarn,
-      env: driver_env + {'ASAN_OPTIONS': 'detect_leaks=0'},
-      protocol: 'tap',
-      suite: 'driver',
-      timeout: 120,
-    )
-  endforeach
+  rig_programs += {name: program}
 endforeach
