@@ -21,4 +21,5 @@ if with_tests
   subdir('intel/tests')
   subdir('intel/vulkan/tests')
   test('layout', prog_python, args: files('tests/layout_test.py'))
+  test('links', prog_python, args: files('tests/links_test.py'))
 endif
