@@ -1,5 +1,5 @@
 /* Operands, and a builder that is passed by value: each modifier returns a
- * changed copy, as in mir_mov(mir_saturated(b), dst, src).
+ * changed copy, as in mir_mov(mir_predicated(b, p), dst, src).
  */
 #pragma once
 
