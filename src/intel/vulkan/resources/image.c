@@ -42,7 +42,6 @@ describe(const struct tvk_device *device, const VkImageCreateInfo *info)
       .layers = info->arrayLayers,
       .samples = info->samples,
       .usage = info->usage | (stencil ? stencil->stencilUsage : 0),
-      .flags = info->flags,
    };
    enum isl_purpose purpose =
       image.aspects != VK_IMAGE_ASPECT_COLOR_BIT ? ISL_FOR_DEPTH_STENCIL

@@ -36,7 +36,6 @@ struct tvk_image {
    VkExtent3D extent;
    uint32_t levels, layers, samples;
    VkImageUsageFlags usage;
-   VkImageCreateFlags flags;
    uint64_t size;
 
    /* Colour or depth, then stencil. Binding makes their addresses absolute. */
