@@ -2,6 +2,7 @@
  *
  * With a count as its argument, it also prints resident memory as it goes.
  */
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -84,7 +85,7 @@ assert_flat(bool has_cache)
       run_round(&canvas, round, has_cache);
       bytes[round] = heap_usage().bytes;
       if (is_measuring) {
-         print_message("%u pipelines: %zu KiB resident\n",
+         print_message("# %u pipelines: %zu KiB resident\n",
                        (round + 1) * round_pipelines, resident_kib());
       }
    }
@@ -115,6 +116,17 @@ with_the_disk_cache(UNUSED void **state)
    assert_flat(false);
 }
 
+/* With more, chance would decide when each worker first needs its memory. */
+static int
+keep_to_one_core(UNUSED void **state)
+{
+   cpu_set_t one;
+
+   CPU_ZERO(&one);
+   CPU_SET(sched_getcpu(), &one);
+   return is_measuring ? 0 : sched_setaffinity(0, sizeof(one), &one);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -127,5 +139,5 @@ main(int argc, char **argv)
       IN_FOLDER(with_the_disk_cache),
       cmocka_unit_test(with_a_pipeline_cache),
    };
-   return cmocka_run_group_tests(tests, NULL, NULL);
+   return cmocka_run_group_tests(tests, keep_to_one_core, NULL);
 }
