@@ -149,8 +149,13 @@ track_control_flow(struct finalizer *f, const mir_inst *inst)
    case GEN_OP_IF:
    case MIR_OP_DO: vec_push(f->s->arena, &f->has_else, false); break;
    case GEN_OP_ELSE: *vec_top(&f->has_else) = true; break;
-   case GEN_OP_ENDIF:
    case GEN_OP_WHILE:
+      f->has_else.count--;
+      /* It cannot jump to itself, so an endless loop needs a body. */
+      if (vec_top(&f->s->insts)->opcode == MIR_OP_DO)
+         mir_op0(mir_unmasked(f->s, 1), GEN_OP_NOP);
+      break;
+   case GEN_OP_ENDIF:
       if (vec_pop(&f->has_else) && f->s->device->errata.else_joins_at_nop)
          mir_op0(mir_unmasked(f->s, 1), GEN_OP_NOP);
       break;

@@ -36,3 +36,10 @@ void main() { uint big[20000]; big[words[0]] = 1; words[1] = big[words[2]]; }
 // CHECK: "simd": 8
 layout(local_size_x = 64) in;
 void main() { uint big[40000]; big[words[0]] = 1; words[1] = big[words[2]]; }
+
+// --- an endless loop whose whole body is dead
+// ARGS: compile -S -p skl
+// CHECK: {{^ +}}nop
+// CHECK: {{^ +}}while
+layout(binding = 1) volatile buffer Flag { uint flag; };
+void main() { while (true) { uint seen = flag; } }
