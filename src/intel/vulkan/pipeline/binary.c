@@ -140,7 +140,7 @@ tvk_binary_unpack(const struct tvk_binary *binary, struct gen_kernel *kernels,
          return false;
       memcpy(k, at, sizeof(*k));
       at += sizeof(*k);
-      if ((size_t)(end - at) < tvk_kernel_array_bytes(k))
+      if (!k->code_size || (size_t)(end - at) < tvk_kernel_array_bytes(k))
          return false;
 #define POINT(member, bytes)                                                   \
    k->member = (bytes) > 0 ? (const void *)at : NULL;                          \

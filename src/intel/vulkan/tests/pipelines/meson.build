@@ -24,7 +24,7 @@ foreach name : ['check', 'disk_cache', 'pipeline', 'pipeline_cache', 'swapchain'
       name + '_test',
       name + '_test.c',
       link_with: librig,
-      dependencies: [vulkan_dependencies, dependency('threads'), dependency('xcb')],
+      dependencies: [vulkan_dependencies, idep_nir, dependency('threads'), dependency('xcb')],
     ),
     depends: libvulkan_tarn,
     env: rig_env,

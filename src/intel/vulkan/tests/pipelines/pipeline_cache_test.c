@@ -1,6 +1,9 @@
 /* VkPipelineCache, with the disk cache off. */
+#define XXH_INLINE_ALL
 #include <stdlib.h>
+#include <xxhash.h>
 
+#include "intel/compiler/gen_compile.h"
 #include "intel/vulkan/tests/pipelines/stamp.h"
 
 #define HEADER_BYTES sizeof(VkPipelineCacheHeaderVersionOne)
@@ -136,6 +139,23 @@ every_input_is_in_the_key(void **state)
 }
 
 static void
+a_kernel_without_code_is_a_miss(void **state)
+{
+   struct saved saved = save_and_destroy(*state, filled(*state, 0, 1));
+   struct {
+      uint64_t checksum, size, key[2];
+      struct gen_kernel kernel;
+   } *binary = (void *)(saved.data + HEADER_BYTES);
+
+   memset(&binary->kernel, 0, sizeof(binary->kernel));
+   binary->size = sizeof(*binary);
+   binary->checksum =
+      XXH3_64bits(&binary->size, sizeof(*binary) - sizeof(binary->checksum));
+   assert_int_equal(hits(*state, saved, 1), 0);
+   free(saved.data);
+}
+
+static void
 any_change_or_truncation_is_a_miss(void **state)
 {
    struct saved saved = save_and_destroy(*state, filled(*state, 0, 1));
@@ -199,6 +219,7 @@ main(void)
       cmocka_unit_test(feedback_tells_of_a_hit),
       cmocka_unit_test(every_input_is_in_the_key),
       cmocka_unit_test(any_change_or_truncation_is_a_miss),
+      cmocka_unit_test(a_kernel_without_code_is_a_miss),
       cmocka_unit_test(a_short_buffer_gets_whole_entries),
       cmocka_unit_test(merging_keeps_each_entry_once),
    };
