@@ -40,6 +40,7 @@ static bool
 run_item(struct shift *shift)
 {
    SIM_CATCH(shift->sim, &shift->error);
+   sim_require(shift->sim, !sim_is_cancelled(shift->sim), "it was cancelled");
    shift->sim->own.unpaired = NULL;
    uint64_t item = shift->sim->options.reverse_items
                       ? shift->job->count - 1 - shift->item

@@ -1,6 +1,8 @@
 /* The state of the GPU that all its threads share. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "intel/sim/flushes.h"
 #include "intel/sim/sim.h"
 #include "util/vec.h"
@@ -82,7 +84,8 @@ struct sim {
    /* Under a command streamer, surfaces and samplers are state in memory. */
    bool state_in_memory;
    struct sim_range bases[SIM_BASE_COUNT];
-   struct flush_watch *watch; /* The streamer's, or NULL without one. */
+   struct flush_watch *watch;    /* The streamer's, or NULL without one. */
+   const atomic_bool *cancelled; /* The batch's, or NULL. */
    sim_heap bindless, samplers;
    struct sim_surface binding_table[SIM_BINDING_TABLE_SIZE];
 };
@@ -94,6 +97,12 @@ struct sim {
       if (setjmp((sim)->exit.jump))                                            \
          return false;                                                         \
    } while (0)
+
+static inline bool
+sim_is_cancelled(const struct sim *sim)
+{
+   return sim->cancelled && atomic_load(sim->cancelled);
+}
 
 /* Refuses state that the hardware could not be given. */
 #define sim_require(sim, condition, ...)                                       \

@@ -308,6 +308,9 @@ draw_instance(struct draw *d, uint32_t instance)
 
    d->next_id = 0;
    for (uint32_t i = 0; i < parameters->vertices; i++) {
+      if (i % RUN_PRIMITIVES == 0)
+         streamer_check_cancelled(d->streamer);
+
       uint32_t index = parameters->indexed ? read_index(d, i) : i;
       if (parameters->indexed && d->vf.restart &&
           index == d->vf.restart_index) {

@@ -176,7 +176,8 @@ semaphore_wait(struct streamer *s, const uint32_t *dw, unsigned length)
    if (!p.polls)
       streamer_unmodelled(s, "waiting for a signal from another engine");
 
-   while (!is_signalled(s, &p) && !streamer_is_cancelled(s)) {
+   while (!is_signalled(s, &p)) {
+      streamer_check_cancelled(s);
       if (p.in_register)
          streamer_fault(s, "it waits for a register that nothing will change");
       nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);

@@ -113,10 +113,11 @@ streamer_packet(const struct streamer *s, uint16_t opcode)
    return s->slots[s->slot_of[opcode]].kept;
 }
 
-bool
-streamer_is_cancelled(const struct streamer *s)
+void
+streamer_check_cancelled(struct streamer *s)
 {
-   return s->batch->cancelled && atomic_load(s->batch->cancelled);
+   if (sim_is_cancelled(s->sim))
+      streamer_fault(s, "it was cancelled");
 }
 
 void
@@ -272,12 +273,14 @@ static bool
 run_packets(struct streamer *s)
 {
    if (setjmp(s->exit.jump))
-      return false;
+      return sim_is_cancelled(s->sim);
 
    map_memory(s);
    rules_begin_batch(s);
-   while (!s->ended && !streamer_is_cancelled(s))
+   while (!s->ended) {
+      streamer_check_cancelled(s);
       run_packet(s);
+   }
    return true;
 }
 
@@ -285,6 +288,7 @@ const char *
 streamer_run(struct streamer *s, const struct streamer_batch *batch)
 {
    s->batch = batch;
+   s->sim->cancelled = batch->cancelled;
    s->position = (struct batch_position){batch->address, batch->address};
    s->packet_address = batch->address;
    s->command = NULL;

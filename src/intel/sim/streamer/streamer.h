@@ -80,6 +80,9 @@ _Noreturn void streamer_raise(struct streamer *s, enum error_kind kind,
 /* Passes on the error of sim_dispatch(), sim_run_fragment() and the like. */
 _Noreturn void streamer_forward(struct streamer *s, const struct error *error);
 
+/* Leaves if the batch is no longer wanted. What may take long must call it. */
+void streamer_check_cancelled(struct streamer *s);
+
 /* Memory that lasts until the handler returns. */
 arena *streamer_arena(struct streamer *s);
 

@@ -111,7 +111,6 @@ extern const struct streamer_client mi_client, common_client, compute_client;
    }
 
 /* streamer.c */
-bool streamer_is_cancelled(const struct streamer *s);
 uint32_t streamer_load(struct streamer *s, uint64_t address);
 void streamer_store(struct streamer *s, uint64_t address, uint64_t value,
                     unsigned size);

@@ -1,9 +1,12 @@
 /* The ioctls that a driver makes to get a batch run. */
 #include "intel/sim/tests/batch_rig.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static void
 record_report(void *data, const char *message)
@@ -68,6 +71,25 @@ gpu_destroy(void **state)
    return 0;
 }
 
+void
+gpu_save_seed(const struct gpu *gpu)
+{
+   static unsigned count;
+   const char *folder = getenv("TARN_FUZZ_SEEDS");
+   uint32_t options = gpu->device->ver == 9;
+   char path[PATH_MAX];
+
+   if (!folder)
+      return;
+   snprintf(path, sizeof(path), "%s/%s-%u", folder,
+            program_invocation_short_name, count++);
+   FILE *file = fopen(path, "wb");
+   assert_non_null(file);
+   assert_true(fwrite(&options, sizeof(options), 1, file));
+   assert_true(fwrite(gpu->memory, GPU_BYTES, 1, file));
+   assert_int_equal(fclose(file), 0);
+}
+
 int
 gpu_submit(struct gpu *gpu, uint32_t offset, const void *extension)
 {
@@ -86,6 +108,7 @@ gpu_submit(struct gpu *gpu, uint32_t offset, const void *extension)
    };
 
    emit(gpu, batch_end, 0);
+   gpu_save_seed(gpu);
    return gpu_ioctl(gpu, I915_GEM_EXECBUFFER2, &request);
 }
 
@@ -96,6 +119,19 @@ gpu_wait(struct gpu *gpu)
 
    assert_ioctl(gpu, I915_GEM_WAIT, &wait);
    gpu->next = gpu->memory;
+}
+
+void
+gpu_abandon(struct gpu *gpu, unsigned index)
+{
+   assert_int_equal(gpu_submit(gpu, 0, NULL), 0);
+   do
+      usleep(10000);
+   while (!__atomic_load_n(&gpu->data[index], __ATOMIC_ACQUIRE));
+   assert_ioctl(gpu, I915_GEM_CONTEXT_DESTROY,
+                &(struct drm_i915_gem_context_destroy){gpu->context, 0});
+   gpu_wait(gpu);
+   assert_int_equal(gpu->reports, 0);
 }
 
 void

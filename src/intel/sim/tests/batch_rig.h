@@ -58,9 +58,15 @@ int gpu_destroy(void **state);
 /* Leaves the old context running, and starts the next batch afresh. */
 void gpu_new_context(struct gpu *gpu);
 
+/* If TARN_FUZZ_SEEDS names a folder, saves the buffer there for the fuzzer. */
+void gpu_save_seed(const struct gpu *gpu);
+
 /* Ends the batch, and returns the ioctl's result. `extension` may be NULL. */
 int gpu_submit(struct gpu *gpu, uint32_t offset, const void *extension);
 void gpu_wait(struct gpu *gpu);
+
+/* Submits the batch, and destroys its context once gpu->data[index] is set. */
+void gpu_abandon(struct gpu *gpu, unsigned index);
 
 /* Both submit the batch, wait for it and start the next. The second expects a
  * fault with this in its message, and then takes a new context.

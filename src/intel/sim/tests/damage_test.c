@@ -203,8 +203,10 @@ message_works(struct trial *t)
 
    for (unsigned attempt = 0; attempt < 3; attempt++) {
       const char *fault = streamer_run(t->streamer, &batch);
-      if (!fault)
+      if (!fault) {
+         gpu_save_seed(&t->gpu);
          return true;
+      }
       assert_non_null(strstr(fault, "send"));
       if (!mend_length(t->gpu.memory + CONSTANTS / 4, fault))
          break;

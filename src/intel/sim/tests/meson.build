@@ -36,6 +36,7 @@ foreach name : ['alu', 'graphics', 'message', 'pool', 'sampler', 'state', 'stric
 endforeach
 
 libbatch_rig = static_library('batch_rig', 'batch_rig.c', dependencies: [idep_sim, dep_cmocka])
+batch_tests = []
 foreach name : ['damage', 'flushes', 'i915', 'streamer', 'walker']
   program = executable(
     name + '_test',
@@ -44,4 +45,5 @@ foreach name : ['damage', 'flushes', 'i915', 'streamer', 'walker']
     dependencies: [idep_sim, dep_cmocka],
   )
   test('sim_' + name, program, protocol: 'tap', suite: 'sim')
+  batch_tests += program
 endforeach

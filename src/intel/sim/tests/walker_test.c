@@ -281,6 +281,18 @@ needs_a_flush_and_a_stall_to_read_results(void **state)
    gpu_expect_fault(gpu, "the source needs a stall after the flush first");
 }
 
+static void
+destroying_the_context_ends_a_dispatch(void **state)
+{
+   struct gpu *gpu = *state;
+
+   write_kernel(gpu, 1);
+   emit_setup(gpu);
+   emit(gpu, walker, .threads = THREADS, .groups_x = 1, .groups_y = UINT32_MAX,
+        .groups_z = UINT32_MAX, .right_mask = 0x7, .bottom_mask = UINT32_MAX);
+   gpu_abandon(gpu, 0);
+}
+
 int
 main(void)
 {
@@ -292,6 +304,7 @@ main(void)
       GPU_TEST(refuses_inconsistent_state),
       GPU_TEST(needs_stalls_and_invalidations),
       GPU_TEST(needs_a_flush_and_a_stall_to_read_results),
+      GPU_TEST_ON(tgl, destroying_the_context_ends_a_dispatch),
       GPU_TEST_ON(skl, needs_a_stall_to_move_a_base),
    };
 

@@ -385,10 +385,23 @@ damaged_state_draws_or_faults(void **state)
    assert_in_range(faults, DAMAGE_TRIALS / 10, DAMAGE_TRIALS * 9 / 10);
 }
 
+static void
+destroying_the_context_ends_a_draw(void **state)
+{
+   struct gpu *gpu = *state;
+   struct scene scene = scene_begin(gpu);
+
+   scene_emit(&scene, &(struct vertex){0}, 1);
+   emit(gpu, store_data, .address = DATA(0), .value = 1);
+   emit(gpu, primitive, .vertices = UINT32_MAX, .instances = UINT32_MAX);
+   gpu_abandon(gpu, 0);
+}
+
 int
 main(void)
 {
    const struct CMUnitTest tests[] = {
+      GPU_TEST_ON(tgl, destroying_the_context_ends_a_draw),
       GPU_TEST(clipped_triangles_interpolate_at_every_width),
       GPU_TEST(strips_keep_their_winding_and_provoking_vertex),
       GPU_TEST(rectangles_are_drawn_within_the_scissor),

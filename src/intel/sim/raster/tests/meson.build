@@ -7,4 +7,5 @@ foreach name : ['draw', 'geometry', 'hazards', 'output', 'stages', 'tessellator'
     dependencies: [idep_sim, dep_cmocka],
   )
   test('raster_' + name, program, protocol: 'tap', suite: 'sim')
+  batch_tests += program
 endforeach
