@@ -20,6 +20,7 @@ if with_tests
   subdir('intel/compiler/tests')
   subdir('intel/tests')
   subdir('intel/vulkan/tests')
+  subdir('intel/tests/fuzz')
   test('layout', prog_python, args: files('tests/layout_test.py'))
   test('links', prog_python, args: files('tests/links_test.py'))
 endif
