@@ -34,20 +34,30 @@ idep_harness = declare_dependency(link_with: libharness, dependencies: harness_d
 
 run_case = executable('run-case', 'run_case.c', dependencies: idep_harness)
 
-random_programs = executable(
-  'random-programs',
+librandom = static_library(
+  'random',
   files(
     'random/alu.c',
     'random/flow.c',
     'random/memory.c',
     'random/program.c',
+    'random/seeds.c',
     'random/spirv_writer.c',
     'random/subgroup.c',
     'random/values.c',
     'random/whole_numbers.c',
-    'random_programs.c',
   ),
   dependencies: [idep_harness, dep_spirv_headers],
+)
+
+idep_random = declare_dependency(link_with: librandom, dependencies: [idep_harness, dep_spirv_headers])
+
+random_programs = executable('random-programs', 'random_programs.c', dependencies: idep_random)
+
+mutants = executable(
+  'mutants',
+  files('mutate/draft.c', 'mutate/flow.c', 'mutate/values.c', 'mutants.c'),
+  dependencies: [idep_random, dependency('SPIRV-Tools'), cc.find_library('stdc++')],
 )
 
 cases = meson.current_source_dir() / 'cases'
@@ -116,6 +126,8 @@ endforeach
 
 test('random', random_programs, args: ['--seeds', '0..200'], suite: 'execution', timeout: 600)
 
+test('mutants', mutants, args: ['--seeds', '0..20'], suite: 'execution', timeout: 600)
+
 # Lavapipe and LLVM keep memory until the process ends.
 lavapipe_env = {'ASAN_OPTIONS': 'detect_leaks=0', 'MESA_SHADER_CACHE_DISABLE': 'true'}
 lavapipe_cases = []
@@ -140,7 +152,7 @@ endforeach
 test(
   'test-tools',
   prog_python,
-  args: [files('test_tools.py'), run_case, random_programs],
+  args: [files('test_tools.py'), run_case, random_programs, mutants],
   suite: 'execution',
   timeout: 600,
 )

@@ -78,12 +78,7 @@ static struct trial
 start_trial(struct tester *t, uint64_t seed, const bool *dropped)
 {
    uint64_t state = ~seed;
-   struct configuration config = {.simd = 8u << next_random(&state) % 3};
-   config.size_mode = next_random(&state) % SIZE_MODE_COUNT;
-   config.debug |= next_random(&state) % 4 ? 0 : GEN_DEBUG_SPILL;
-   config.debug |= next_random(&state) % 6 ? 0 : GEN_DEBUG_BINDLESS;
-   config.sim.fused = next_random(&state) % 2;
-   config.sim.reverse_threads = next_random(&state) % 2;
+   struct configuration config = random_configuration(&state);
    if (t->simd)
       config.simd = t->simd;
    if (t->vulkan) {
@@ -91,7 +86,8 @@ start_trial(struct tester *t, uint64_t seed, const bool *dropped)
       config.size_mode = SIZE_REQUIRED;
    }
 
-   struct program_options options = {seed, t->vulkan != NULL, dropped};
+   struct program_options options = {
+      .seed = seed, .portable = t->vulkan != NULL, .dropped = dropped};
    arena_reset(&t->arena);
    return (struct trial){
       generate_program(&options, &t->arena), config, {0}, false};
@@ -304,19 +300,10 @@ report_coverage(struct tester *t)
 }
 
 static bool
-parse_seeds(struct tester *t, const char *text)
-{
-   char *end;
-   t->first = strtoull(text, &end, 10);
-   t->end = strncmp(end, "..", 2) ? t->first + 1 : strtoull(end + 2, &end, 10);
-   return end != text && !*end;
-}
-
-static bool
 apply_option(struct tester *t, int option)
 {
    switch (option) {
-   case 'r': return parse_seeds(t, optarg);
+   case 'r': return parse_seeds(optarg, &t->first, &t->end);
    case 'p':
       t->checks &= ~(1u << (strcmp(optarg, "skl") ? CHECK_SKL : CHECK_TGL));
       return gen_device_by_name(optarg);

@@ -1,6 +1,6 @@
-"""The checks must be able to fail: run-case and random-programs on input with a known fault.
+"""The checks must be able to fail: each tester on input with a known fault.
 
-usage: test_tools.py RUN-CASE RANDOM-PROGRAMS
+usage: test_tools.py RUN-CASE RANDOM-PROGRAMS MUTANTS
 """
 import re
 import subprocess
@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-RUN_CASE, RANDOM_PROGRAMS = sys.argv[1:3]
+RUN_CASE, RANDOM_PROGRAMS, MUTANTS = sys.argv[1:4]
 
 SHADER = """
 --- comp glsl
@@ -99,6 +99,35 @@ class Tools(unittest.TestCase):
             self.assertLess(int(failure.search(output)[2]), int(size))
             module = self.folder / f"{seed}.spv"
             self.assertEqual(run(*VALIDATE, module), (0, ""))
+
+    def test_mutants_notice_sabotage(self):
+        case = Path(__file__).parent / "cases/demote/buffer-stores.case"
+        module = self.folder / "mutant.spv"
+        self.assertEqual(run(MUTANTS, "--seeds", "0", case)[0], 0)
+        status, output = run(MUTANTS, "--seeds", "0", "--sabotage", "stores", "--write", module,
+                             case)
+        self.assertEqual(status, 1, output)
+        self.assertIn("the simulator differs", output)
+        self.assertEqual(run(*VALIDATE, module), (0, ""))
+
+    def test_mutants_compare_only_what_is_defined(self):
+        path = self.folder / "one.case"
+        for body, reason in {
+            "result[i] = 2.0 * result[i];": None,
+            "result[0] = 2.0;": "invocations race",
+            "result[i + 1] = 2.0;": "out of bounds",
+            "result[i] = (result[i] + 0.1) * 3.0;": "an open value",
+            "precise float x = 0.0 / (result[i] - 1.0); result[i] = x;": "an open value",
+            "float x[2]; x[i] = 2.0; result[i] = x[0];": "an open value",
+            "while (result[i] > 0.0) {}": "does not end",
+        }.items():
+            with self.subTest(body):
+                path.write_text("storage 0 1.0*2\ndispatch 1\nexpect 0 2.0*2" + SHADER.replace(
+                    "result[gl_LocalInvocationIndex] = 2.0;",
+                    "uint i = gl_LocalInvocationIndex;" + body))
+                status, output = run(MUTANTS, "--seeds", "0", path)
+                self.assertIn(reason or "1 cases can be mutated", output)
+                self.assertEqual(status, 1 if reason else 0, output)
 
 
 if __name__ == "__main__":

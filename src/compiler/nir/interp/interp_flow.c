@@ -2,7 +2,7 @@
  * lanes are ever written, so a lane that has left an arm or a loop still holds
  * the values that its phis will read.
  */
-#include "compiler/nir/interp/interp_private.h"
+#include "compiler/nir/interp/audit.h"
 
 lane_mask
 interp_true_lanes(const struct subgroup *s, const uint64_t *row)
@@ -27,6 +27,8 @@ run_phis(struct subgroup *s, nir_ref marker, const uint32_t *choices)
       }
       nir_foreach_phi(shader, marker, phi)
          interp_row(s, phi, 0)[lane] = read[phi - marker];
+      if (s->audit)
+         audit_phis(s, marker, lane, choices[lane]);
    }
 }
 
@@ -133,7 +135,7 @@ store_output(struct subgroup *s, const nir_instr *instr)
 {
    foreach_bit(lane, s->active) {
       struct nir_interp_pixel *pixel = &s->pixels[lane];
-      pixel->written_slots |= (uint64_t)1 << nir_index_slot(instr);
+      pixel->written[nir_index_slot(instr)] |= 1 << nir_index_component(instr);
       pixel->outputs[nir_index_slot(instr)][nir_index_component(instr)] =
          interp_src(s, instr, 0)[lane];
    }
@@ -189,12 +191,17 @@ interp_run(struct subgroup *s)
 
    while (s->next < shader->instrs.count) {
       const nir_instr *instr = nir_instr_at(shader, s->next);
-      if (++s->steps > NIR_INTERP_STEP_LIMIT)
+      if (++s->steps >
+          (s->audit ? NIR_INTERP_AUDITED_STEP_LIMIT : NIR_INTERP_STEP_LIMIT))
          interp_fail(s, ERROR_LIMIT, "the shader does not end");
       if (executed)
          executed[instr->op]++;
 
+      if (s->audit && !instr->num_components)
+         audit_instr(s, instr);
       run_instr(s, instr);
+      if (s->audit && instr->num_components)
+         audit_instr(s, instr);
       s->next = s->active ? s->next + 1 : end_of_arm(s);
 
       if (instr->op == nir_op_barrier && nir_index_workgroup(instr)) {

@@ -1,7 +1,7 @@
 /* Starts subgroups, gives them their system values, and takes a workgroup's
  * subgroups in turn from one barrier to the next.
  */
-#include "compiler/nir/interp/interp_private.h"
+#include "compiler/nir/interp/audit.h"
 
 static uint32_t
 workgroup_invocations(const nir_shader *shader)
@@ -214,6 +214,8 @@ launch(struct subgroup *s, struct interp *interp, unsigned lanes, arena *a)
             instr->op == nir_op_const ? instr->value
                                       : interp_undefined(s, instr->bit_size);
    }
+   if (interp->options->audit)
+      audit_launch(s, a);
 }
 
 static void
@@ -226,6 +228,8 @@ run_workgroup(struct interp *interp, arena *a)
 
    interp->shared =
       undefined_words(interp, a, DIV_ROUND_UP(shader->info.shared_bytes, 4));
+   if (interp->options->audit)
+      audit_begin_group(interp, a);
    struct subgroup *subgroups = arena_alloc(a, struct subgroup, count);
    for (uint32_t i = 0; i < count; i++) {
       uint32_t id = interp->options->backwards ? count - 1 - i : i;
@@ -263,6 +267,8 @@ shade(struct interp *interp, struct nir_interp_pixel *pixels, unsigned count,
       arena *a)
 {
    struct subgroup *s = arena_alloc(a, struct subgroup, 1);
+   if (interp->options->audit)
+      audit_begin_group(interp, a);
    launch(s, interp, count, a);
    s->pixels = pixels;
    for (unsigned lane = 0; lane < count; lane++)

@@ -1,23 +1,7 @@
 /* Loads, stores and atomics, in every kind of memory. */
-#include "compiler/nir/interp/interp_private.h"
+#include "compiler/nir/interp/audit.h"
 
 #define NO_BUFFER (NIR_NULL_RESOURCE - 1)
-
-enum space {
-   SPACE_BUFFER,
-   SPACE_GLOBAL,
-   SPACE_SHARED,
-   SPACE_SCRATCH,
-   SPACE_VARIABLE,
-   SPACE_PUSH,
-   SPACE_CONSTANT,
-};
-
-/* Where an access starts, in the object that it must stay inside. */
-struct place {
-   uint8_t *data;
-   uint64_t size, offset;
-};
 
 static struct place
 buffer_place(const struct nir_interp_options *options, uint64_t buffer,
@@ -124,6 +108,9 @@ load(struct subgroup *s, const nir_instr *instr, enum space space)
    unsigned size = size_of(instr, space, instr);
    foreach_bit(lane, s->active) {
       struct place place = locate(s, instr, space, lane);
+      if (s->audit)
+         audit_access(s, instr, space, lane, place, size,
+                      instr->num_components);
       for (unsigned c = 0; c < instr->num_components; c++) {
          uint64_t *result = &interp_result(s, c)[lane];
          const uint8_t *bytes = take_bytes(&place, size);
@@ -142,6 +129,12 @@ store(struct subgroup *s, const nir_instr *instr, enum space space)
 
    foreach_bit(lane, is_private ? s->active : s->active & ~s->helpers) {
       struct place place = locate(s, instr, space, lane);
+      if (s->audit) {
+         nir_ref last = nir_srcs(shader, instr)[instr->num_srcs - 1];
+         audit_access(s, instr, space, lane, place,
+                      size_of(instr, space, nir_instr_at(shader, last)),
+                      instr->num_srcs - address_srcs(space));
+      }
       for (unsigned i = address_srcs(space); i < instr->num_srcs; i++) {
          nir_ref value = nir_srcs(shader, instr)[i];
          unsigned size = size_of(instr, space, nir_instr_at(shader, value));
@@ -190,8 +183,10 @@ atomic(struct subgroup *s, const nir_instr *instr, enum space space)
 
    foreach_bit(lane, s->active) {
       uint64_t old = interp_undefined(s, 32 * words);
+      struct place place = locate(s, instr, space, lane);
+      if (s->audit)
+         audit_access(s, instr, space, lane, place, 4, words);
       if (!(s->helpers >> lane & 1)) {
-         struct place place = locate(s, instr, space, lane);
          uint8_t *bytes = take_bytes_to_write(s, space, &place, 4 * words);
          old = 0;
          if (bytes) {

@@ -12,6 +12,22 @@ struct frame {
    lane_mask taken; /* Of an if: the lanes of its first arm. */
 };
 
+enum space {
+   SPACE_BUFFER,
+   SPACE_GLOBAL,
+   SPACE_SHARED,
+   SPACE_SCRATCH,
+   SPACE_VARIABLE,
+   SPACE_PUSH,
+   SPACE_CONSTANT,
+};
+
+/* Where an access starts, in the object that it must stay inside. */
+struct place {
+   uint8_t *data;
+   uint64_t size, offset;
+};
+
 struct interp {
    const struct nir_interp_options *options;
    const nir_shader *shader;
@@ -47,6 +63,7 @@ struct subgroup {
    uint64_t *values; /* A row of lanes for each component of each result. */
    uint32_t *cells, *scratch;
    struct nir_interp_pixel *pixels;
+   struct audit_lanes *audit; /* Or NULL. */
 };
 
 #define interp_fail(s, kind, ...)                                              \
@@ -77,6 +94,16 @@ interp_undefined(const struct subgroup *s, unsigned bit_size)
 {
    uint64_t word = s->interp->options->undefined;
    return (word << 32 | word) & bit_mask(bit_size);
+}
+
+static inline bool
+interp_is_uniform(const uint64_t *row, lane_mask lanes)
+{
+   foreach_bit(lane, lanes) {
+      if (row[lane] != row[__builtin_ctz(lanes)])
+         return false;
+   }
+   return true;
 }
 
 /* The active lanes in which a boolean is true. */

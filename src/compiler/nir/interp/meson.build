@@ -1,6 +1,13 @@
 libnir_interp = static_library(
   'nir_interp',
-  files('interp_flow.c', 'interp_launch.c', 'interp_memory.c', 'interp_subgroup.c'),
+  files(
+    'audit_memory.c',
+    'audit_values.c',
+    'interp_flow.c',
+    'interp_launch.c',
+    'interp_memory.c',
+    'interp_subgroup.c',
+  ),
   dependencies: idep_nir,
   build_by_default: false,
 )

@@ -13,6 +13,7 @@
 
 /* A subgroup that runs more instructions is taken to be endless. */
 #define NIR_INTERP_STEP_LIMIT 10000000u
+#define NIR_INTERP_AUDITED_STEP_LIMIT 20000u
 
 /* Outside a buffer, loads give zero and stores are dropped. */
 struct nir_interp_buffer {
@@ -39,7 +40,15 @@ struct nir_interp_options {
    bool backwards;
 
    uint64_t *executed; /* A count for each nir_op to add to, or NULL. */
+   struct nir_interp_audit *audit; /* Or NULL. */
 };
+
+/* With an audit, a run of the front end's output fails with ERROR_INVALID
+ * unless every correct compilation must leave the same bits. One audit serves
+ * one dispatch, or all the subgroups of one draw.
+ */
+struct nir_interp_audit *
+nir_interp_audit_create(const struct nir_interp_options *options, arena *a);
 
 bool nir_interp_dispatch(const struct nir_interp_options *options,
                          const uint32_t groups[3], struct error *error);
@@ -49,7 +58,7 @@ struct nir_interp_pixel {
    float depth;
    bool front_facing;
    bool live; /* Going in, covered. Coming out, also not discarded. */
-   uint64_t written_slots;
+   uint8_t written[SLOT_COUNT]; /* Sets of components. */
    uint32_t outputs[SLOT_COUNT][4];
 };
 

@@ -152,6 +152,8 @@ run(struct driver *d)
 
    d->contents = scene_initial_contents(d->scene, d->arena);
    build_pipeline(d);
+   if (d->config->compile_only)
+      return true;
    driver_upload(d);
    if (scene_is_draw(d->scene))
       driver_draw(d);

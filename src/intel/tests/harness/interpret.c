@@ -101,10 +101,16 @@ merge_pixel(struct job *job, const struct triangle *triangle,
    float depth = bits_to_float(pixel->outputs[SLOT_DEPTH][0]);
    unsigned samples = raster_test_depth(
       job->scene, job->contents, triangle, quad, p, pixel->live,
-      pixel->written_slots >> SLOT_DEPTH & 1 ? &depth : NULL);
+      pixel->written[SLOT_DEPTH] ? &depth : NULL);
 
    vec_foreach(&job->scene->resources, r) {
-      if (r->kind == RESOURCE_COLOUR && pixel->written_slots >> r->binding & 1)
+      if (r->kind != RESOURCE_COLOUR)
+         continue;
+      if (job->how->audit && samples &&
+          bit_mask(format_words(r->shape.format)) & ~pixel->written[r->binding])
+         error_raise(job->arena->exit, ERROR_INVALID, ERROR_NO_PLACE,
+                     "an output is not written");
+      if (pixel->written[r->binding])
          raster_write_colour(job->scene, job->contents, r, quad, p, samples,
                              pixel->outputs[r->binding],
                              pixel->outputs[SLOT_SECOND_COLOR]);
@@ -156,6 +162,8 @@ run(struct job *job, struct error *error)
 
    job->contents = scene_initial_contents(scene, job->arena);
    bind_buffers(job);
+   if (job->how->audit)
+      job->options.audit = nir_interp_audit_create(&job->options, job->arena);
    return is_draw ? draw(job, error)
                   : nir_interp_dispatch(&job->options, scene->groups, error);
 }

@@ -24,6 +24,7 @@ struct configuration {
    uint32_t debug; /* enum gen_debug_flags; validation is always on. */
    bool unlinked;  /* Compile the stages one by one. */
    bool print_assembly;
+   bool compile_only;
    struct sim_options sim;
 };
 
@@ -48,6 +49,7 @@ struct interpretation {
     */
    bool optimize;
    bool print;
+   bool audit;         /* See nir_interp_audit_create(). */
    uint64_t *executed; /* A count for each nir_op to add to, or NULL. */
 };
 

@@ -233,7 +233,7 @@ write_main(struct generator *g)
       write_colour(g, colour);
    }
 
-   g->budget = 10 + (int)below(g, 90);
+   g->budget = (10 + (int)below(g, 90)) / (g->options->small ? 4 : 1);
    write_statements(g, g->budget);
 
    if (colour)

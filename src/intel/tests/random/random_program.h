@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "intel/tests/harness/scene.h"
+#include "intel/tests/harness/run.h"
 
 struct program_options {
    uint64_t seed;
@@ -13,6 +13,8 @@ struct program_options {
     * signed zero, and approximate functions only into a buffer of their own.
     */
    bool portable;
+
+   bool small; /* A quarter of the usual statements. */
 
    /* For each statement, whether to leave it out; NULL keeps all. The rest of
     * the program stays as it was, which makes shrinking a simple search.
@@ -28,6 +30,12 @@ struct program {
 
 struct program generate_program(const struct program_options *options,
                                 arena *a);
+
+/* Reads FIRST or FIRST..END. */
+bool parse_seeds(const char *text, uint64_t *first, uint64_t *end);
+
+/* All but the device. */
+struct configuration random_configuration(uint64_t *state);
 
 /* Advances the state, and returns 64 well-mixed bits. */
 uint64_t next_random(uint64_t *state);
