@@ -35,6 +35,10 @@ typedef uint32_t nir_ref;
 #define NIR_MAX_INSTRS (1u << 22)
 #define NIR_MAX_DEPTH 256
 
+/* What inlining and the large expansions keep to. It leaves room for the rest.
+ */
+#define NIR_MAX_PLANNED_INSTRS (NIR_MAX_INSTRS / 2)
+
 #define NIR_MAX_COMPONENTS 16
 
 enum nir_instr_flags {

@@ -8,7 +8,6 @@
 #include "compiler/spirv/spirv_to_nir.h"
 
 /* docs/spirv.md lists the limits. */
-#define SPIRV_MAX_WORDS (1u << 24)
 #define SPIRV_MAX_ID_BOUND (1u << 22)
 #define SPIRV_MAX_DECORATIONS (1u << 22)
 

@@ -42,7 +42,7 @@ read_words(struct parser *p, const uint32_t *words, size_t size)
        (words[0] != SpvMagicNumber &&
         words[0] != __builtin_bswap32(SpvMagicNumber)))
       fail(p, "not a SPIR-V module: it lacks the magic number");
-   if (size > SPIRV_MAX_WORDS * sizeof(uint32_t))
+   if (size > SPIRV_MAX_BYTES)
       refuse(p, ERROR_LIMIT, "the module has over %u words", SPIRV_MAX_WORDS);
 
    uint32_t count = size / sizeof(uint32_t);

@@ -5,6 +5,9 @@
 
 #include "compiler/nir/nir.h"
 
+#define SPIRV_MAX_WORDS (1u << 24)
+#define SPIRV_MAX_BYTES (SPIRV_MAX_WORDS * sizeof(uint32_t))
+
 /* A module whose structure and capabilities have been checked. */
 struct spirv_module;
 

@@ -210,9 +210,9 @@ vtn_emit_block(struct vtn_builder *b, const struct vtn_block *block)
    {
       vtn_seek(b, w);
       vtn_spend(b, b->in.length);
-      if (b->nb.shader->instrs.count > VTN_MAX_INSTRS) {
+      if (b->nb.shader->instrs.count > NIR_MAX_PLANNED_INSTRS) {
          vtn_over_limit(b, "the inlined shader has over %u instructions",
-                        VTN_MAX_INSTRS);
+                        NIR_MAX_PLANNED_INSTRS);
       }
       if (spirv_is_remark(b->module, w)) {
          vtn_handle_remark(b);

@@ -15,8 +15,7 @@
 #define VTN_MAX_VALUE_WORDS (1u << 16)
 #define VTN_MAX_CELLS (1u << 20)
 #define VTN_MAX_NESTING (NIR_MAX_DEPTH - 16) /* Passes add a few levels. */
-#define VTN_MAX_WORK (1u << 24)
-#define VTN_MAX_INSTRS (NIR_MAX_INSTRS / 2)
+#define VTN_MAX_WORK (1u << 23)
 #define VTN_MAX_SHARED_BYTES (1u << 20)
 #define VTN_MAX_RESOURCES 4096
 

@@ -11,6 +11,7 @@
 #include "util/bitset.h"
 
 #define SPIRV_1_6 0x10600
+#define NARROWEST_SIMD 8
 #define KEPT_ARENA_BYTES ((size_t)24 << 20)
 
 const struct gen_debug_option gen_debug_options[] = {
@@ -111,6 +112,8 @@ translate(struct compile *c, uint32_t index)
    nir_inspect(r, "spirv_to_nir");
    gen_lap(c->timer, GEN_PHASE_TRANSLATE);
    nir_optimize(r);
+   gen_check_scratch((uint64_t)r->shader->scratch_bytes * NARROWEST_SIMD,
+                     c->work.exit);
    gen_lap(c->timer, GEN_PHASE_OPTIMIZE);
 }
 

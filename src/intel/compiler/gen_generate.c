@@ -229,17 +229,23 @@ allocate_at(struct generator *g, unsigned simd, bool is_narrowest)
    return is_narrowest || g->live.peak <= TIGHT_GRFS || !g->s.has_spills;
 }
 
+void
+gen_check_scratch(uint64_t bytes, struct error_exit *exit)
+{
+   if (bytes > MAX_SCRATCH_BYTES) {
+      error_raise(exit, ERROR_LIMIT, ERROR_NO_PLACE,
+                  "local variables and spills are past the limit of %u bytes "
+                  "for a thread",
+                  MAX_SCRATCH_BYTES);
+   }
+}
+
 static uint32_t
 scratch_size(const struct generator *g)
 {
    uint64_t needed =
       MAX2(g->s.scratch_bytes, (uint64_t)g->nir->scratch_bytes * g->s.simd);
-   if (needed > MAX_SCRATCH_BYTES) {
-      error_raise(g->scratch->exit, ERROR_LIMIT, ERROR_NO_PLACE,
-                  "local variables and spills are past the limit of %u bytes "
-                  "for a thread",
-                  MAX_SCRATCH_BYTES);
-   }
+   gen_check_scratch(needed, g->scratch->exit);
    return needed ? MAX2(1u << last_bit(needed - 1), MIN_SCRATCH_BYTES) : 0;
 }
 

@@ -147,7 +147,9 @@ parse(tarn_module *module, const void *spirv, size_t size)
    if (setjmp(module->exit.jump))
       return false;
 
-   const void *copy = arena_copy(&module->memory, spirv, size);
+   /* One that is too large is refused unread. */
+   const void *copy = arena_copy(
+      &module->memory, spirv, size > SPIRV_MAX_BYTES ? sizeof(uint32_t) : size);
    module->spirv = spirv_parse(copy, size, &supported, &module->memory);
    return true;
 }

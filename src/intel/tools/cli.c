@@ -148,3 +148,27 @@ print_error(const char *file, const struct error *error, const char *unit)
    fflush(stdout); /* Keeps the order when both streams go to one place. */
    print_complaint(stderr, file, text);
 }
+
+void
+add_word(struct words *words, const char *format, ...)
+{
+   char *word;
+   va_list args;
+   va_start(args, format);
+   if (vasprintf(&word, format, args) < 0)
+      word = NULL;
+   va_end(args);
+
+   words->data = checked_memory(
+      reallocarray(words->data, words->count + 2, sizeof(*words->data)));
+   words->data[words->count++] = checked_memory(word);
+   words->data[words->count] = NULL;
+}
+
+void
+free_words(struct words *words)
+{
+   while (words->count)
+      free(words->data[--words->count]);
+   free(words->data);
+}

@@ -69,3 +69,12 @@ void print_complaint(FILE *out, const char *file, const char *text);
 
 /* Likewise for an error, on standard error. */
 void print_error(const char *file, const struct error *error, const char *unit);
+
+/* Words of a command line, followed by NULL. It owns them. */
+struct words {
+   char **data;
+   uint32_t count;
+};
+
+void add_word(struct words *words, const char *format, ...) PRINTFLIKE(2, 3);
+void free_words(struct words *words);

@@ -99,8 +99,10 @@ static bool
 parse_input(struct session *s, struct input *input, struct error *error)
 {
    bool needs_source = report_needs_source(&s->report);
+   struct source_options how = s->options.source;
+   how.with_lines = needs_source;
    struct bytes spirv;
-   if (!load_spirv(input->file, s->options.entry, needs_source, &spirv, error))
+   if (!load_spirv(input->file, &how, &spirv, error))
       return false;
 
    double start = cpu_ms();
@@ -296,7 +298,7 @@ finish_job(void *data, void *result)
 enum exit_status
 compile_command(int argc, char **argv, uint32_t debug)
 {
-   const struct compile_options options = parse_compile_options(argc, argv);
+   struct compile_options options = parse_compile_options(argc, argv);
    struct found_files found = find_shaders(options.files, options.num_files);
    const struct report report = {
       .platform = options.platform,
@@ -324,6 +326,6 @@ compile_command(int argc, char **argv, uint32_t debug)
       .data = &command,
    });
    free_found(&found);
-   free(options.constants);
+   free_compile_options(&options);
    return report_end(&command.report);
 }

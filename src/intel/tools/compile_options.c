@@ -4,10 +4,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "intel/tools/cli.h"
+#include "compiler/shader_info.h"
 #include "intel/tools/folders.h"
 #include "intel/tools/jobs.h"
-#include "intel/tools/source.h"
 
 static void
 add_constant(struct compile_options *options, const char *text)
@@ -35,6 +34,26 @@ checked_threads(const char *text)
       usage_error("-j takes a number from 1 to %d, not '%s'", MAX_THREADS,
                   text);
    return count;
+}
+
+static void
+add_macro(struct compile_options *options, const char *text)
+{
+   if ((!isalpha((unsigned char)*text) && *text != '_') ||
+       strpbrk(text, "\r\n"))
+      usage_error("-D takes NAME or NAME=VALUE on one line, not '%s'", text);
+   add_word(&options->source.macros, "%s", text);
+}
+
+static const char *
+checked_stage(const char *name)
+{
+   for (enum shader_stage stage = 0; stage < SHADER_STAGE_COUNT; stage++) {
+      if (!strcmp(name, shader_stage_name(stage)))
+         return name;
+   }
+   usage_error("--stage takes vert, tesc, tese, geom, frag or comp, not '%s'",
+               name);
 }
 
 /* Leaving out the page's name must not cost the first shader. */
@@ -82,7 +101,10 @@ parse_compile_options(int argc, char **argv)
       case 'S': options.assembly = true; break;
       case 'j': options.threads = checked_threads(optarg); break;
       case OPTION_HTML: options.page = optarg; break;
-      case OPTION_ENTRY: options.entry = optarg; break;
+      case OPTION_ENTRY: options.entry = options.source.entry = optarg; break;
+      case OPTION_STAGE: options.source.stage = checked_stage(optarg); break;
+      case 'D': add_macro(&options, optarg); break;
+      case 'I': add_word(&options.source.include_folders, "%s", optarg); break;
       case OPTION_SIMD:
          options.simd = strtoul(checked_simd(optarg), NULL, 10);
          break;
@@ -98,4 +120,12 @@ parse_compile_options(int argc, char **argv)
       check_page(&options);
    check_files(&options);
    return options;
+}
+
+void
+free_compile_options(struct compile_options *options)
+{
+   free_words(&options->source.macros);
+   free_words(&options->source.include_folders);
+   free(options->constants);
 }

@@ -1,7 +1,7 @@
 /* The command line of `tarn compile`. */
 #pragma once
 
-#include "util/macros.h"
+#include "intel/tools/source.h"
 
 struct constant_option {
    uint32_t id;
@@ -16,7 +16,8 @@ struct compile_options {
    uint32_t simd;
    uint32_t threads; /* 0 for one on each core. */
    bool link, assembly, stats, json;
-   struct constant_option *constants; /* The caller frees the array. */
+   struct source_options source;
+   struct constant_option *constants;
    uint32_t num_constants;
    char **files;
    uint32_t num_files;
@@ -24,3 +25,4 @@ struct compile_options {
 
 /* Exits on bad usage. */
 struct compile_options parse_compile_options(int argc, char **argv);
+void free_compile_options(struct compile_options *options);

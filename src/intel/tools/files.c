@@ -11,7 +11,6 @@
 
 #include "util/utf8.h"
 
-#define MAX_INPUT_BYTES ((size_t)MAX_INPUT_MIB << 20)
 #define FIRST_READ_BYTES ((size_t)64 << 10)
 
 static bool
@@ -22,12 +21,12 @@ system_error(struct error *error, const char *action)
 }
 
 static bool
-read_to_end(int fd, struct bytes *bytes, struct error *error)
+read_to_end(int fd, unsigned max_mib, struct bytes *bytes, struct error *error)
 {
-   size_t capacity = 0;
-   while (bytes->size <= MAX_INPUT_BYTES) {
+   size_t capacity = 0, limit = (size_t)max_mib << 20;
+   while (bytes->size <= limit) {
       if (bytes->size == capacity) {
-         capacity = MIN2(2 * capacity + FIRST_READ_BYTES, MAX_INPUT_BYTES + 1);
+         capacity = MIN2(2 * capacity + FIRST_READ_BYTES, limit + 1);
          char *grown = realloc(bytes->data, capacity);
          if (!grown)
             return system_error(error, "read");
@@ -44,14 +43,14 @@ read_to_end(int fd, struct bytes *bytes, struct error *error)
       bytes->size += got;
    }
    return error_set(error, ERROR_LIMIT, ERROR_NO_PLACE,
-                    "it is larger than the limit of %d MiB", MAX_INPUT_MIB);
+                    "it is larger than the limit of %u MiB", max_mib);
 }
 
-bool
-read_descriptor(int fd, struct bytes *bytes, struct error *error)
+static bool
+read_within(int fd, unsigned max_mib, struct bytes *bytes, struct error *error)
 {
    *bytes = (struct bytes){0};
-   if (read_to_end(fd, bytes, error))
+   if (read_to_end(fd, max_mib, bytes, error))
       return true;
 
    free(bytes->data);
@@ -60,17 +59,30 @@ read_descriptor(int fd, struct bytes *bytes, struct error *error)
 }
 
 bool
+read_descriptor(int fd, struct bytes *bytes, struct error *error)
+{
+   return read_within(fd, MAX_INPUT_MIB, bytes, error);
+}
+
+bool
 read_file(const char *path, struct bytes *bytes, struct error *error)
+{
+   return read_file_within(path, MAX_INPUT_MIB, bytes, error);
+}
+
+bool
+read_file_within(const char *path, unsigned max_mib, struct bytes *bytes,
+                 struct error *error)
 {
    *bytes = (struct bytes){0};
    if (!strcmp(path, "-"))
-      return read_descriptor(STDIN_FILENO, bytes, error);
+      return read_within(STDIN_FILENO, max_mib, bytes, error);
 
    int fd = open(path, O_RDONLY | O_CLOEXEC);
    if (fd < 0)
       return system_error(error, "read");
 
-   bool ok = read_descriptor(fd, bytes, error);
+   bool ok = read_within(fd, max_mib, bytes, error);
    close(fd);
    return ok;
 }

@@ -17,6 +17,8 @@ bool read_descriptor(int fd, struct bytes *bytes, struct error *error);
 
 /* "-" is standard input. */
 bool read_file(const char *path, struct bytes *bytes, struct error *error);
+bool read_file_within(const char *path, unsigned max_mib, struct bytes *bytes,
+                      struct error *error);
 
 /* What follows any byte order mark, or NULL if the file is blank or no text. */
 const char *checked_text(const struct bytes *file, struct error *error);

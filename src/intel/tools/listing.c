@@ -23,7 +23,8 @@ listing_next(const struct listing *listing, struct listing_row *row)
 const char *
 listing_file_name(const struct listing *listing, const char *file)
 {
-   return strcmp(file, TRANSLATED_FILE_NAME) ? file : listing->path;
+   return strcmp(file, TRANSLATED_FILE_NAME) ? included_file_name(file)
+                                             : listing->path;
 }
 
 static bool

@@ -11,9 +11,12 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "intel/tools/cli.h"
 #include "intel/tools/source_text.h"
 #include "intel/tools/subprocess.h"
+
+/* Twice the largest module, and little enough to refuse a larger one cheaply.
+ */
+#define MAX_SHADER_MIB 128
 
 enum language {
    LANGUAGE_SPIRV,
@@ -28,7 +31,7 @@ struct source {
    const char *stage; /* As glslang names it, or NULL. */
    const char *entry;
    const char *text;
-   bool with_lines;
+   const struct source_options *options;
 };
 
 /* Returns what follows `prefix`, or NULL if `text` does not start with it. */
@@ -86,6 +89,13 @@ has_shader_name(const char *path)
    return stage_of(path, length);
 }
 
+const char *
+included_file_name(const char *name)
+{
+   return after(name, SUBPROCESS_OUR_FOLDER) ?: name;
+}
+
+/* `stage` is left as it is unless the name tells it. */
 static enum language
 language_of(const char *path, const struct bytes *file, const char **stage)
 {
@@ -95,17 +105,35 @@ language_of(const char *path, const struct bytes *file, const char **stage)
    size_t length = strlen(path);
    bool hlsl = strip_extension(path, &length, "hlsl");
    bool glsl = !hlsl && strip_extension(path, &length, "glsl");
-   *stage = stage_of(path, length);
+   const char *named_stage = stage_of(path, length);
+   *stage = named_stage ?: *stage;
    if (hlsl)
       return LANGUAGE_HLSL;
-   if (glsl || *stage)
+   if (glsl || named_stage)
       return LANGUAGE_GLSL;
 
    /* Assembly has no settled extension, and may come through a pipe. */
    if (strip_extension(path, &length, "spvasm") ||
        strstr(file->data, "OpCapability"))
       return LANGUAGE_ASSEMBLY;
-   return LANGUAGE_SPIRV;
+   return *stage || strstr(file->data, "#version") ? LANGUAGE_GLSL
+                                                   : LANGUAGE_SPIRV;
+}
+
+/* That of UTF-8 or of UTF-16. */
+static bool
+has_byte_order_mark(const char *name, size_t length)
+{
+   char *path = checked_memory(strndup(name, length));
+   struct bytes file;
+   struct error error;
+   bool has_mark =
+      read_file(path, &file, &error) &&
+      (after(file.data, "\xef\xbb\xbf") || after(file.data, "\xff\xfe") ||
+       after(file.data, "\xfe\xff"));
+   free(file.data);
+   free(path);
+   return has_mark;
 }
 
 /* Makes one line of a tool's complaint: its first error, which the rest mostly
@@ -119,10 +147,16 @@ translation_error(const char *tool, const char *log, struct error *error)
 
    /* glslang calls our file stdin, and spirv-as gives bare numbers. */
    const char *in_file = after(line, TRANSLATED_FILE_NAME ":");
-   if (in_file)
-      line = in_file;
+   line = in_file ?: included_file_name(line);
 
    int length = (int)strcspn(line, "\r\n");
+   const char *place = memmem(line, length, ":1: ", strlen(":1: "));
+   if (!in_file && place && has_byte_order_mark(line, place - line)) {
+      return error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
+                       "%.*s: an included file cannot have a byte order mark; "
+                       "save it as UTF-8 without one",
+                       (int)(place - line), line);
+   }
    while (length > 0 && line[length - 1] == ' ')
       length--;
    return error_set(error, ERROR_INVALID, ERROR_NO_PLACE, "%s: %s%.*s", tool,
@@ -170,24 +204,18 @@ assemble(const struct source *source, struct bytes *spirv, struct error *error)
    return run_translator(source, argv, "spirv-tools", spirv, error);
 }
 
-static bool
-run_glslang(const struct source *source, struct bytes *spirv,
-            struct error *error)
+static void
+add_include_folder(struct words *command, const char *folder)
 {
-   bool hlsl = source->language == LANGUAGE_HLSL;
-   if (!source->stage) {
-      return error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
-                       "its name does not tell the stage; call it "
-                       "NAME.vert.%1$s, NAME.frag.%1$s or NAME.comp.%1$s",
-                       hlsl ? "hlsl" : "glsl");
-   }
+   add_word(command, "-I%s%s", *folder == '/' ? "" : SUBPROCESS_OUR_FOLDER,
+            folder);
+}
 
-   char *path = checked_memory(strdup(source->path));
-   char *include = checked_memory(malloc(strlen(path) + sizeof("-I.")));
-   sprintf(include, "-I%s", dirname(path));
-
-   /* For GLSL the list ends before HLSL's options. */
-   const char *argv[] = {
+static struct words
+glslang_command(const struct source *source)
+{
+   const struct source_options *options = source->options;
+   const char *common[] = {
       "glslangValidator",
       "--stdin",
       "-S",
@@ -197,21 +225,49 @@ run_glslang(const struct source *source, struct bytes *spirv,
       "-o",
       SUBPROCESS_OUTPUT,
       "--quiet",
-      include,
-      source->with_lines ? "-g" : "-V",
+      options->with_lines ? "-g" : "-V",
       "-V",
-      hlsl ? "-D" : NULL,
-      "--amb",
-      "--aml",
-      "-e",
-      source->entry,
-      NULL,
    };
-   bool ok = run_translator(source, argv, "glslang-tools", spirv, error);
-   if (ok && source->with_lines)
-      restore_source_text(spirv, source->text);
-   free(include);
+   const char *hlsl[] = {"-D", "--amb", "--aml", "-e", source->entry};
+   struct words command = {0};
+
+   for (size_t i = 0; i < ARRAY_SIZE(common); i++)
+      add_word(&command, "%s", common[i]);
+   for (size_t i = 0; source->language == LANGUAGE_HLSL && i < ARRAY_SIZE(hlsl);
+        i++)
+      add_word(&command, "%s", hlsl[i]);
+   for (uint32_t i = 0; i < options->macros.count; i++) {
+      const char *macro = options->macros.data[i];
+      add_word(&command, "-D%s%s", macro, strchr(macro, '=') ? "" : "=1");
+   }
+
+   char *path = checked_memory(strdup(source->path));
+   add_include_folder(&command, dirname(path));
    free(path);
+   for (uint32_t i = 0; i < options->include_folders.count; i++)
+      add_include_folder(&command, options->include_folders.data[i]);
+   add_include_folder(&command, ".");
+   return command;
+}
+
+static bool
+run_glslang(const struct source *source, struct bytes *spirv,
+            struct error *error)
+{
+   if (!source->stage) {
+      return error_set(
+         error, ERROR_INVALID, ERROR_NO_PLACE,
+         "its name does not tell the stage; give --stage, or call "
+         "it NAME.vert.%1$s, NAME.frag.%1$s or NAME.comp.%1$s",
+         source->language == LANGUAGE_HLSL ? "hlsl" : "glsl");
+   }
+
+   struct words command = glslang_command(source);
+   bool ok = run_translator(source, (const char *const *)command.data,
+                            "glslang-tools", spirv, error);
+   if (ok && source->options->with_lines)
+      restore_source_text(spirv, source->text);
+   free_words(&command);
    return ok;
 }
 
@@ -235,15 +291,19 @@ translate(struct source *source, struct bytes *file, struct bytes *spirv,
 }
 
 bool
-load_spirv(const char *path, const char *entry, bool with_lines,
+load_spirv(const char *path, const struct source_options *options,
            struct bytes *spirv, struct error *error)
 {
    struct bytes file;
-   if (!read_file(path, &file, error))
+   if (!read_file_within(path, MAX_SHADER_MIB, &file, error))
       return false;
 
    struct source source = {
-      .path = path, .entry = entry ? entry : "main", .with_lines = with_lines};
+      .path = path,
+      .stage = options->stage,
+      .entry = options->entry ?: "main",
+      .options = options,
+   };
    source.language = language_of(path, &file, &source.stage);
    if (source.language == LANGUAGE_SPIRV) {
       *spirv = file;

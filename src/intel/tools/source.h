@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "intel/tools/cli.h"
 #include "intel/tools/files.h"
 
 /* In either byte order. */
@@ -13,8 +14,16 @@ bool has_shader_name(const char *path);
 /* What a translated file is called in its module's line information. */
 #define TRANSLATED_FILE_NAME "stdin"
 
-/* `entry` is the function to compile if the file is HLSL; NULL means main. GLSL
- * and HLSL keep their text and line numbers if `with_lines` is set.
- */
-bool load_spirv(const char *path, const char *entry, bool with_lines,
+/* The user's name for a file that a translated one includes. */
+const char *included_file_name(const char *name);
+
+/* How to read GLSL and HLSL. */
+struct source_options {
+   const char *stage; /* For a file whose name tells none; or NULL. */
+   const char *entry; /* Of HLSL; NULL means main. */
+   struct words macros, include_folders;
+   bool with_lines; /* Keep the text and the line numbers. */
+};
+
+bool load_spirv(const char *path, const struct source_options *options,
                 struct bytes *spirv, struct error *error);

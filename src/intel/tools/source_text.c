@@ -73,7 +73,7 @@ restore_source_text(struct bytes *spirv, const char *text)
       struct error error;
       if (!strcmp(name, TRANSLATED_FILE_NAME))
          restore_file(&m, w, text);
-      else if (read_file(name, &included, &error))
+      else if (read_file(included_file_name(name), &included, &error))
          restore_file(&m, w, included.data);
       free(included.data);
    }

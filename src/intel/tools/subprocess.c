@@ -4,12 +4,14 @@
 #include "intel/tools/subprocess.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define OUTPUT_FILENO 3
+#define FOLDER_FILENO 4
 
 struct streams {
    int input, log, output;
@@ -26,6 +28,8 @@ spawn_and_wait(const char *const *argv, const struct streams *streams,
    posix_spawn_file_actions_adddup2(&actions, streams->log, STDOUT_FILENO);
    posix_spawn_file_actions_adddup2(&actions, streams->log, STDERR_FILENO);
    posix_spawn_file_actions_adddup2(&actions, streams->output, OUTPUT_FILENO);
+   posix_spawn_file_actions_addopen(&actions, FOLDER_FILENO, ".", O_PATH, 0);
+   posix_spawn_file_actions_addchdir_np(&actions, "/dev/fd");
 
    pid_t child;
    int failure = posix_spawnp(&child, argv[0], &actions, NULL,

@@ -6,6 +6,11 @@
 /* Where the program's arguments should tell it to write its result. */
 #define SUBPROCESS_OUTPUT "/dev/fd/3"
 
+/* The program starts in a folder where it finds nothing by chance. This is its
+ * name for ours.
+ */
+#define SUBPROCESS_OUR_FOLDER "/dev/fd/4/"
+
 struct subprocess_result {
    bool succeeded;
    struct bytes output;

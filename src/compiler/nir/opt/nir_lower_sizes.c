@@ -3,14 +3,58 @@
  */
 #include "compiler/nir/opt/nir_opt_util.h"
 
-static bool
-has_doubles(const nir_shader *s)
+/* About how many instructions an operation on doubles becomes. */
+static unsigned
+double_cost(nir_op op, bool is_native)
 {
-   nir_foreach_ref(s, ref) {
-      if (nir_has_floats(s, nir_instr_at(s, ref), 64))
-         return true;
+   switch (op) {
+   case nir_op_frsq: return 520;
+   case nir_op_fdiv:
+   case nir_op_frcp:
+   case nir_op_fsqrt: return 290;
+   case nir_op_ffma: return is_native ? 5 : 400;
+   case nir_op_fadd:
+   case nir_op_fmul: return is_native ? 5 : 180;
+   case nir_op_ffract: return is_native ? 50 : 220;
+   case nir_op_f2f: return is_native ? 10 : 110;
+   case nir_op_fneg:
+   case nir_op_fabs: return 2;
+   default: return nir_is_scan(op) && !is_native ? 200 : 50;
    }
-   return false;
+}
+
+static unsigned
+cost(const nir_instr *instr)
+{
+   if (instr->bit_size != 64)
+      return 1;
+   return instr->op >= nir_op_udiv && instr->op <= nir_op_imod ? 80 : 4;
+}
+
+/* Returns whether there are doubles. The passes would take seconds to reach the
+ * limit, so a shader that is bound for it is refused here.
+ */
+static bool
+survey_wide_operations(const struct nir_pass_runner *r, bool has_native_doubles)
+{
+   const nir_shader *s = r->shader;
+   bool has_doubles = false;
+   uint64_t size = 0;
+
+   nir_foreach_ref(s, ref) {
+      const nir_instr *instr = nir_instr_at(s, ref);
+      bool is_double = nir_has_floats(s, instr, 64);
+      has_doubles |= is_double;
+      size +=
+         is_double ? double_cost(instr->op, has_native_doubles) : cost(instr);
+   }
+   if (size > NIR_MAX_PLANNED_INSTRS) {
+      error_raise(r->arena->exit, ERROR_LIMIT, ERROR_NO_PLACE,
+                  "64-bit arithmetic would take the shader past the limit of "
+                  "%u instructions",
+                  NIR_MAX_PLANNED_INSTRS);
+   }
+   return has_doubles;
 }
 
 void
@@ -30,7 +74,7 @@ nir_lower_sizes(struct nir_pass_runner *r, bool has_native_doubles,
    if (!(sizes & 64))
       return;
 
-   if (has_doubles(r->shader))
+   if (survey_wide_operations(r, has_native_doubles))
       NIR_PASS(r, nir_lower_doubles, has_native_doubles);
    NIR_PASS(r, nir_lower_int64);
 }

@@ -118,13 +118,17 @@ suits_selects(const struct nir_var_use *use, uint32_t num_cells)
 static bool
 choose_variables(struct promotion *p, const nir_shader *s, bool with_selects)
 {
+   /* A cell costs a comparison and a select. Memory has no such growth. */
+   int64_t room = (int64_t)NIR_MAX_PLANNED_INSTRS / 2 - s->instrs.count / 2;
    bool any = false;
+
    for (uint32_t i = 0; i < s->variables.count; i++) {
       const struct nir_var_use *use = &p->survey.uses[i];
-      p->chosen[i] =
-         use->accessed &&
-         (use->widest_access <= 1 ||
-          (with_selects && suits_selects(use, s->variables.data[i].num_cells)));
+      p->chosen[i] = use->accessed &&
+                     (use->widest_access <= 1 ||
+                      (with_selects && (int64_t)use->cells_reached <= room &&
+                       suits_selects(use, s->variables.data[i].num_cells)));
+      room -= p->chosen[i] ? (int64_t)use->cells_reached : 0;
       any |= p->chosen[i];
    }
    return any;

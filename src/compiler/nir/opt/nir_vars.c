@@ -71,6 +71,7 @@ note_access(const nir_shader *s, struct nir_var_survey *survey,
    struct nir_var_use *use = &survey->uses[nir_index_variable(access)];
    struct nir_cell_range range = nir_cell_range(s, access, access->src[0]);
    use->widest_access = MAX2(use->widest_access, range.count);
+   use->cells_reached += range.count > 1 ? range.count : 0;
 
    if (access->op == nir_op_load_var) {
       use->loaded = true;

@@ -28,6 +28,7 @@ struct nir_var_use {
    bool accessed, loaded;
    bool is_table;          /* Each cell has just one constant to be read. */
    uint32_t widest_access; /* In cells. */
+   uint64_t cells_reached; /* By all its accesses with a run-time index. */
    uint32_t first_cell;    /* With all accessed variables end to end. */
 };
 

@@ -45,6 +45,7 @@ class Usage(ToolTest):
                 ('compile --spec x=1 a', 'x=1'), ('compile --spec -1=1 a', '-1=1'),
                 ('compile --spec 4294967296=1 a', '4294967296'), ('compile -o c a b', 'one file'),
                 ('compile -j0 a', '-j'), ('compile -j 2x a', '2x'), ('diff a', 'two files'),
+                ('compile -D =1 a', '=1'), ('compile --stage pixel a', 'pixel'),
                 ('disasm', 'one file'), ('disasm a b', 'one file'), ('disasm -S a', '-S')]:
             with self.subTest(line):
                 result = tarn(*line.split())
@@ -172,7 +173,7 @@ class BadInput(ToolTest):
     def test_what_is_no_file(self):
         self.refuse('gone: cannot read: No such file', 'compile', 'gone')
         self.refuse(r'\.: cannot read: Is a directory', 'disasm', '.')
-        self.refuse('/dev/zero: .*limit of 256 MiB', 'compile', '/dev/zero')
+        self.refuse('/dev/zero: .*limit of 128 MiB', 'compile', '/dev/zero')
         self.refuse('empty.spv: ', 'compile', self.write('empty.spv', b''))
         self.refuse('notes.txt: .*SPIR-V', 'compile', self.write('notes.txt', 'Buy milk' * 8))
 

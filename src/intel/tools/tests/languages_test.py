@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import TWO_STAGES, ToolTest
+from harness import EXAMPLE, HERE, TWO_STAGES, ToolTest
 
 GLSL = '''#version 450
 // Größe
@@ -15,6 +15,8 @@ layout(location = 0) in vec4 tint;
 layout(location = 0) out vec4 color;
 void main() { color = tint * 3.0; }
 '''
+INCLUDING = GLSL.replace('3.0', 'GAIN').replace(
+    '\n', '\n#extension GL_GOOGLE_include_directive : require\n#include "gain.glsl"\n', 1)
 HLSL = 'float4 %s(float4 tint : COLOR0) : SV_Target { return tint * 3.0; }\n'
 SUBGROUP_SIZE = '''#version 450
 #extension GL_KHR_shader_subgroup_basic : require
@@ -52,6 +54,44 @@ class Languages(ToolTest):
         self.write('folder/a.frag', '#version 450\n#extension GL_GOOGLE_include_directive : require'
                                     '\n#include "body.glsl"\n')
         self.assertEqual(self.code('folder/a.frag'), self.expected())
+
+    def test_includes_are_sought_in_order(self):
+        self.write('ü b/a.frag', INCLUDING)
+        expected = self.expected()
+        for place in '.', 'second', 'the first', 'ü b':
+            self.write(f'{place}/gain.glsl', '#define GAIN 3.0\r\n')
+            self.assertEqual(self.code('-I', 'the first', '-I', os.path.abspath('second'),
+                                       'ü b/a.frag'), expected, place)
+            self.write(f'{place}/gain.glsl', '#define GAIN 4.0\n')
+
+    def test_an_include_with_a_byte_order_mark(self):
+        self.write('d/a.frag', INCLUDING)
+        for encoding in 'utf-8-sig', 'utf-16':
+            self.write('d/gain.glsl', '#define GAIN 3.0\n'.encode(encoding))
+            self.refuse('d/a.frag: d/gain.glsl: .*byte order mark', 'compile', 'd/a.frag')
+
+    def test_macros(self):
+        self.write('a.frag', GLSL.replace('3.0', '(ON * GAIN)'))
+        self.write('a.frag.hlsl', (HLSL % 'main').replace('3.0', '(ON * GAIN)'))
+        for name in 'a.frag', 'a.frag.hlsl':
+            self.assertEqual(self.code('-DON', '-D', 'GAIN=(1.0 + 2.0)', name), self.expected())
+
+    def test_glsl_on_standard_input(self):
+        text = codecs.BOM_UTF8 + GLSL.encode()
+        self.assertEqual(self.code('--stage', 'frag', '-', input=text), self.expected())
+        self.assertEqual(self.code('--stage', 'vert', self.write('a.frag', GLSL)), self.expected())
+        self.refuse('-: .*give --stage', 'compile', '-', input=text)
+
+    def test_debug_information_never_changes_the_code(self):
+        for source in EXAMPLE, HERE / 'shaders/sums.comp':
+            codes = set()
+            for flag in '-g0', '-gVS', '-g':
+                subprocess.run(['glslangValidator', '--quiet', '--target-env', 'vulkan1.2', flag,
+                                '-o', 'a.spv', source], check=True)
+                codes.add(self.code('a.spv'))
+            subprocess.run(['spirv-opt', '--strip-debug', '--compact-ids', 'a.spv', '-o',
+                            'bare.spv'], check=True)
+            self.assertEqual(codes, {self.code('bare.spv')}, source)
 
     def test_hlsl(self):
         expected = self.expected()

@@ -97,12 +97,13 @@ endforeach
 tools_env = {
   'TARN': prog_tarn.full_path(),
   'LIBRARY_EXAMPLE': library_example.full_path(),
+  'SANITIZERS': get_option('b_sanitize'),
   'VULKAN_SCENES': vulkan_scenes.full_path(),
   'PYTHONPATH': meson.project_source_root() / 'src/intel/isa/tests',
 }
 
 tools_tests = ['benchmark', 'cases', 'command', 'corpus', 'deqp', 'languages', 'output', 'run']
-tools_tests += ['diff', 'folders', 'reading']
+tools_tests += ['diff', 'folders', 'limits', 'reading']
 foreach name : tools_tests + ['instruments', 'scenes', 'scripts', 'zink']
   test(
     name,
@@ -125,7 +126,6 @@ foreach name : ['install', 'options']
       'BUILD': meson.global_build_root(),
       'COMPILER': ' '.join(cc.cmd_array()),
       'PREFIX': get_option('prefix'),
-      'SANITIZERS': get_option('b_sanitize'),
     },
     suite: 'tools',
     timeout: 120,

@@ -52,7 +52,7 @@ class Options(ToolTest):
     def test_bash_knows_where_it_is(self):
         for line, offers in [
                 ('di', 'diff disasm'), ('compile --simd = 1', '16'), ('run --simd =', '8 16 32'),
-                ('compile a --st', '--stats'), ('compile a', '<default>'),
+                ('compile a --stat', '--stats'), ('compile a', '<default>'),
                 ('compile --entry a', ''),
                 ('compile -- -', '<default>'), ('sweep --pictures a', '<dirnames>'),
                 ('run -p skl -- compge', 'compgen'), ('run --simd = 8 compge', 'compgen'),
