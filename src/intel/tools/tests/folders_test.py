@@ -54,7 +54,7 @@ class Folders(ToolTest):
 
     def test_files_are_translated_at_the_same_time(self):
         self.assemble()
-        self.write_script('glslangValidator', 'touch started.$$\n'
+        self.write_script('glslangValidator', 'cd "$(dirname "$0")"; touch started.$$\n'
                           'until [ "$(ls started.* | wc -l)" = 3 ]; do sleep 0.01; done\n'
                           'cat both.spv >&3\n')
         self.succeed('compile', '-j3', *(self.write(f'{n}.frag', SHADER) for n in 'abc'),

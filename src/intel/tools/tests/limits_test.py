@@ -85,8 +85,10 @@ class Limits(ToolTest):
         self.assertEqual(len(self.shaders(module)), 1)
 
     def refuses(self, module, message):
+        # Meson sets the second, which makes malloc() touch all that it reserves.
+        env = {**os.environ, 'TARN_DEBUG': '', 'MALLOC_PERTURB_': '0'}
         with subprocess.Popen([os.environ['TARN'], 'compile', module], stderr=subprocess.PIPE,
-                              env={**os.environ, 'TARN_DEBUG': ''}, text=True) as child:
+                              env=env, text=True) as child:
             said = child.stderr.read()
             _, status, usage = os.wait4(child.pid, 0)
         print(f'{usage.ru_utime + usage.ru_stime:.2f} s {usage.ru_maxrss * 1.024e-3:4.0f} MB',
