@@ -50,7 +50,7 @@ struct tester {
    struct reason {
       struct error error;
       unsigned count;
-   } reasons[MAX_REASONS]; /* Why others were only compiled. */
+   } reasons[MAX_REASONS]; /* Why others were not compared. */
 };
 
 struct line {
@@ -105,7 +105,7 @@ write_module(const struct tester *t, const struct module *module)
 
 enum verdict {
    AGREES,
-   ONLY_COMPILED,
+   NOT_COMPARED,
    FAILS,
 };
 
@@ -129,6 +129,13 @@ matches(struct tester *t, const struct line *line, struct contents got,
    return scene_contents_match(&line->scene, got, expected, stdout);
 }
 
+/* A changed layout can outgrow the push constants. */
+static bool
+is_same_limit(const struct error *a, const struct error *b)
+{
+   return a->kind == ERROR_LIMIT && !strcmp(a->message, b->message);
+}
+
 static enum verdict
 try_module(struct tester *t, struct line *line, bool keeps_meaning)
 {
@@ -140,11 +147,13 @@ try_module(struct tester *t, struct line *line, bool keeps_meaning)
 
    config.compile_only =
       !run_in_interpreter(&line->scene, &how, &t->run, &reference, &open);
-   if (!run_on_simulator(&line->scene, &config, &t->run, &got, NULL, &error))
+   bool ran =
+      run_on_simulator(&line->scene, &config, &t->run, &got, NULL, &error);
+   if (!ran && !(config.compile_only && is_same_limit(&open, &error)))
       return fail(t, line, error.message);
    if (config.compile_only) {
       count_reason(t, &open);
-      return ONLY_COMPILED;
+      return NOT_COMPARED;
    }
 
    if (!matches(t, line, got, reference, "the simulator differs"))
@@ -231,7 +240,7 @@ test_seed(struct tester *t, uint64_t seed)
          print_code(t, &line);
          return;
       }
-      if (verdict == ONLY_COMPILED)
+      if (verdict == NOT_COMPARED)
          *line.module = parent;
    }
 }
@@ -242,7 +251,7 @@ report(const struct tester *t)
 {
    unsigned valid = t->compared + t->failures;
    for (unsigned i = 0; i < MAX_REASONS && t->reasons[i].count; i++) {
-      printf("%7u only compiled: %s\n", t->reasons[i].count,
+      printf("%7u not compared: %s\n", t->reasons[i].count,
              t->reasons[i].error.message);
       valid += t->reasons[i].count;
    }

@@ -93,6 +93,16 @@ bind_buffers(struct job *job)
    }
 }
 
+static bool
+is_written(const struct scene *scene, const struct resource *target,
+           const struct nir_interp_pixel *pixel)
+{
+   unsigned written = pixel->written[target->binding];
+   if (scene->blends)
+      written &= pixel->written[SLOT_SECOND_COLOR];
+   return !(bit_mask(format_words(target->shape.format)) & ~written);
+}
+
 static void
 merge_pixel(struct job *job, const struct triangle *triangle,
             const struct sim_quad *quad, unsigned p,
@@ -106,8 +116,7 @@ merge_pixel(struct job *job, const struct triangle *triangle,
    vec_foreach(&job->scene->resources, r) {
       if (r->kind != RESOURCE_COLOUR)
          continue;
-      if (job->how->audit && samples &&
-          bit_mask(format_words(r->shape.format)) & ~pixel->written[r->binding])
+      if (job->how->audit && samples && !is_written(job->scene, r, pixel))
          error_raise(job->arena->exit, ERROR_INVALID, ERROR_NO_PLACE,
                      "an output is not written");
       if (pixel->written[r->binding])

@@ -177,6 +177,12 @@ read_module(struct draft *d, struct module module)
          d->first_global = d->code.count;
       if (!d->first_function && spirv_opcode(w) == SpvOpFunction)
          d->first_function = d->code.count;
+      if (spirv_opcode(w) == SpvOpEntryPoint)
+         d->is_fragment = w[1] == SpvExecutionModelFragment;
+      /* The front end's choices for these may differ after any change. */
+      d->keeps_meaning &= spirv_opcode(w) != SpvOpUndef &&
+                          spirv_opcode(w) != SpvOpKill &&
+                          spirv_opcode(w) != SpvOpUnreachable;
       vec_push(d->arena, &d->code, note_result(d, w));
    }
 }
@@ -211,7 +217,7 @@ apply_mutation(struct draft *d)
       change_literal, insert_operation, insert_operation, insert_operation,
       add_decoration, drop_statement,   repeat_statement, move_up,
       invert_branch,  redirect_branch,  add_jump,         add_jump,
-      wrap_in_loop,   wrap_in_loop,     wrap_in_if,
+      wrap_in_loop,   wrap_in_loop,     wrap_in_if,       change_declaration,
    };
    bool (*mutation)(struct draft *, uint32_t) = DRAFT_ONE_OF(d, mutations);
    bool kept_meaning = d->keeps_meaning;

@@ -15,7 +15,7 @@ struct draft {
     */
    VEC(uint32_t *) globals, decorations;
    uint32_t first_global, first_function;
-   bool keeps_meaning;
+   bool is_fragment, keeps_meaning;
 };
 
 uint32_t draft_below(struct draft *d, uint32_t limit);
@@ -66,6 +66,7 @@ bool change_operand(struct draft *d, uint32_t at);
 bool nudge_constant(struct draft *d, uint32_t at);
 bool change_opcode(struct draft *d, uint32_t at);
 bool change_literal(struct draft *d, uint32_t at);
+bool change_declaration(struct draft *d, uint32_t at);
 bool insert_operation(struct draft *d, uint32_t at);
 bool add_decoration(struct draft *d, uint32_t at);
 bool drop_statement(struct draft *d, uint32_t at);

@@ -172,7 +172,7 @@ redirect_branch(struct draft *d, uint32_t at)
    return true;
 }
 
-/* A break, a continue or a return; NULL if none is possible. */
+/* A break, a continue, a return or a dead end; NULL if none is possible. */
 static uint32_t *
 choose_jump(struct draft *d, uint32_t at)
 {
@@ -183,6 +183,10 @@ choose_jump(struct draft *d, uint32_t at)
       return MAKE(d, Branch, target);
    if (draft_below(d, 4))
       return NULL;
+   if (!draft_below(d, 3))
+      return make(
+         d, d->is_fragment && draft_below(d, 4) ? SpvOpKill : SpvOpUnreachable,
+         NO_OPERANDS);
    if (spirv_opcode(d->defs.data[type]) == SpvOpTypeVoid)
       return make(d, SpvOpReturn, NO_OPERANDS);
 

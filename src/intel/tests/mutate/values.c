@@ -45,7 +45,7 @@ static const uint16_t *const core_families[] = {
           SpvOpAtomicSMax, SpvOpAtomicUMax, SpvOpAtomicAnd, SpvOpAtomicOr,
           SpvOpAtomicXor, SpvOpAtomicExchange),
    FAMILY(SpvOpDPdx, SpvOpDPdy, SpvOpFwidth),
-   FAMILY(GROUP(Any), GROUP(All), GROUP(AllEqual)),
+   FAMILY(GROUP(Any), GROUP(All)),
    FAMILY(GROUP(Shuffle), GROUP(ShuffleXor), GROUP(ShuffleUp), GROUP(ShuffleDown)),
    FAMILY(GROUP(IAdd), GROUP(IMul), GROUP(SMin), GROUP(UMin), GROUP(SMax),
           GROUP(UMax), GROUP(BitwiseAnd), GROUP(BitwiseOr), GROUP(BitwiseXor)),
@@ -212,6 +212,11 @@ change_operand(struct draft *d, uint32_t at)
       return false;
 
    spv_id type = type_of(d, *operand);
+   if (scalar_of(d, type) && op_at(d, at) != SpvOpVariable &&
+       !draft_below(d, 8))
+      return replace(
+         operand, declare(d, draft_below(d, 3) ? SpvOpUndef : SpvOpConstantNull,
+                          type, NO_OPERANDS));
    return replace(operand, op_at(d, at) == SpvOpPhi ||
                                  op_at(d, at) == SpvOpVariable ||
                                  !draft_below(d, 4)
@@ -262,6 +267,26 @@ change_literal(struct draft *d, uint32_t at)
       return last > 2 &&
              replace(&w[last - 1], (uint32_t)next_random(d->random) >>
                                       draft_below(d, 2) * 28);
+   default: return false;
+   }
+}
+
+/* Moves members and elements in memory, or reshapes the workgroup. */
+bool
+change_declaration(struct draft *d, UNUSED uint32_t at)
+{
+   uint32_t *w = d->code.data[draft_below(d, d->first_global)];
+   uint32_t *last = &w[spirv_length(w) - 1];
+
+   switch (spirv_opcode(w)) {
+   case SpvOpDecorate:
+      return w[2] == SpvDecorationArrayStride && replace(last, *last + 4);
+   case SpvOpMemberDecorate:
+      return w[3] == SpvDecorationOffset &&
+             replace(last, *last + (4u << draft_below(d, 3)));
+   case SpvOpExecutionMode:
+      return w[2] == SpvExecutionModeLocalSize && w[3] > 4 &&
+             replace(&w[3], w[3] - 4);
    default: return false;
    }
 }
