@@ -73,6 +73,12 @@ settles(const struct subgroup *s, const nir_instr *instr, nir_ref src,
 
    if (!(instr->flags & NIR_EXACT) && !is_plain(s, src, lane))
       return false;
+   /* As source modifiers these may flush a denormal, or keep it. */
+   if (instr->op == nir_op_fneg || instr->op == nir_op_fabs) {
+      uint64_t bits = interp_row(s, src, 0)[lane];
+      return bits == flush_denormal(bits, instr->bit_size,
+                                    s->interp->shader->info.float_mode);
+   }
    if (instr->op == nir_op_pack_half)
       return !is_vague && !isnan(number_at(s, src, lane));
    return !is_approximate(instr->op) || !is_vague ||
