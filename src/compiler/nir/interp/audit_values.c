@@ -231,6 +231,16 @@ cross_lane_certainty(const struct subgroup *s, const nir_instr *instr,
    }
 }
 
+static bool
+names_a_buffer(const struct subgroup *s, const nir_instr *instr, unsigned lane)
+{
+   const uint64_t *buffers = interp_src(s, instr, 0);
+   return audit_src(s, instr, 0)[lane] == CERTAIN &&
+          buffers[lane] < s->interp->options->num_buffers &&
+          (instr->flags & NIR_NON_UNIFORM ||
+           interp_is_uniform(buffers, s->active));
+}
+
 static void
 audit_result(const struct subgroup *s, const nir_instr *instr, unsigned lane)
 {
@@ -243,9 +253,10 @@ audit_result(const struct subgroup *s, const nir_instr *instr, unsigned lane)
       *result = cross_lane_certainty(s, instr, lane);
    } else if (instr->op == nir_op_extract) {
       *result = audit_row(s, instr->src[0], nir_index_component(instr))[lane];
-   } else if (instr->op == nir_op_resource_index ||
-              instr->op == nir_op_ssbo_size) {
+   } else if (instr->op == nir_op_resource_index) {
       *result = audit_src(s, instr, 0)[lane] ? UNDEFINED : CERTAIN;
+   } else if (instr->op == nir_op_ssbo_size) {
+      *result = names_a_buffer(s, instr, lane) ? CERTAIN : UNDEFINED;
    }
 }
 
