@@ -188,7 +188,7 @@ spirv_to_nir(const struct spirv_module *module,
       .options = options,
       .values = arena_zalloc(scratch, struct vtn_value, module->defs.count),
       .flow = &flow,
-      .work_left = VTN_MAX_WORK,
+      .work_left = vtn_work_limit(module),
    };
 
    assert(options->entry_point < module->entry_points.count);

@@ -15,7 +15,8 @@
 #define VTN_MAX_VALUE_WORDS (1u << 16)
 #define VTN_MAX_CELLS (1u << 20)
 #define VTN_MAX_NESTING (NIR_MAX_DEPTH - 16) /* Passes add a few levels. */
-#define VTN_MAX_WORK (1u << 23)
+#define VTN_BASE_WORK (1u << 23)
+#define VTN_MAX_WORK (1u << 24)
 #define VTN_MAX_SHARED_BYTES (1u << 20)
 #define VTN_MAX_RESOURCES 4096
 
@@ -277,6 +278,15 @@ _Noreturn void vtn_unknown_instruction(const struct vtn_builder *b);
 void vtn_require_stage(const struct vtn_builder *b, enum shader_stage stage);
 void vtn_require_derivatives(const struct vtn_builder *b);
 
+/* A long module needs work for its length. A short one that inlining blows up
+ * is stopped sooner.
+ */
+static inline uint32_t
+vtn_work_limit(const struct spirv_module *module)
+{
+   return MIN2(VTN_BASE_WORK + 2 * module->num_words, VTN_MAX_WORK);
+}
+
 /* Whatever inlining or a large type can multiply is paid for here, which
  * bounds the time and the memory of a translation.
  */
@@ -285,7 +295,7 @@ vtn_spend(struct vtn_builder *b, uint32_t work)
 {
    if (unlikely(work > b->work_left)) {
       vtn_over_limit(b, "the inlined shader is over the limit of %u operations",
-                     VTN_MAX_WORK);
+                     vtn_work_limit(b->module));
    }
    b->work_left -= work;
 }

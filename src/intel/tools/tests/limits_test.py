@@ -39,6 +39,7 @@ OpFunctionEnd
 '''
 OP_DECORATE, RESTRICT = 71, 19
 OP_TYPE_VOID = struct.pack('<HH', 19, 2)
+OP_RETURN = struct.pack('<HH', 253, 1)
 OP_NO_LINE = struct.pack('<HH', 317, 1)
 
 
@@ -165,6 +166,12 @@ class Limits(ToolTest):
                      'uint c[60000] = {}; c[n] = 1; n = c[n + 1];']:
             self.refuses(self.glsl(calls(40, body, declarations='uint a[60000], b[60000];')),
                          'the inlined shader')
+
+    def test_a_long_module_is_no_growth(self):
+        head, mark, tail = Path(self.assembly()).read_bytes().partition(OP_RETURN)
+        with open('a.spv', 'wb') as file:
+            file.writelines([head, *[OP_NO_LINE * 1000] * 5000, mark, tail])
+        self.accepts('a.spv')
 
     @unittest.skipIf(IS_SANITIZED, 'millions of allocations are slow under a sanitizer')
     def test_growth_by_wide_arithmetic(self):
