@@ -8,6 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define PIPELINE_COMPUTE 2
+
 static void
 record_report(void *data, const char *message)
 {
@@ -69,6 +71,19 @@ gpu_destroy(void **state)
    i915_destroy(gpu->i915);
    free(gpu);
    return 0;
+}
+
+void
+gpu_begin_compute(struct gpu *gpu)
+{
+   emit(gpu, pipeline_select, .mask = 3);
+   emit(gpu, base_addresses, .set_surface = true, .surface = GPU_BASE,
+        .set_dynamic = true, .dynamic = GPU_BASE, .set_dynamic_size = true,
+        .dynamic_size = GPU_BYTES, .set_instruction = true,
+        .instruction = GPU_BASE, .set_instruction_size = true,
+        .instruction_size = GPU_BYTES);
+   emit(gpu, pipe_control, .invalidate_state = true);
+   emit(gpu, pipeline_select, .mask = 3, .pipeline = PIPELINE_COMPUTE);
 }
 
 void

@@ -58,6 +58,9 @@ int gpu_destroy(void **state);
 /* Leaves the old context running, and starts the next batch afresh. */
 void gpu_new_context(struct gpu *gpu);
 
+/* Makes the buffer every base address, and selects the compute pipeline. */
+void gpu_begin_compute(struct gpu *gpu);
+
 /* If TARN_FUZZ_SEEDS names a folder, saves the buffer there for the fuzzer. */
 void gpu_save_seed(const struct gpu *gpu);
 

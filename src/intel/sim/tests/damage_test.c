@@ -11,7 +11,6 @@
 #include "intel/sim/tests/batch_rig.h"
 
 #define PAYLOAD_REGISTERS 15
-#define PIPELINE_COMPUTE 2
 #define SURFACE_TYPE_BUFFER 4
 
 /* Offsets in the memory, which is every base address. */
@@ -81,14 +80,7 @@ write_batch(struct gpu *gpu)
    gpu->memory[BINDING_TABLE / 4] = SURFACE;
 
    gpu->next = gpu->memory;
-   emit(gpu, pipeline_select, .mask = 3);
-   emit(gpu, base_addresses, .set_surface = true, .surface = GPU_BASE,
-        .set_dynamic = true, .dynamic = GPU_BASE, .set_dynamic_size = true,
-        .dynamic_size = GPU_BYTES, .set_instruction = true,
-        .instruction = GPU_BASE, .set_instruction_size = true,
-        .instruction_size = GPU_BYTES);
-   emit(gpu, pipe_control, .invalidate_state = true);
-   emit(gpu, pipeline_select, .mask = 3, .pipeline = PIPELINE_COMPUTE);
+   gpu_begin_compute(gpu);
    emit(gpu, compute_state, .max_threads = 1, .constant_registers = registers);
    emit(gpu, load_interfaces, .offset = INTERFACE, .size = 32);
    emit(gpu, load_constants, .offset = CONSTANTS, .size = 32 * registers);

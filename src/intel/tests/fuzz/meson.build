@@ -1,8 +1,15 @@
+dispatch_seeds = executable(
+  'dispatch-seeds',
+  ['dispatch_seeds.c', spirv_harness],
+  link_with: libbatch_rig,
+  dependencies: [tvk_deps, dep_cmocka],
+)
+
 fuzzers = {
-  'batch': {'sources': ['batch.c'], 'needs': batch_tests},
+  'batch': {'sources': ['batch.c'], 'needs': batch_tests + [dispatch_seeds, random_programs]},
   'cache': {'sources': ['cache.c'], 'needs': [libvulkan_tarn]},
   'decoder': {'sources': ['decoder.c'], 'needs': []},
-  'ir': {'sources': ['ir.c'], 'needs': []},
+  'ir': {'sources': ['ir.c', 'ir_mutator.c'], 'needs': []},
   'spirv': {'sources': ['spirv.c', 'spirv_mutator.c'], 'needs': [random_programs]},
 }
 

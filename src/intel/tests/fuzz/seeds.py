@@ -78,6 +78,10 @@ def recorded_seeds(programs, *arguments, check=True):
 def batch_seeds(built, few):
     sim = built / 'src/intel/sim'
     yield from recorded_seeds([sim / 'tests/walker_test', sim / 'raster/tests/stages_test'])
+    with tempfile.TemporaryDirectory() as folder:
+        write_seeds('spirv', built, folder, few)
+        yield from recorded_seeds([built / 'src/intel/tests/fuzz/dispatch-seeds'],
+                                  *sorted(Path(folder).iterdir()))
     if not few:
         yield from recorded_seeds([sim / 'tests/damage_test'], '1000')
         yield from recorded_seeds(
