@@ -1,7 +1,8 @@
 /* Makes seeds for the batch fuzzer out of compute shaders, whose code has more
  * variety than the simulator's tests: dispatch-seeds FILE.spv...
  *
- * Every surface is the same raw buffer, and the push constants are zero.
+ * Set 1 holds images, whose binding numbers say what shape they have. Every
+ * other surface is the same raw buffer, and the push constants are zero.
  */
 #include "compiler/spirv/tests/harness.h"
 #include "intel/compiler/gen_compile.h"
@@ -11,6 +12,8 @@
 #include "intel/tests/fuzz/fuzz.h"
 
 #define SURFACE_TYPE_BUFFER 4
+#define TILE_Y 3
+#define IMAGE_SET 1
 #define MAX_THREADS 8
 #define DWORDS_PER_GRF 8
 #define SHARED_16_KIB 5
@@ -19,10 +22,61 @@
 enum {
    INTERFACE = 0x1000,
    SURFACE = 0x1040,
-   BINDING_TABLE = 0x1080,
+   IMAGE = 0x1080,
+   SAMPLER = 0x10c0,
+   BORDER = 0x1100,
+   BINDING_TABLE = 0x1140,
    CONSTANTS = 0x1800,
    KERNEL = 0x2000,
 };
+
+/* The parts of an image's binding number. */
+enum {
+   TYPE_BITS = 3, /* 1D, 2D, 3D or cube, as in a surface's state. */
+   IS_ARRAY = 4,
+   HAS_SAMPLES = 8,
+};
+
+static void
+write_image(struct gpu *gpu, uint32_t binding)
+{
+   unsigned type = binding & TYPE_BITS;
+   unsigned depth = binding & IS_ARRAY || type == 2 ? 2 : 1;
+   const struct gen_surface_state image = {
+      .type = type,
+      .array = (binding & IS_ARRAY) != 0,
+      .format = ISL_FORMAT_R8G8B8A8_UNORM,
+      .align_width = 1,
+      .align_height = 1,
+      .tile_mode = type ? TILE_Y : 0,
+      .cube_faces = type == 3 ? 0x3f : 0,
+      .array_pitch = 4,
+      .width = 8,
+      .height = type ? 8 : 1,
+      .depth = depth,
+      .view_layers = depth,
+      .pitch = 128,
+      .log2_samples = binding & HAS_SAMPLES ? 2 : 0,
+      .last_level = binding & HAS_SAMPLES ? 0 : 2,
+      .mip_tail = 15,
+      .select_red = 4,
+      .select_green = 5,
+      .select_blue = 6,
+      .select_alpha = 7,
+      .address = GPU_BASE + GPU_DATA,
+   };
+   const struct gen_sampler_state sampler = {
+      .min_filter = 2,
+      .mag_filter = 1,
+      .mip_filter = 3,
+      .max_lod = 2,
+      .border = BORDER,
+   };
+
+   gen_pack_surface_state(gpu->device->ver, gpu->memory + IMAGE / 4, &image);
+   gen_pack_sampler_state(gpu->device->ver, gpu->memory + SAMPLER / 4,
+                          &sampler);
+}
 
 static void
 write_surfaces(struct gpu *gpu, const struct gen_kernel *kernel)
@@ -38,8 +92,13 @@ write_surfaces(struct gpu *gpu, const struct gen_kernel *kernel)
    };
 
    gen_pack_surface_state(gpu->device->ver, gpu->memory + SURFACE / 4, &buffer);
-   for (uint32_t i = 0; i < kernel->num_surfaces; i++)
-      gpu->memory[BINDING_TABLE / 4 + i] = SURFACE;
+   for (uint32_t i = 0; i < kernel->num_surfaces; i++) {
+      bool is_image = kernel->surfaces[i].set == IMAGE_SET;
+
+      if (is_image)
+         write_image(gpu, kernel->surfaces[i].binding);
+      gpu->memory[BINDING_TABLE / 4 + i] = is_image ? IMAGE : SURFACE;
+   }
    for (uint32_t i = 0; i < 256; i++)
       gpu->memory[GPU_DATA / 4 + i] = i * 5 % 23;
 }
@@ -61,6 +120,7 @@ write_interface(struct gpu *gpu, const struct gen_kernel *kernel,
       &(struct gen_interface){
          .kernel = KERNEL,
          .threads = threads,
+         .samplers = SAMPLER,
          .binding_table = BINDING_TABLE,
          .barrier = true,
          .shared_size = kernel->info.shared_bytes ? SHARED_16_KIB : 0,

@@ -3,6 +3,8 @@
 With --replay after that, it makes only a few, in a temporary folder, and runs the program FOLDER
 on them in place of libFuzzer.
 """
+import contextlib
+import itertools
 import os
 import re
 import subprocess
@@ -18,6 +20,29 @@ from run_filecheck import build_case, split_cases  # noqa: E402
 from spirv_testing import build  # noqa: E402
 
 SECTION = re.compile(r'^--- (\w+) (glsl|spirv)\n', re.M)
+
+# The binding that dispatch_seeds.c gives that shape, and how many coordinates it has.
+SHAPES = {'1D': (0, 1), '2D': (1, 2), '3D': (2, 3), 'Cube': (3, 3), '1DArray': (4, 2),
+          '2DArray': (5, 3), 'CubeArray': (7, 4), '2DMS': (9, 2)}
+IMAGE_USES = [
+    ('sampler{}', 'textureLod(it, {at}, p.w) + textureLod(it, {at}, 0.5)'),
+    ('sampler{}', 'textureGrad(it, {at}, p.xy, p.zw) + textureQueryLevels(it)'),
+    ('sampler{}', 'textureGrad(it, {at}, p.xyz, p.wzy)'),
+    ('sampler{}', 'textureGather(it, {at}, 1) + textureSize(it, 1).x'),
+    ('sampler{}', 'textureGatherOffset(it, {at}, ivec2(p.zw * 8))'),
+    ('sampler{}', 'texelFetch(it, {texel}, int(p.w * 2))'),
+    ('sampler{}Shadow', 'textureGather(it, {at}, p.w)'),
+    ('sampler{}Shadow', 'vec4(textureLod(it, p.xyz, p.w))'),
+    ('image{}', 'imageLoad(it, {texel}); imageStore(it, {texel}, p)'),
+]
+IMAGE_SHADER = '''#version 450
+layout(local_size_x = 16) in;
+layout(binding = 0) buffer Result {{ vec4 result[]; }};
+layout(set = 1, binding = {binding}{format}) uniform {type} it;
+void main() {{
+   vec4 p = vec4(gl_LocalInvocationID.x) * vec4(0.07, 0.11, -0.05, 0.13);
+   result[gl_LocalInvocationID.x] = {use};
+}}'''
 
 
 def case_modules(path, output):
@@ -75,11 +100,24 @@ def recorded_seeds(programs, *arguments, check=True):
         yield from (path.read_bytes() for path in sorted(Path(folder).iterdir()))
 
 
+def write_image_modules(folder, few):
+    """Each use of each shape of image, where GLSL has it."""
+    pairs = list(itertools.product(SHAPES.items(), IMAGE_USES))[::9 if few else 1]
+    for number, ((shape, (binding, count)), (kind, use)) in enumerate(pairs):
+        at = 'p.' + 'xyzw'[:count]
+        use = use.format(at=at, texel=f'{f"ivec{count}" if count > 1 else "int"}({at} * 8)')
+        text = IMAGE_SHADER.format(binding=binding, type=kind.format(shape), use=use,
+                                   format=', rgba8' * kind.startswith('image'))
+        with contextlib.suppress(AssertionError):
+            build(text, 'comp', Path(folder, f'image-{number}'))
+
+
 def batch_seeds(built, few):
     sim = built / 'src/intel/sim'
     yield from recorded_seeds([sim / 'tests/walker_test', sim / 'raster/tests/stages_test'])
     with tempfile.TemporaryDirectory() as folder:
         write_seeds('spirv', built, folder, few)
+        write_image_modules(folder, few)
         yield from recorded_seeds([built / 'src/intel/tests/fuzz/dispatch-seeds'],
                                   *sorted(Path(folder).iterdir()))
     if not few:
