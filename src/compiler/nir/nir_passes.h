@@ -47,6 +47,11 @@ void nir_opt_dce(nir_builder *b);
  */
 void nir_optimize(struct nir_pass_runner *r);
 
+/* The bytes of scratch for each invocation that nir_optimize() would leave, if
+ * it learned nothing more about the variables.
+ */
+uint64_t nir_estimate_scratch(const nir_shader *s, arena *scratch);
+
 /* Drops varyings that are unread, forwards constant ones, merges duplicates
  * and packs the rest into the lowest slots, flat ones apart from the others.
  * Either shader may be left with dead code. Returns whether the fragment shader

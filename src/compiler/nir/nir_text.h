@@ -8,7 +8,7 @@
 void nir_print(const nir_shader *s, FILE *out, arena *scratch);
 
 /* One line for each instruction that is no literal, without `line=`. */
-void nir_print_instrs(const nir_shader *s, FILE *out, arena *scratch);
+char *nir_instrs_text(const nir_shader *s, arena *results, arena *scratch);
 
 /* Returns the shader just as it is written, validated but not simplified. Bad
  * text leaves through a's error exit, with the line as the place.

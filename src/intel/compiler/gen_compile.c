@@ -6,12 +6,12 @@
 #include "compiler/nir/nir_passes.h"
 #include "compiler/nir/opt/nir_known_bits.h"
 #include "intel/compiler/gen_generate.h"
+#include "intel/compiler/gen_limits.h"
 #include "intel/compiler/lower/gen_link.h"
 #include "intel/compiler/lower/gen_lower.h"
 #include "util/bitset.h"
 
 #define SPIRV_1_6 0x10600
-#define NARROWEST_SIMD 8
 #define KEPT_ARENA_BYTES ((size_t)24 << 20)
 
 const struct gen_debug_option gen_debug_options[] = {
@@ -110,9 +110,10 @@ translate(struct compile *c, uint32_t index)
    if (r->shader->info.stage == SHADER_FRAGMENT)
       r->shader->info.sample_shading |= c->request->sample_shading;
    nir_inspect(r, "spirv_to_nir");
+   gen_check_declarations(c->request->device, r->shader, &c->scratch);
    gen_lap(c->timer, GEN_PHASE_TRANSLATE);
    nir_optimize(r);
-   gen_check_scratch((uint64_t)r->shader->scratch_bytes * NARROWEST_SIMD,
+   gen_check_scratch((uint64_t)r->shader->scratch_bytes * GEN_NARROWEST_SIMD,
                      c->work.exit);
    gen_lap(c->timer, GEN_PHASE_OPTIMIZE);
 }

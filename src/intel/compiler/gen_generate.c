@@ -9,6 +9,7 @@
 #include "intel/compiler/gen_generate.h"
 
 #include "compiler/nir/nir_text.h"
+#include "intel/compiler/gen_limits.h"
 #include "intel/compiler/gen_source_map.h"
 #include "intel/compiler/mir/mir_passes.h"
 #include "intel/compiler/select/select.h"
@@ -28,9 +29,7 @@
 
 #define FORCED_SPILL_GRFS 12
 
-#define MAX_WORKGROUP_INVOCATIONS 1024
 #define MIN_SCRATCH_BYTES 1024u
-#define MAX_SCRATCH_BYTES (2u * 1024 * 1024)
 
 struct generator {
    const struct gen_compile_request *request;
@@ -56,19 +55,7 @@ limit_compute(const struct generator *g, struct widths *w)
 {
    const struct gen_device *device = g->request->device;
    const uint32_t *size = g->nir->info.workgroup_size;
-   double invocations = (double)size[0] * size[1] * size[2];
-
-   if (invocations < 1 || invocations > MAX_WORKGROUP_INVOCATIONS) {
-      error_raise(g->scratch->exit, ERROR_LIMIT, ERROR_NO_PLACE,
-                  "a workgroup of %u x %u x %u is outside the limit of 1 to %u "
-                  "invocations",
-                  size[0], size[1], size[2], MAX_WORKGROUP_INVOCATIONS);
-   }
-   if (g->nir->info.shared_bytes > device->max_shared_bytes) {
-      error_raise(g->scratch->exit, ERROR_LIMIT, ERROR_NO_PLACE,
-                  "%u bytes of workgroup memory are past the limit of %u",
-                  g->nir->info.shared_bytes, device->max_shared_bytes);
-   }
+   uint32_t invocations = size[0] * size[1] * size[2];
 
    w->why_least = "its workgroup would need too many threads";
    while (w->least * device->max_workgroup_threads < invocations)
@@ -229,17 +216,6 @@ allocate_at(struct generator *g, unsigned simd, bool is_narrowest)
    return is_narrowest || g->live.peak <= TIGHT_GRFS || !g->s.has_spills;
 }
 
-void
-gen_check_scratch(uint64_t bytes, struct error_exit *exit)
-{
-   if (bytes > MAX_SCRATCH_BYTES) {
-      error_raise(exit, ERROR_LIMIT, ERROR_NO_PLACE,
-                  "local variables and spills are past the limit of %u bytes "
-                  "for a thread",
-                  MAX_SCRATCH_BYTES);
-   }
-}
-
 static uint32_t
 scratch_size(const struct generator *g)
 {
@@ -268,7 +244,7 @@ preferred_width(const struct generator *g, struct widths w)
    const uint32_t *size = g->nir->info.workgroup_size;
    bool is_tiny =
       g->nir->info.stage == SHADER_COMPUTE && size[0] * size[1] * size[2] <= 8;
-   bool fills_scratch = g->nir->scratch_bytes > MAX_SCRATCH_BYTES / 16;
+   bool fills_scratch = g->nir->scratch_bytes > GEN_MAX_SCRATCH_BYTES / 16;
    return MIN2(MAX2(is_tiny || fills_scratch ? 8u : 16u, w.least), w.most);
 }
 

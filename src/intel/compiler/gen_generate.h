@@ -11,6 +11,3 @@ void gen_generate(const struct gen_compile_request *request,
                   const struct gen_stage_request *stage, const nir_shader *nir,
                   arena *work, arena *scratch, arena *results,
                   struct gen_timer *timer, struct gen_kernel *kernel);
-
-/* Refuses a thread that needs more scratch memory than the hardware has. */
-void gen_check_scratch(uint64_t bytes, struct error_exit *exit);

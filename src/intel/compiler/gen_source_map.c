@@ -67,33 +67,12 @@ list_ir(const struct gen_map_notes *notes, const nir_shader *nir,
    return ir;
 }
 
-/* A stream that only counts, so that the text can then go into an arena. */
-static ssize_t
-count_bytes(void *total, UNUSED const char *data, size_t size)
-{
-   *(size_t *)total += size;
-   return (ssize_t)size;
-}
-
-static void
-print_and_close(const nir_shader *nir, FILE *stream, arena *scratch)
-{
-   if (!stream)
-      error_raise(scratch->exit, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
-   nir_print_instrs(nir, stream, scratch);
-   fclose(stream);
-}
-
 static void
 add_text(struct gen_ir_line *ir, const nir_shader *nir, arena *scratch,
          arena *results)
 {
-   const cookie_io_functions_t counter = {.write = count_bytes};
-   size_t size = 1;
-   print_and_close(nir, fopencookie(&size, "w", counter), scratch);
+   char *text = nir_instrs_text(nir, results, scratch);
 
-   char *text = arena_zalloc(results, char, size);
-   print_and_close(nir, fmemopen(text, size, "w"), scratch);
    nir_foreach_ref(nir, ref) {
       if (!nir_is_literal(nir, ref))
          ir[ref].text = strsep(&text, "\n");

@@ -3,6 +3,7 @@ libgen_compiler = static_library(
   files(
     'gen_compile.c',
     'gen_generate.c',
+    'gen_limits.c',
     'gen_source_map.c',
     'gen_timer.c',
     'lower/gen_bindings.c',
@@ -21,7 +22,7 @@ libgen_compiler = static_library(
     'mir/mir_check_allocation.c',
     'mir/mir_coalesce.c',
     'mir/mir_coalesce_replies.c',
-  'mir/mir_cost.c',
+    'mir/mir_cost.c',
     'mir/mir_dag.c',
     'mir/mir_encode.c',
     'mir/mir_finalize.c',

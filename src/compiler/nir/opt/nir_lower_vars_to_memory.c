@@ -130,3 +130,18 @@ nir_lower_vars_to_memory(nir_builder *b)
    b->shader->variables.count = 0;
    return true;
 }
+
+uint64_t
+nir_estimate_scratch(const nir_shader *s, arena *scratch)
+{
+   const struct nir_var_use *uses = nir_survey_vars(s, scratch).uses;
+   uint64_t cells = 0;
+
+   for (uint32_t i = 0; i < s->variables.count; i++) {
+      uint32_t size = s->variables.data[i].num_cells;
+      if (uses[i].loaded && !uses[i].is_table && uses[i].widest_access > 1 &&
+          !nir_fits_selects(uses[i].widest_access, size))
+         cells += size;
+   }
+   return cells * 4;
+}

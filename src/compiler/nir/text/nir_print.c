@@ -202,31 +202,36 @@ print_instr(const struct printer *p, nir_ref ref)
    print_attributes(p, instr);
 }
 
-static void
-print_shader(const nir_shader *s, FILE *out, bool whole, arena *scratch)
+static struct printer
+name_values(const nir_shader *s, arena *scratch)
 {
-   struct printer p = {s, out,
-                       arena_zalloc(scratch, uint32_t, s->instrs.count)};
+   uint32_t *names = arena_zalloc(scratch, uint32_t, s->instrs.count);
    uint32_t num_names = 0;
+
    nir_foreach_ref(s, ref) {
       if (nir_instr_at(s, ref)->bit_size && !nir_is_literal(s, ref))
-         p.names[ref] = ++num_names;
+         names[ref] = ++num_names;
    }
+   return (struct printer){.s = s, .names = names};
+}
 
-   if (whole)
-      print_header(&p);
+static void
+print_instrs(const struct printer *p, bool with_lines)
+{
+   const nir_shader *s = p->s;
    int depth = 0;
+
    nir_foreach_ref(s, ref) {
       nir_op op = nir_op_at(s, ref);
       if (nir_is_literal(s, ref))
          continue;
 
       depth -= op == nir_op_else || op == nir_op_endif || op == nir_op_endloop;
-      fprintf(out, "%*s", INDENT * depth, "");
-      print_instr(&p, ref);
-      if (whole && nir_instr_at(s, ref)->line)
-         fprintf(out, " line=%u", nir_instr_at(s, ref)->line);
-      fputc('\n', out);
+      fprintf(p->out, "%*s", INDENT * depth, "");
+      print_instr(p, ref);
+      if (with_lines && nir_instr_at(s, ref)->line)
+         fprintf(p->out, " line=%u", nir_instr_at(s, ref)->line);
+      fputc('\n', p->out);
       depth += op == nir_op_if || op == nir_op_else || op == nir_op_loop;
    }
 }
@@ -234,11 +239,41 @@ print_shader(const nir_shader *s, FILE *out, bool whole, arena *scratch)
 void
 nir_print(const nir_shader *s, FILE *out, arena *scratch)
 {
-   print_shader(s, out, true, scratch);
+   struct printer p = name_values(s, scratch);
+
+   p.out = out;
+   print_header(&p);
+   print_instrs(&p, true);
 }
 
-void
-nir_print_instrs(const nir_shader *s, FILE *out, arena *scratch)
+/* A stream that only counts, so that the text can then go into an arena. */
+static ssize_t
+count_bytes(void *total, UNUSED const char *data, size_t size)
 {
-   print_shader(s, out, false, scratch);
+   *(size_t *)total += size;
+   return (ssize_t)size;
+}
+
+/* Printing allocates nothing, so no error can leave the stream open. */
+static void
+print_and_close(struct printer *p, FILE *stream, struct error_exit *exit)
+{
+   if (!stream)
+      error_raise(exit, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
+   p->out = stream;
+   print_instrs(p, false);
+   fclose(stream);
+}
+
+char *
+nir_instrs_text(const nir_shader *s, arena *results, arena *scratch)
+{
+   const cookie_io_functions_t counter = {.write = count_bytes};
+   struct printer p = name_values(s, scratch);
+   size_t size = 1;
+
+   print_and_close(&p, fopencookie(&size, "w", counter), scratch->exit);
+   char *text = arena_zalloc(results, char, size);
+   print_and_close(&p, fmemopen(text, size, "w"), scratch->exit);
+   return text;
 }

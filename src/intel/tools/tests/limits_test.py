@@ -153,6 +153,21 @@ class Limits(ToolTest):
             self.refuses(self.glsl(calls(2, f'uint a[60000] {start}; a[n] = 1; n = a[n + 1];')),
                          'limit of 2097152 bytes')
 
+    @unittest.skipIf(IS_SANITIZED, 'millions of allocations are slow under a sanitizer')
+    def test_arrays_of_a_long_shader(self):
+        for depth in 4, 5:
+            self.refuses(self.glsl(calls(depth, 'uint a[60000] = {}; a[n] = 1; n = a[n + 1];')),
+                         'limit of 2097152 bytes')
+        self.accepts(self.glsl(calls(4, 'uint table[60000] = {}; n = table[n];')))
+
+    @unittest.skipIf(IS_SANITIZED, 'millions of allocations are slow under a sanitizer')
+    def test_workgroup_of_a_long_shader(self):
+        for declaration, message in [('layout(local_size_x = 64, local_size_y = 32) in;'
+                                      'shared uint s[1];', '1 to 1024 invocations'),
+                                     ('shared uint s[20000];', 'past the limit of 65536')]:
+            self.refuses(self.glsl(calls(4, 'here = there;', declarations=declaration,
+                                         last='s[n] = 1; n = s[0];')), message)
+
     def test_unrolling_stops_short_of_any_limit(self):
         loops = ''.join(f'[[unroll]] for (int i{i} = 0; i{i} < 30; i{i}++)' for i in range(12))
         self.accepts(self.glsl(f'void main() {{ {loops} n = n * n + 1; }}'))
