@@ -1,7 +1,7 @@
 /* Translates one entry point: the module's types and constants, the execution
  * modes, the global variables that its functions use, and then the code.
  */
-#include "compiler/spirv/vtn_flow.h"
+#include "compiler/spirv/flow/vtn_flow.h"
 
 #define MAX_INVOCATIONS (1u << 16)
 

@@ -4,7 +4,7 @@
  * A variable with no initialiser starts as poison in place of undef, which the
  * builder would fold away.
  */
-#include "compiler/spirv/vtn_flow.h"
+#include "compiler/spirv/flow/vtn_flow.h"
 
 #define PRINTF_SET "NonSemantic.DebugPrintf"
 #define PRINTF_INSTRUCTION 1

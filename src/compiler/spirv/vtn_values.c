@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "compiler/spirv/vtn_flow.h"
+#include "compiler/spirv/flow/vtn_flow.h"
 
 void
 vtn_raise(const struct vtn_builder *b, enum error_kind kind, const char *format,

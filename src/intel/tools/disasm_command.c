@@ -6,8 +6,8 @@
 
 #include "intel/isa/gen_cycles.h"
 #include "intel/tools/cli.h"
+#include "intel/tools/compile/source.h"
 #include "intel/tools/files.h"
-#include "intel/tools/source.h"
 
 typedef bool printer(const char *platform, const struct bytes *code,
                      struct error *error);

@@ -7,8 +7,8 @@
  */
 #include "compiler/nir/opt/nir_opt.h"
 #include "compiler/nir/opt/nir_trip_count.h"
-#include "compiler/nir/opt/nir_vars.h"
 #include "compiler/nir/opt/nir_walk.h"
+#include "compiler/nir/opt/vars/nir_vars.h"
 
 /* Sizes are in instructions, after unrolling. */
 struct budget {

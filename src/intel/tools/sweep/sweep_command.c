@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "intel/tools/cli.h"
-#include "intel/tools/folders.h"
+#include "intel/tools/compile/folders.h"
 #include "intel/tools/sweep/findings.h"
 
 /* A test suite may have thousands of devices, and one cause for all. */
