@@ -1,7 +1,12 @@
 /* The control-flow graph of a function, without the branches that constants
  * rule out.
  */
+#include <stdlib.h>
+
 #include "compiler/spirv/flow/vtn_flow.h"
+
+/* A phi with more is not scanned for each edge, which takes quadratic time. */
+#define FEW_PARENTS 16
 
 struct vtn_block *
 vtn_block_operand(const struct vtn_builder *b,
@@ -168,14 +173,47 @@ vtn_next_phi(struct vtn_builder *b, const uint32_t *w)
    return spirv_opcode(w) == SpvOpPhi ? w : NULL;
 }
 
+static int
+by_parent(const void *x, const void *y)
+{
+   uint32_t first = ((const struct vtn_phi_parent *)x)->id;
+   uint32_t second = ((const struct vtn_phi_parent *)y)->id;
+   return (first > second) - (first < second);
+}
+
+/* Those of the OpPhi at hand, which are sorted when they are first needed. */
+static const struct vtn_phi_parent *
+sorted_parents(struct vtn_builder *b, uint32_t count)
+{
+   struct vtn_flow *flow = b->flow;
+   struct vtn_usage *phi = vtn_usage(b, b->in.w[2]);
+
+   if (!phi->end_parent) {
+      vtn_spend(b, count);
+      for (uint32_t word = 3; word + 1 < b->in.length; word += 2)
+         vec_push(b->scratch, &flow->parents, {b->in.w[word + 1], word});
+      phi->end_parent = flow->parents.count;
+      qsort(&flow->parents.data[phi->end_parent - count], count,
+            sizeof(*flow->parents.data), by_parent);
+   }
+   return &flow->parents.data[phi->end_parent - count];
+}
+
 uint32_t
 vtn_phi_source(struct vtn_builder *b, const struct vtn_block *from)
 {
-   for (uint32_t word = 3; word + 1 < b->in.length; word += 2) {
-      if (b->in.w[word + 1] == from->label[1]) {
-         vtn_spend(b, word / 16);
-         return word;
-      }
+   uint32_t count = (b->in.length - 3) / 2;
+   struct vtn_phi_parent wanted = {.id = from->label[1]};
+
+   if (count > FEW_PARENTS) {
+      const struct vtn_phi_parent *found = bsearch(
+         &wanted, sorted_parents(b, count), count, sizeof(wanted), by_parent);
+      if (found)
+         return found->word;
    }
-   vtn_fail(b, "it has no value for the edge from %%%u", from->label[1]);
+   for (uint32_t word = 3; word + 1 < b->in.length; word += 2) {
+      if (b->in.w[word + 1] == wanted.id)
+         return word;
+   }
+   vtn_fail(b, "it has no value for the edge from %%%u", wanted.id);
 }

@@ -113,6 +113,7 @@ struct vtn_usage {
    uint32_t cell;           /* The first, counted from the call's first. */
    uint32_t phi_cell;       /* Where the edges put an OpPhi's value. */
    vtn_position first_edge; /* To that OpPhi. */
+   uint32_t end_parent;     /* Of its part of vtn_flow.parents, or 0. */
    uint32_t summary;        /* Scratch for merging a function's writes. */
    bool is_used, is_loaded, is_written, is_indexed, escapes;
    bool is_inexact; /* A pointer that may be anywhere in its range. */
@@ -153,6 +154,11 @@ struct vtn_saved_cell {
    uint32_t arm;
 };
 
+struct vtn_phi_parent {
+   uint32_t id;
+   uint32_t word; /* Of the OpPhi, with the value for that block. */
+};
+
 /* The call being emitted. */
 struct vtn_frame {
    const struct vtn_function *function;
@@ -164,6 +170,7 @@ struct vtn_frame {
 struct vtn_flow {
    struct vtn_function *functions;
    struct vtn_usage *usage; /* One for each of the module's definitions. */
+   VEC(struct vtn_phi_parent) parents;
 
    struct vtn_frame frame;
    uint32_t num_calls, nesting, loop_depth;

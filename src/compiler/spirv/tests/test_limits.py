@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from spirv_testing import build, run
+from spirv_testing import build, optimize, run
 
 HEAD = """#version 450
 layout(local_size_x = 1) in;
@@ -39,6 +39,14 @@ class Limits(unittest.TestCase):
         cases = "".join(f"case {i}: n += {i};{' break;' * (i % 4 == 3)}" for i in range(1000))
         self.compile(f"void main() {{ switch (n) {{ {cases} default: n = 7; }} }}")
         self.assert_maps({0: 6, 998: 2995, 1000: 7})
+
+    def test_wide_phis_cost_in_proportion_to_their_length(self):
+        names = [f"v{i}" for i in range(32)]
+        cases = "".join(f"case {i}: {names[i % 32]} = {i}; break;" for i in range(1500))
+        self.compile(f"void main() {{ uint {' = 1, '.join(names)} = 1; switch (n) {{ {cases} }}"
+                     f"n = {' + '.join(names)}; }}")
+        self.module = optimize(self.module, "--ssa-rewrite", "--skip-validation")
+        self.assert_maps({0: 31, 700: 731, 1499: 1530, 1500: 32})
 
     def test_many_early_returns_do_not_nest(self):
         for guard in ("if (x == {0}) return {0} * 3;", "if (x > 0) if (x == {0}) return {0} * 3;"):
