@@ -15,6 +15,7 @@ struct analyzer {
    struct vtn_function *function;
    const struct vtn_arm *arm;
    vtn_position position;
+   uint32_t depth; /* Of that arm. */
    VEC(const uint32_t *) variables, phis;
    VEC(uint32_t) escaping; /* Definitions. */
 };
@@ -162,7 +163,7 @@ analyze_call(struct analyzer *a, const uint32_t *w)
    struct vtn_builder *b = a->b;
    const struct vtn_function *callee = vtn_analyze(b, 3);
 
-   vtn_seek(b, w);
+   a->function->depth = MAX2(a->function->depth, a->depth + callee->depth);
    vtn_require(b, b->in.length - 4 == callee->parameters.count,
                "the number of arguments is wrong");
    for (uint32_t i = 0; i < callee->parameters.count; i++) {
@@ -315,6 +316,8 @@ analyze_arm(struct analyzer *a, struct vtn_arm *arm)
 
    vtn_nest(a->b);
    a->arm = arm;
+   a->depth++;
+   a->function->depth = MAX2(a->function->depth, a->depth);
    arm->is_open = true;
    for (struct vtn_node *node = arm->first; node; node = node->next) {
       node->start = ++a->position;
@@ -323,6 +326,7 @@ analyze_arm(struct analyzer *a, struct vtn_arm *arm)
    }
    arm->is_open = false;
    a->arm = outer;
+   a->depth--;
    a->b->flow->nesting--;
 }
 
@@ -442,6 +446,29 @@ read_signature(struct analyzer *a)
                "the number of parameters is wrong");
 }
 
+/* Returns the depth of the deepest. */
+static uint32_t
+analyze_callees(struct vtn_builder *b, const struct vtn_function *function)
+{
+   uint32_t depth = 0;
+
+   vtn_nest(b);
+   for (uint32_t i = 0; i < function->num_blocks; i++) {
+      if (!function->blocks[i].is_reachable)
+         continue;
+      vtn_foreach_instruction(&function->blocks[i], w)
+      {
+         if (spirv_opcode(w) != SpvOpFunctionCall)
+            continue;
+         vtn_seek(b, w);
+         const struct vtn_function *callee = vtn_analyze(b, 3);
+         depth = MAX2(depth, callee->depth);
+      }
+   }
+   b->flow->nesting--;
+   return depth;
+}
+
 const struct vtn_function *
 vtn_analyze(struct vtn_builder *b, uint32_t word)
 {
@@ -461,7 +488,8 @@ vtn_analyze(struct vtn_builder *b, uint32_t word)
    function->num_blocks = parsed->num_blocks;
 
    read_signature(&a);
-   vtn_structurize(b, function);
+   vtn_find_blocks(b, function);
+   vtn_structurize(b, function, analyze_callees(b, function));
    analyze_arm(&a, &function->body);
    lay_out_cells(&a);
    summarize_writes(b, function);

@@ -133,6 +133,7 @@ struct vtn_function {
    const struct vtn_type *type;
    struct vtn_block *blocks;
    uint32_t first_block, num_blocks;
+   uint32_t depth; /* The most that its arms and calls nest. */
    bool is_analyzed;
 
    struct vtn_arm body;
@@ -205,7 +206,9 @@ const uint32_t *vtn_next_phi(struct vtn_builder *b, const uint32_t *w);
 /* The word of the OpPhi at hand that holds its value for an edge. */
 uint32_t vtn_phi_source(struct vtn_builder *b, const struct vtn_block *from);
 
-void vtn_structurize(struct vtn_builder *b, struct vtn_function *function);
+/* `callee_depth` is that of the deepest function that it calls. */
+void vtn_structurize(struct vtn_builder *b, struct vtn_function *function,
+                     uint32_t callee_depth);
 
 /* Structurizes and analyses the function that an operand names, and those it
  * calls, unless that has been done.

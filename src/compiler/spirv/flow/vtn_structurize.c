@@ -604,12 +604,13 @@ build_sequence(struct structurizer *s, struct cursor *at,
 }
 
 void
-vtn_structurize(struct vtn_builder *b, struct vtn_function *function)
+vtn_structurize(struct vtn_builder *b, struct vtn_function *function,
+                uint32_t callee_depth)
 {
    struct structurizer s = {.b = b, .function = function};
-   struct cursor at = {&function->body.first, 0};
+   /* Inlining adds depths up, so the callers of deep code stay flat. */
+   struct cursor at = {&function->body.first, callee_depth > DEEP ? DEEP : 0};
 
-   vtn_find_blocks(b, function);
    s.end = new_label(&s, NULL);
    build_sequence(&s, &at, function->blocks);
    vec_foreach(&s.joins, join)

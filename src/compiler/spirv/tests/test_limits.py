@@ -54,6 +54,16 @@ class Limits(unittest.TestCase):
             self.compile(f"uint f(uint x) {{ {guards} return 1; }} void main() {{ n = f(n); }}")
             self.assert_maps({5: 15, 999: 2997, 1000: 1})
 
+    def test_cases_and_early_returns_do_not_add_up_over_calls(self):
+        cases = "".join(f"case {i}: x = {i * 3}; break;" for i in range(20))
+        guards = "".join(f"if (x == {i}) return {i * 3};" for i in range(20))
+        for body in (f"switch (x) {{ {cases} default: x = NEXT(x - 20); }} return x;",
+                     f"{guards} return NEXT(x - 20);"):
+            chain = "".join(f"uint f{i + 1}(uint x) {{ {body.replace('NEXT', f'f{i}')} }}"
+                            for i in range(15))
+            self.compile(f"uint f0(uint x) {{ return x; }} {chain} void main() {{ n = f15(n); }}")
+            self.assert_maps({5: 15, 139: 57, 287: 21, 307: 7})
+
     def test_nesting(self):
         self.compile("void main() {" + "if (n > 0) " * 200 + "n = 9; }")
         self.assert_maps({0: 0, 1: 9})
