@@ -181,8 +181,9 @@ conclude(int fd, const char *outer_log, const char *sarif)
    struct check_log log = parse_check_log(text);
    bool is_well = summarize(&log) == 0;
    if (!is_whole) {
-      print_complaint(stderr, "the log of findings",
-                      "some could not be written; is TMPDIR full?");
+      print_complaint(
+         stderr, "the log of findings",
+         "some could not be written; did memory run out, or is TMPDIR full?");
       is_well = false;
    } else if (sarif && !write_sarif(&log, sarif, &error)) {
       print_error(sarif, &error, "");

@@ -273,6 +273,8 @@ struct finding *check_count_lanes(const struct check_event *e,
                                   struct check_site *site, enum check_rule rule,
                                   uint32_t lanes);
 void check_file_finding(struct finding *finding, char *what, char *details);
+/* Memory ran out, so something may go unreported. That fails the check. */
+void check_note_loss(void);
 void check_publish_findings(struct tvk_checker *checker);
 void check_retain_findings(void);
 void check_release_findings(void);

@@ -1,16 +1,21 @@
 /* A process's findings: one for each rule and place, whichever devices and
- * pipelines meet it. Each is published at the end of the batch that found it,
- * on standard error, to the application's messengers and in the log.
+ * pipelines meet it. Each goes to the log at once, as the process may not
+ * outlive the batch. At the batch's end it is published, on standard error and
+ * to the application's messengers.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "intel/vulkan/check/checker.h"
 #include "util/text_stream.h"
+
+#define LOSS_MESSAGE "out of memory, so some reports of the check are missing"
 
 struct finding {
    struct finding *next;
@@ -30,7 +35,26 @@ static struct {
    struct finding *first;
    unsigned devices;
    struct finding suppressed;
+   char log[PATH_MAX]; /* Empty if there is none. */
+   bool has_untold_loss;
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void
+mark_log_incomplete(void)
+{
+   if (*all.log)
+      chmod(all.log, S_IRUSR | S_IWUSR | CHECK_LOG_INCOMPLETE);
+}
+
+void
+check_note_loss(void)
+{
+   pthread_mutex_lock(&all.lock);
+   if (!all.has_untold_loss)
+      mark_log_incomplete();
+   all.has_untold_loss = true;
+   pthread_mutex_unlock(&all.lock);
+}
 
 /* Shaders that were compiled from memory share a file name, so the line's text
  * counts too.
@@ -81,14 +105,9 @@ check_count_lanes(const struct check_event *e, struct check_site *site,
    }
    if (finding)
       finding->count += bit_count(lanes);
+   else
+      check_note_loss();
    return is_new ? finding : NULL;
-}
-
-void
-check_file_finding(struct finding *finding, char *what, char *details)
-{
-   finding->what = what;
-   finding->details = details;
 }
 
 static const char *
@@ -97,31 +116,58 @@ what_of(const struct finding *f)
    return f->what ?: check_rules[f->rule].summary;
 }
 
-/* One write, so that processes can share the log. Returns false if there is
- * none.
- */
-static bool
+/* One write, so that processes can share the log. It needs no memory. */
+static void
 add_to_log(const struct finding *f, uint64_t count)
 {
-   const char *path = secure_getenv(CHECK_LOG_VARIABLE);
-   if (!path || !*path)
-      return false;
+   if (!*all.log || !count)
+      return;
 
-   char *record;
-   int size =
-      asprintf(&record, "%s%c%s%c%u%c%s%c%" PRIu64 "%c%s%c%s%c",
-               check_rules[f->rule].name, 0, f->file, 0, f->line, 0, f->source,
-               0, count, 0, what_of(f), 0, f->details ?: "", 0);
-   int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-   if (size < 0 || fd < 0 || write(fd, record, size) != size) {
-      fprintf(stderr, "tarn: cannot log a finding: %s\n", strerror(errno));
-      chmod(path, S_IRUSR | S_IWUSR | CHECK_LOG_INCOMPLETE);
+   const struct text line = text("%u", f->line), sum = text("%" PRIu64, count);
+   const char *const fields[LOG_FIELD_COUNT] = {
+      [LOG_RULE] = check_rules[f->rule].name,
+      [LOG_FILE] = f->file,
+      [LOG_LINE] = line.s,
+      [LOG_SOURCE] = f->source,
+      [LOG_COUNT] = sum.s,
+      [LOG_WHAT] = what_of(f),
+      [LOG_DETAILS] = f->details ?: "",
+   };
+   struct iovec parts[LOG_FIELD_COUNT];
+   size_t size = 0;
+   for (unsigned i = 0; i < LOG_FIELD_COUNT; i++) {
+      parts[i] = (struct iovec){(char *)fields[i], strlen(fields[i]) + 1};
+      size += parts[i].iov_len;
+   }
+
+   int fd = open(all.log, O_WRONLY | O_APPEND | O_CLOEXEC);
+   ssize_t written = fd < 0 ? -1 : writev(fd, parts, LOG_FIELD_COUNT);
+   if (written != (ssize_t)size) {
+      fprintf(stderr, "tarn: cannot log a finding: %s\n",
+              strerror(written < 0 ? errno : ENOSPC));
+      mark_log_incomplete();
    }
    if (fd >= 0)
       close(fd);
-   if (size >= 0)
-      free(record);
-   return true;
+}
+
+static void
+log_new_count(struct finding *f)
+{
+   uint64_t count = f->count;
+
+   add_to_log(f, count - f->told);
+   f->told = count;
+}
+
+void
+check_file_finding(struct finding *finding, char *what, char *details)
+{
+   pthread_mutex_lock(&all.lock);
+   finding->what = what;
+   finding->details = details;
+   log_new_count(finding);
+   pthread_mutex_unlock(&all.lock);
 }
 
 static void
@@ -141,22 +187,24 @@ publish(struct tvk_device *device, struct finding *f)
    struct text_stream stream;
 
    f->finder = NULL;
-   f->told = f->count;
-   add_to_log(f, f->told);
+   log_new_count(f);
    if (text_stream_open(&stream))
       write_report(stream.file, f);
 
    char *report = text_stream_close(&stream);
-   if (!report)
-      return;
-
-   fprintf(stderr, "%s\n", report);
+   if (report) {
+      fprintf(stderr, "%s\n", report);
+   } else {
+      write_report(stderr, f);
+      putc('\n', stderr);
+   }
    tvk_tell(device,
             check_rules[f->rule].is_warning
                ? VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT
                : VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
             VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-            check_rules[f->rule].name, 0, report);
+            check_rules[f->rule].name, 0,
+            report ?: check_rules[f->rule].summary);
    free(report);
 }
 
@@ -168,6 +216,13 @@ check_publish_findings(struct tvk_checker *checker)
       if (f->finder == checker)
          publish(checker->device, f);
    }
+   if (all.has_untold_loss) {
+      all.has_untold_loss = false;
+      fputs("tarn: " LOSS_MESSAGE "\n", stderr);
+      tvk_tell(checker->device, VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+               VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, "out-of-memory",
+               0, LOSS_MESSAGE);
+   }
    pthread_mutex_unlock(&all.lock);
 }
 
@@ -176,19 +231,22 @@ tell_total(struct finding *f)
 {
    uint64_t count = f->count;
 
-   if (!f->finder && count != f->told && !add_to_log(f, count - f->told)) {
+   if (!f->finder && count != f->told && !*all.log) {
       fprintf(stderr, "tarn: %s happened %" PRIu64 " times in all at ",
               check_rules[f->rule].name, count);
       check_write_escaped(stderr, f->file);
       fprintf(stderr, ":%u\n", f->line);
    }
-   f->told = count;
+   log_new_count(f);
 }
 
+/* On the simulator's threads, getenv() would race with the application. */
 void
 check_retain_findings(void)
 {
    pthread_mutex_lock(&all.lock);
+   snprintf(all.log, sizeof(all.log), "%s",
+            secure_getenv(CHECK_LOG_VARIABLE) ?: "");
    all.devices++;
    pthread_mutex_unlock(&all.lock);
 }

@@ -128,16 +128,17 @@ check_print(const struct check_event *e)
    foreach_bit(lane, format ? e->live : 0) {
       struct text_stream stream;
       FILE *out = text_stream_open(&stream);
-      if (!out)
-         break;
+      if (out) {
+         check_write_escaped(out, name_place(e->site).s);
+         fputs(": printf: ", out);
+         write_formatted(out, e, format, lane);
+      }
 
-      check_write_escaped(out, name_place(e->site).s);
-      fputs(": printf: ", out);
-      write_formatted(out, e, format, lane);
       char *line = text_stream_close(&stream);
-      if (!line)
+      if (!line) {
+         check_note_loss();
          break;
-
+      }
       fprintf(stderr, "%s\n", line);
       tvk_tell(e->checker->device, VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
                VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, "printf", 0,

@@ -42,7 +42,8 @@ check_severity(enum check_rule rule)
 #define CHECK_SUPPRESS_VARIABLE "TARN_SUPPRESS"
 #define CHECK_LOG_VARIABLE "TARN_CHECK_LOG"
 
-/* Set in the log's mode when a write fails. That works on a full disk. */
+/* Set in the log's mode when a write fails or memory runs out. That works on a
+ * full disk. */
 #define CHECK_LOG_INCOMPLETE S_ISVTX
 
 /* Suppressions are lines of RULE[:FILE[:LINE]], with wildcards in the first

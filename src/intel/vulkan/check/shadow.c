@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "intel/vulkan/check/races.h"
+#include "intel/vulkan/check/checker.h"
 
 #define MAX_SHADOW_MIB 832
 #define MAX_PAGES (MAX_SHADOW_MIB * TVK_MIB / sizeof(struct race_page))
@@ -36,13 +36,15 @@ static void
 give_up(struct race_shadow *shadow)
 {
    shadow->is_full = true;
-   if (!shadow->has_warned) {
+   if (shadow->num_pages < MAX_PAGES) {
+      check_note_loss();
+   } else if (!shadow->has_warned) {
+      shadow->has_warned = true;
       fprintf(stderr,
               "tarn: note: a dispatch needs more than %u MiB to find races in "
               "buffers, so some of its accesses are not followed\n",
               MAX_SHADOW_MIB);
    }
-   shadow->has_warned = true;
 }
 
 struct race_page *

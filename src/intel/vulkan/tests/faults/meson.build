@@ -12,8 +12,15 @@ idep_canvas = declare_dependency(
   dependencies: idep_heap,
 )
 
+mistakes_shader = custom_target(
+  input: 'mistakes.comp',
+  output: 'mistakes_comp.h',
+  command: [glsl_to_header, 'mistakes_comp'],
+)
+
 foreach name, parts : {
   'disk': {},
+  'findings': {'needs': [idep_heap, declare_dependency(sources: mistakes_shader)]},
   'growth': {'needs': idep_canvas},
   'host_memory': {'needs': idep_canvas, 'args': libvulkan_tarn},
 }
