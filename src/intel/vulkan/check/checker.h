@@ -294,6 +294,8 @@ void check_report(const struct check_event *e, const struct check_site *site,
                   struct finding *finding, struct check_account account);
 /* Control characters could break a line or steer the terminal. */
 void check_write_escaped(FILE *out, const char *text);
+/* Vulkan's strings are UTF-8, so each byte that is not becomes a `?`. */
+char *check_make_utf8(char *text);
 
 /* ---- Memory ---- */
 

@@ -204,7 +204,7 @@ publish(struct tvk_device *device, struct finding *f)
                : VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
             VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
             check_rules[f->rule].name, 0,
-            report ?: check_rules[f->rule].summary);
+            report ? check_make_utf8(report) : check_rules[f->rule].summary);
    free(report);
 }
 

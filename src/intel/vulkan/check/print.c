@@ -142,7 +142,7 @@ check_print(const struct check_event *e)
       fprintf(stderr, "%s\n", line);
       tvk_tell(e->checker->device, VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
                VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, "printf", 0,
-               line);
+               check_make_utf8(line));
       free(line);
    }
    *count_of(e) = 0;

@@ -134,6 +134,30 @@ a_descriptor_needs_a_set_and_room(UNUSED void **state)
    close_listener(&l);
 }
 
+/* A name is cut off after 100 bytes, and a module may hold any. */
+static void
+a_message_is_utf8(UNUSED void **state)
+{
+   struct listener l;
+   VkPipeline pipeline;
+   char name[128];
+
+   open_listener(&l, "1");
+   const struct rig *rig = l.rig;
+   assert_vk(stamp_create(rig, (struct stamp){0}, &pipeline));
+   snprintf(name, sizeof(name), "%098u€", 0);
+   rig_name(rig, VK_OBJECT_TYPE_PIPELINE, pipeline, name);
+   begin_label(rig, "é€\U0010ffff \xff \xc0\x80 \xe0\x80\x80 \xed\xa0\x80 "
+                    "\xf4\x90\x80\x80");
+   stamp_dispatch(rig, pipeline, rig->set, PAST_THE_PRIMES);
+   rig_run(rig);
+
+   assert_said(&l, "00?\?', SIMD");
+   assert_said(&l, "'é€\U0010ffff ? ?? ??? ??? ???\?'");
+   vkDestroyPipeline(rig->f.device, pipeline, NULL);
+   close_listener(&l);
+}
+
 /* A probe would fault a GPU that has no observer. */
 static void
 a_cache_holds_no_probes(UNUSED void **state)
@@ -183,6 +207,7 @@ main(void)
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_report_names_the_command_and_its_objects),
       cmocka_unit_test(a_descriptor_needs_a_set_and_room),
+      cmocka_unit_test(a_message_is_utf8),
       cmocka_unit_test(a_cache_holds_no_probes),
       cmocka_unit_test(a_wrong_setting_leaves_no_gpu),
    };
