@@ -45,6 +45,9 @@ begin_runs(void)
          signal(endings[i], SIG_IGN);
    }
 
+   /* If it is ignored, no status is kept for waitpid(). */
+   signal(SIGCHLD, SIG_DFL);
+
    /* The command may change its directory. */
    char *pattern = format_text("%s/tarn-sweep-XXXXXX", parent);
    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;

@@ -245,6 +245,11 @@ class Commands(SweepTest):
         self.assertEqual(status, 1, text)
         self.assertIn('cannot write its results', text)
 
+    def test_a_parent_may_ignore_its_children(self):
+        status, text = self.sweep([os.environ['SWEPT']], ['simd8'],
+                                  preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+        self.assertEqual(status, 0, text)
+
     def test_bad_usage(self):
         for line in ('', '--skip simd4 true', '--skip reference true', '--skip skl, true',
                      '--pictures gone true', f'--skip {",".join(BEHAVIOURS)} true'):
