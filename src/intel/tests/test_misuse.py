@@ -150,6 +150,28 @@ class Command(ToolTest):
         self.assertIn('some could not be written', run.stderr)
         self.assertFalse(Path('out.sarif').exists())
 
+    def test_a_log_that_is_removed_is_a_failure(self):
+        os.mkdir('temporary')
+        script = 'rm temporary/*; "$0" --not-robust "$1" >/dev/null 2>&1; exit 0'
+        run = tarn_run('--check', '--', 'sh', '-c', script, RUN_CASE,
+                       wrong('descriptor-past-array'), TMPDIR=os.path.abspath('temporary'))
+        self.assertEqual(run.returncode, 1)
+        self.assertIn('it was removed', run.stderr)
+
+    def test_braces_in_sarif_are_no_placeholders(self):
+        path = Path(wrong('descriptor-past-array'))
+        path.write_text(path.read_text().replace('// finds', '// {0}'))
+        _, (result,) = check([], [path])
+        self.assertIn('// {{0}}', result['message']['text'])
+        region = result['locations'][0]['physicalLocation']['region']
+        self.assertIn('// {0}', region['snippet']['text'])
+
+    def test_sarif_says_whether_the_command_succeeded(self):
+        for command in ['true'], ['false'], ['gone'], ['sh', '-c', 'kill -KILL $$']:
+            tarn_run('--check', '--sarif', 'out.sarif', '--', *command)
+            self.assertEqual(json.loads(Path('out.sarif').read_text())['runs'][0]['invocations'],
+                             [{'executionSuccessful': command == ['true']}])
+
     def test_a_place_is_reported_once(self):
         run, results = check([], [wrong('race-without-release')] * 3)
         self.assertEqual(run.stderr.count('[data-race]'), 1)

@@ -19,5 +19,5 @@ struct check_log {
 /* The result points into `text`. */
 struct check_log parse_check_log(struct bytes text);
 
-bool write_sarif(const struct check_log *log, const char *path,
-                 struct error *error);
+bool write_sarif(const struct check_log *log, bool command_succeeded,
+                 const char *path, struct error *error);

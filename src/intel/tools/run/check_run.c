@@ -160,9 +160,23 @@ pass_on(struct bytes text, bool is_whole, const char *outer_log)
       close(fd);
 }
 
+/* Why the log may lack findings, or NULL. */
+static const char *
+find_gap(int fd, const char *path)
+{
+   struct stat file;
+
+   if (access(path, F_OK))
+      return "it was removed from TMPDIR while the command ran";
+   if (fstat(fd, &file) || file.st_mode & CHECK_LOG_INCOMPLETE)
+      return "some could not be written; is memory or TMPDIR full?";
+   return NULL;
+}
+
 /* Returns whether all is well. */
 static bool
-conclude(int fd, const char *outer_log, const char *sarif)
+conclude(int fd, const char *gap, const char *outer_log, const char *sarif,
+         int status)
 {
    struct bytes text = {0};
    struct error error;
@@ -173,19 +187,15 @@ conclude(int fd, const char *outer_log, const char *sarif)
       return false;
    }
 
-   struct stat file;
-   bool is_whole = !fstat(fd, &file) && !(file.st_mode & CHECK_LOG_INCOMPLETE);
    if (*outer_log)
-      pass_on(text, is_whole, outer_log);
+      pass_on(text, !gap, outer_log);
 
    struct check_log log = parse_check_log(text);
    bool is_well = summarize(&log) == 0;
-   if (!is_whole) {
-      print_complaint(
-         stderr, "the log of findings",
-         "some could not be written; did memory run out, or is TMPDIR full?");
+   if (gap) {
+      print_complaint(stderr, "the log of findings", gap);
       is_well = false;
-   } else if (sarif && !write_sarif(&log, sarif, &error)) {
+   } else if (sarif && !write_sarif(&log, status == 0, sarif, &error)) {
       print_error(sarif, &error, "");
       is_well = false;
    }
@@ -214,8 +224,9 @@ check_run(char **command, const char *sarif)
           setenv(CHECK_LOG_VARIABLE, path, true))
          checked_memory(NULL);
       status = run_to_end(command);
+      const char *gap = find_gap(fd, path);
       unlink(path);
-      if (!conclude(fd, outer_log, sarif))
+      if (!conclude(fd, gap, outer_log, sarif, status))
          status = STATUS_BAD_INPUT;
       close(fd);
    }

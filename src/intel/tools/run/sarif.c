@@ -48,35 +48,53 @@ describe_place(const struct logged_finding *f)
                     "uri", uri_of(f->file), "region", region);
 }
 
+/* In a message, single braces stand around a placeholder. */
+static char *
+double_braces(const char *text)
+{
+   char *doubled = checked_memory(calloc(2 * strlen(text) + 1, 1));
+
+   for (char *end = doubled; *text; text++) {
+      *end++ = *text;
+      if (*text == '{' || *text == '}')
+         *end++ = *text;
+   }
+   return doubled;
+}
+
 static json_t *
 describe_finding(const struct logged_finding *f)
 {
-   char *message;
-   if (asprintf(&message, "%s\n%s", f->what, f->details) < 0)
-      checked_memory(NULL);
-
+   char *report = format_text("%s\n%s", f->what, f->details);
+   char *message = double_braces(report);
    json_t *result =
       json_pack("{ss si ss s{so} s[o] sI}", "ruleId", check_rules[f->rule].name,
                 "ruleIndex", f->rule, "level", check_severity(f->rule),
                 "message", "text", json_text(message), "locations",
                 describe_place(f), "occurrenceCount", (json_int_t)f->count);
    free(message);
+   free(report);
    return checked_memory(result);
 }
 
 bool
-write_sarif(const struct check_log *log, const char *path, struct error *error)
+write_sarif(const struct check_log *log, bool command_succeeded,
+            const char *path, struct error *error)
 {
    json_t *rules = json_array(), *results = json_array();
 
    for (enum check_rule rule = 0; rule < RULE_COUNT; rule++)
       json_array_append_new(rules, describe_rule(rule));
-   for (size_t i = 0; i < log->count; i++)
-      json_array_append_new(results, describe_finding(&log->findings[i]));
+   for (size_t i = 0; i < log->count; i++) {
+      if (json_array_append_new(results, describe_finding(&log->findings[i])))
+         checked_memory(NULL);
+   }
 
-   json_t *root = json_pack("{ss s[{s{s{ss ss so}} so}]}", "version", "2.1.0",
-                            "runs", "tool", "driver", "name", "Tarn", "version",
-                            tarn_version(), "rules", rules, "results", results);
+   json_t *root =
+      json_pack("{ss s[{s{s{ss ss so}} s[{sb}] so}]}", "version", "2.1.0",
+                "runs", "tool", "driver", "name", "Tarn", "version",
+                tarn_version(), "rules", rules, "invocations",
+                "executionSuccessful", command_succeeded, "results", results);
    char *text = checked_memory(json_dumps(root, JSON_INDENT(2)));
    bool written = write_file(path, text, strlen(text), error);
 
