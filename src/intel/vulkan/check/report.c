@@ -19,7 +19,9 @@ check_write_escaped(FILE *out, const char *text)
    }
 }
 
-/* 0 if there is no character of UTF-8 there. */
+/* 0 if there is no character of UTF-8 there. glibc's decoders allocate, and
+ * accept numbers past the end of Unicode.
+ */
 static unsigned
 character_size(const unsigned char *c)
 {

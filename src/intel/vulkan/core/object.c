@@ -9,6 +9,11 @@ struct slot {
    uint64_t number;
 };
 
+struct tvk_name {
+   struct tvk_name *next;
+   char text[];
+};
+
 struct tvk_private_data {
    struct tvk_private_data *next;
    uint64_t slot_number, value;
@@ -76,6 +81,17 @@ tvk_object_create(struct tvk_device *device,
 }
 
 static void
+free_names(struct tvk_device *device, struct tvk_object *object)
+{
+   object->name = NULL;
+   while (object->names) {
+      struct tvk_name *name = object->names;
+      object->names = name->next;
+      tvk_free(device, NULL, name);
+   }
+}
+
+static void
 free_attached(struct tvk_device *device, struct tvk_object *object)
 {
    while (object->private_data) {
@@ -83,7 +99,7 @@ free_attached(struct tvk_device *device, struct tvk_object *object)
       object->private_data = data->next;
       tvk_free(device, NULL, data);
    }
-   tvk_free(device, NULL, object->name);
+   free_names(device, object);
 }
 
 void
@@ -116,16 +132,27 @@ tvk_SetDebugUtilsObjectNameEXT(VkDevice handle,
    if (!object || !belongs_to_device(info->objectType))
       return VK_SUCCESS;
 
-   char *name = NULL;
-   if (info->pObjectName && *info->pObjectName) {
-      size_t size = strlen(info->pObjectName) + 1;
-      name = tvk_alloc(device, NULL, size, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
+   const char *text = info->pObjectName ?: "";
+   if (!strcmp(text, object->name ?: ""))
+      return VK_SUCCESS;
+
+   size_t size = strlen(text) + 1;
+   struct tvk_name *name = NULL;
+   if (*text) {
+      name = tvk_alloc(device, NULL, sizeof(*name) + size,
+                       VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
       if (!name)
          return VK_ERROR_OUT_OF_HOST_MEMORY;
-      memcpy(name, info->pObjectName, size);
    }
-   tvk_free(device, NULL, object->name);
-   object->name = name;
+
+   /* A report on another thread may be reading the old name. */
+   if (!device->checker && !device->sweep && object != &device->object)
+      free_names(device, object);
+   if (name) {
+      name->next = object->names;
+      object->names = name;
+   }
+   object->name = name ? memcpy(name->text, text, size) : NULL;
    return VK_SUCCESS;
 }
 

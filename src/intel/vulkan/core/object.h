@@ -9,7 +9,8 @@ struct tvk_device;
 struct tvk_object {
    VK_LOADER_DATA loader; /* Used in dispatchable objects only. */
    struct tvk_private_data *private_data;
-   char *name; /* From VK_EXT_debug_utils, or NULL. */
+   const char *_Atomic name; /* From VK_EXT_debug_utils, or NULL. */
+   struct tvk_name *names;   /* Its memory, and that of earlier ones. */
 };
 
 /* A handle is its object's address. */

@@ -1,5 +1,7 @@
 /* The sanitizer, as an application hears of it. The stamp reads primes[index].
  */
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -158,6 +160,47 @@ a_message_is_utf8(UNUSED void **state)
    close_listener(&l);
 }
 
+struct renamer {
+   const struct rig *rig;
+   VkPipeline pipeline;
+   atomic_bool is_done;
+};
+
+static void *
+rename_often(void *data)
+{
+   struct renamer *r = data;
+
+   for (unsigned i = 1; !r->is_done; i++) {
+      rig_name(r->rig, VK_OBJECT_TYPE_PIPELINE, r->pipeline,
+               i % 2 ? "take 1" : "take 2");
+   }
+   return NULL;
+}
+
+/* The sanitizers tell if the report reads a name that was freed. */
+static void
+an_object_may_be_renamed_as_it_runs(UNUSED void **state)
+{
+   struct listener l;
+   struct renamer renamer = {0};
+   pthread_t thread;
+
+   open_listener(&l, "1");
+   renamer.rig = l.rig;
+   assert_vk(stamp_create(l.rig, (struct stamp){0}, &renamer.pipeline));
+   rig_name(l.rig, VK_OBJECT_TYPE_PIPELINE, renamer.pipeline, "take 0");
+   stamp_dispatch(l.rig, renamer.pipeline, l.rig->set, PAST_THE_PRIMES);
+   assert_int_equal(pthread_create(&thread, NULL, rename_often, &renamer), 0);
+   rig_run(l.rig);
+   renamer.is_done = true;
+   pthread_join(thread, NULL);
+
+   assert_said(&l, "of pipeline 'take ");
+   vkDestroyPipeline(l.rig->f.device, renamer.pipeline, NULL);
+   close_listener(&l);
+}
+
 /* A probe would fault a GPU that has no observer. */
 static void
 a_cache_holds_no_probes(UNUSED void **state)
@@ -208,6 +251,7 @@ main(void)
       cmocka_unit_test(a_report_names_the_command_and_its_objects),
       cmocka_unit_test(a_descriptor_needs_a_set_and_room),
       cmocka_unit_test(a_message_is_utf8),
+      cmocka_unit_test(an_object_may_be_renamed_as_it_runs),
       cmocka_unit_test(a_cache_holds_no_probes),
       cmocka_unit_test(a_wrong_setting_leaves_no_gpu),
    };
