@@ -34,9 +34,9 @@ static struct {
    pthread_mutex_t lock;
    struct finding *first;
    unsigned devices;
-   struct finding suppressed;
    char log[PATH_MAX]; /* Empty if there is none. */
    bool has_untold_loss;
+   struct finding suppressed;
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void
