@@ -2,11 +2,11 @@
  * uses it, so that those of debug information leave no trace.
  */
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "compiler/spirv/vtn_private.h"
+#include "util/c_locale.h"
 
 static bool
 parse_bool(const char *text, uint64_t *bits)
@@ -18,17 +18,12 @@ parse_bool(const char *text, uint64_t *bits)
 static bool
 parse_float(const char *text, unsigned bit_size, uint64_t *bits)
 {
-   /* The host program's locale may have a decimal comma. */
-   locale_t locale = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
-   if (!locale)
-      return false;
-
+   locale_t host = use_c_locale();
    char *end;
    errno = 0;
-   double value = bit_size == 32 ? strtof_l(text, &end, locale)
-                                 : strtod_l(text, &end, locale);
+   double value = bit_size == 32 ? strtof(text, &end) : strtod(text, &end);
    bool says_infinity = isinf(value) && errno != ERANGE;
-   freelocale(locale);
+   uselocale(host);
 
    *bits = nir_float_bits(value, bit_size);
    bool is_infinite =

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "intel/isa/gen_bits.h"
+#include "util/c_locale.h"
 
 struct line {
    unsigned ver;
@@ -182,7 +183,9 @@ append_float(struct line *line, enum gen_type type, uint64_t bits)
    } else if (isinf(value)) {
       append(line, "%sinf", sign);
    } else {
+      locale_t host = use_c_locale();
       append_finite(line, value, type == GEN_TYPE_DF, bits);
+      uselocale(host);
    }
 }
 

@@ -9,6 +9,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "util/c_locale.h"
+
 struct job {
    sim_task *task;
    void *data;
@@ -58,6 +60,7 @@ work(void *argument)
    fenv_t application;
    fegetenv(&application);
    fesetenv(FE_DFL_ENV);
+   locale_t host = use_c_locale();
 
    while (!atomic_load(&job->failed) &&
           (shift->item = atomic_fetch_add(&job->next, 1)) < job->count) {
@@ -65,6 +68,7 @@ work(void *argument)
       if (shift->failed)
          atomic_store(&job->failed, true);
    }
+   uselocale(host);
    fesetenv(&application);
    return NULL;
 }

@@ -11,3 +11,11 @@ idep_heap = declare_dependency(
   ),
   dependencies: [idep_util, dep_cmocka, dependency('threads')],
 )
+
+# A locale with a decimal comma, in which some bytes of UTF-8 are control characters.
+german_locale = custom_target(
+  output: 'de_DE',
+  command: [find_program('localedef'), '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'],
+  build_by_default: true,
+)
+german_env = {'LOCPATH': meson.current_build_dir()}

@@ -9,6 +9,7 @@
 
 #include "compiler/nir/nir_text.h"
 #include "compiler/nir/text/nir_syntax.h"
+#include "util/c_locale.h"
 
 #define INDENT 3
 #define LARGEST_DECIMAL 65535
@@ -241,9 +242,11 @@ nir_print(const nir_shader *s, FILE *out, arena *scratch)
 {
    struct printer p = name_values(s, scratch);
 
+   locale_t host = use_c_locale();
    p.out = out;
    print_header(&p);
    print_instrs(&p, true);
+   uselocale(host);
 }
 
 /* A stream that only counts, so that the text can then go into an arena. */
@@ -260,8 +263,11 @@ print_and_close(struct printer *p, FILE *stream, struct error_exit *exit)
 {
    if (!stream)
       error_raise(exit, ERROR_MEMORY, ERROR_NO_PLACE, "out of memory");
+
+   locale_t host = use_c_locale();
    p->out = stream;
    print_instrs(p, false);
+   uselocale(host);
    fclose(stream);
 }
 

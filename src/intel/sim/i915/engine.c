@@ -7,6 +7,7 @@
 
 #include "intel/sim/check/observer.h"
 #include "intel/sim/i915/i915_private.h"
+#include "util/c_locale.h"
 
 void
 job_free(struct i915_job *job)
@@ -87,8 +88,9 @@ run_engine(void *argument)
    struct i915_engine *engine = argument;
    struct i915 *i915 = engine->i915;
 
-   /* The application may have changed the rounding mode. */
+   /* The application may have changed the rounding mode and the locale. */
    fesetenv(FE_DFL_ENV);
+   use_c_locale();
 
    pthread_mutex_lock(&i915->lock);
    for (;;) {

@@ -1,4 +1,5 @@
 /* Calls the shared library as an application does, on two_stages.spvasm. */
+#include <locale.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -103,6 +104,25 @@ code_statistics_and_assembly_agree(void **state)
    assert_error(tarn_disassemble("tgl", code, size - 1, &text),
                 TARN_ERROR_INVALID, "");
    assert_null(text);
+}
+
+static void
+numbers_have_a_point_in_any_locale(void **state)
+{
+   struct fixture *f = *state;
+   size_t size;
+   char *text;
+
+   assert_non_null(setlocale(LC_ALL, "de_DE"));
+   assert_ok(tarn_shader_set_constant(f->fragment, LEVEL_ID, "0.5"));
+   assert_ok(tarn_compile(&f->fragment, 1));
+   assert_ok(tarn_compile(&f->vertex, 1));
+   const void *code = tarn_shader_get_code(f->vertex, &size);
+   assert_ok(tarn_disassemble("tgl", code, size, &text));
+   assert_non_null(strstr(text, "0.625:f"));
+   assert_string_equal(localeconv()->decimal_point, ",");
+   free(text);
+   setlocale(LC_ALL, "C");
 }
 
 static void
@@ -261,6 +281,7 @@ main(int argc, char **argv)
    const struct CMUnitTest tests[] = {
       TEST(entry_points_are_listed),
       TEST(code_statistics_and_assembly_agree),
+      TEST(numbers_have_a_point_in_any_locale),
       TEST(linking_drops_an_unread_output),
       TEST(the_last_value_of_a_constant_counts),
       TEST(a_failure_names_the_shader_and_leaves_no_result),

@@ -13,7 +13,8 @@ test(
     dependencies: [tarn_dep, dep_cmocka, dependency('threads')],
   ),
   args: library_test_spv,
-  env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
+  depends: german_locale,
+  env: german_env + {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
   protocol: 'tap',
   suite: 'tools',
 )
