@@ -98,6 +98,12 @@ add_write(struct analyzer *a, struct vtn_range range)
 }
 
 static void
+read_through(const struct vtn_builder *b, uint32_t pointer)
+{
+   b->flow->usage[vtn_usage(b, pointer)->range.root].is_loaded = true;
+}
+
+static void
 write_through(struct analyzer *a, uint32_t pointer)
 {
    const struct vtn_type *type = pointer_type(a->b, pointer);
@@ -196,11 +202,12 @@ analyze_memory(struct analyzer *a, const uint32_t *w)
    case SpvOpCopyObject:
    case SpvOpAccessChain:
    case SpvOpInBoundsAccessChain: follow_access_chain(a, w); break;
-   case SpvOpLoad:
-      b->flow->usage[vtn_usage(b, w[3])->range.root].is_loaded = true;
+   case SpvOpLoad: read_through(b, w[3]); break;
+   case SpvOpCopyMemory:
+      read_through(b, w[2]);
+      write_through(a, w[1]);
       break;
    case SpvOpStore:
-   case SpvOpCopyMemory:
    case SpvOpAtomicStore: write_through(a, w[1]); break;
    case SpvOpExtInst:
       if (w[4] == GLSLstd450Modf || w[4] == GLSLstd450Frexp)
