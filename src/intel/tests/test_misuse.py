@@ -42,6 +42,7 @@ void main() {
         debugPrintfEXT("%d %03u %x %.1v2f 100%%\n", -int(i), i, i + 254u, vec2(i, 0.5));
         debugPrintfEXT("%lx %g %g %d", uint64_t(i) << 40, double(i) / 4, float16_t(i), int8_t(-i));
         debugPrintfEXT("%s %n %u %u\x1b", i);
+        debugPrintfEXT("0x%ul %v2ul %lu", uint64_t(i) << 40, u64vec2(i, 255), uint64_t(i) << 32);
     }
 }
 '''
@@ -238,6 +239,7 @@ class Command(ToolTest):
             '16: printf: -1 001 ff 1.0, 0.5 100%',
             '17: printf: 10000000000 0.25 1 -1',
             r'18: printf: %s %n 1 %u\x1b',
+            '19: printf: 0x10000000000 1, ff 4294967296',
         ])
         self.assertEqual(tarn_run('--', RUN_CASE, '--vulkan', 'prints.case').stderr, '')
 

@@ -70,6 +70,11 @@ read_conversion(const char **at)
    *at += strspn(*at, "l");
    if (**at && strchr("diuoxXpaAeEfFgG", **at))
       c.letter = *(*at)++;
+   /* The validation layer prints %ul in hexadecimal. */
+   if (c.letter == 'u' && **at == 'l') {
+      c.letter = 'x';
+      ++*at;
+   }
    return c;
 }
 
