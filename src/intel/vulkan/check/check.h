@@ -30,12 +30,14 @@ VkResult tvk_check_compile(struct tvk_job *job);
 void tvk_check_program_destroy(struct tvk_check_program *program);
 
 /* Each comes before the packets of a draw or a dispatch. `counts` is NULL if it
- * is indirect.
+ * is indirect, and `index` then counts the draws of that command.
  */
-void tvk_check_draw(struct tvk_cmd *cmd, const uint32_t counts[2],
-                    bool indexed);
+void tvk_check_draw(struct tvk_cmd *cmd, const uint32_t counts[2], bool indexed,
+                    uint32_t index);
 void tvk_check_dispatch(struct tvk_cmd *cmd, const uint32_t base[3],
                         const uint32_t counts[3]);
+/* Before secondary command buffers. */
+void tvk_check_execute(struct tvk_cmd *cmd);
 
 VkResult tvk_check_bind_buffer(struct tvk_device *device,
                                const struct tvk_buffer *buffer,

@@ -30,18 +30,22 @@ tvk_check_is_wanted(bool *wanted, struct error *error)
 static void
 read_mailbox(struct tvk_checker *checker)
 {
-   _Atomic(const struct check_work *) *mailbox = checker->mailbox.map;
-   if (likely(!*mailbox))
+   struct check_mailbox *mailbox = checker->mailbox.map;
+   if (likely(!mailbox->work))
       return;
 
    pthread_mutex_lock(&checker->lock);
-   if (*mailbox) {
-      checker->work = *mailbox;
+   if (mailbox->work) {
+      checker->work = mailbox->work;
+      checker->caller =
+         checker->work->cmd->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY
+            ? mailbox->caller
+            : NULL;
       checker->program = checker->work->bound.pipeline->check;
       checker->run++;
       if (checker->program->shaders[0].stage == TVK_COMPUTE)
          race_begin_dispatch(checker);
-      *mailbox = NULL;
+      mailbox->work = NULL;
    }
    pthread_mutex_unlock(&checker->lock);
 }
@@ -228,10 +232,10 @@ tvk_checker_connect(struct tvk_device *device)
       return VK_SUCCESS;
 
    struct tvk_state *mailbox = &device->checker->mailbox;
-   VkResult result =
-      tvk_state_alloc(device, TVK_ZONE_STREAM, sizeof(uint64_t), mailbox);
+   VkResult result = tvk_state_alloc(device, TVK_ZONE_STREAM,
+                                     sizeof(struct check_mailbox), mailbox);
    if (result == VK_SUCCESS)
-      memset(mailbox->map, 0, sizeof(uint64_t));
+      memset(mailbox->map, 0, sizeof(struct check_mailbox));
    return result;
 }
 

@@ -60,12 +60,19 @@ struct check_label {
    char name[];
 };
 
+/* Where a primary command buffer runs secondary ones. */
+struct check_caller {
+   const struct tvk_cmd *cmd;
+   const struct check_label *label;
+};
+
 /* A draw or a dispatch. */
 struct check_work {
    const struct tvk_cmd *cmd;
    struct tvk_bind_point bound;
    const struct check_label *label;
    uint32_t number; /* From 1, among its kind in the command buffer. */
+   uint32_t index;  /* From 0, among the draws of an indirect command. */
    bool is_indirect, is_indexed;
    uint32_t counts[3], base[3];
    uint8_t
@@ -73,6 +80,12 @@ struct check_work {
 };
 
 /* ---- What is running ---- */
+
+/* The batch writes each before it starts that. */
+struct check_mailbox {
+   _Atomic(const struct check_work *) work;
+   const struct check_caller *caller;
+};
 
 /* The lanes that have got poison at a place. */
 struct check_origin {
@@ -132,10 +145,10 @@ struct tvk_checker {
    bool finds_races;
    bool finds_overruns; /* Robust buffer access makes them harmless. */
 
-   /* The batch writes a check_work's pointer here before it starts that. */
-   struct tvk_state mailbox;
+   struct tvk_state mailbox; /* A struct check_mailbox. */
    pthread_mutex_t lock;
    const struct check_work *work;
+   const struct check_caller *caller; /* NULL in a primary command buffer. */
    struct tvk_check_program *program;
    uint64_t run; /* Counts them. */
 
@@ -241,7 +254,7 @@ struct text name_invocation(const struct check_event *e,
 struct text name_compute_invocation(const struct check_event *e,
                                     const uint32_t *workgroup, uint32_t index);
 struct text name_accessed(const struct check_site *site, const char *otherwise);
-struct text name_work(const struct check_work *work);
+struct text name_work(const struct tvk_checker *checker);
 const char *name_access(const struct check_site *site);
 
 static inline const char *

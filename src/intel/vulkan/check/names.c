@@ -98,9 +98,11 @@ name_command(const struct check_work *work)
    bool computes =
       work->bound.pipeline->bind_point == VK_PIPELINE_BIND_POINT_COMPUTE;
 
+   if (work->is_indirect && computes)
+      return text("dispatch %u (indirect)", work->number);
    if (work->is_indirect)
-      return text("%s %u (indirect)", computes ? "dispatch" : "draw",
-                  work->number);
+      return text("draw %u (indirect, DrawIndex %u)", work->number,
+                  work->index);
    if (computes)
       return text("dispatch %u (%u x %u x %u workgroups)", work->number, n[0],
                   n[1], n[2]);
@@ -119,14 +121,27 @@ name_labels(const struct check_label *label)
    return path;
 }
 
-struct text
-name_work(const struct check_work *work)
+static struct text
+name_position(const struct tvk_cmd *cmd, const struct check_label *label,
+              const char *nameless)
 {
-   const char *cmd = work->cmd->object.name;
-   struct text name = name_command(work);
+   struct text name = cmd->object.name ? text("command buffer %s",
+                                              name_or(cmd->object.name, "").s)
+                                       : text("%s command buffer", nameless);
 
-   name = cmd ? text("%s of command buffer %s", name.s, name_or(cmd, "").s)
-              : text("%s of its command buffer", name.s);
-   return work->label ? text("%s, in %s", name.s, name_labels(work->label).s)
-                      : name;
+   return label ? text("%s, in %s", name.s, name_labels(label).s) : name;
+}
+
+struct text
+name_work(const struct tvk_checker *checker)
+{
+   const struct check_work *work = checker->work;
+   const struct check_caller *caller = checker->caller;
+   struct text name = text("%s of %s", name_command(work).s,
+                           name_position(work->cmd, work->label, "its").s);
+
+   if (!caller)
+      return name;
+   return text("%s, run by %s", name.s,
+               name_position(caller->cmd, caller->label, "a primary").s);
 }

@@ -3,26 +3,43 @@
  */
 #include "intel/vulkan/check/checker.h"
 
-static struct check_work *
-announce(struct tvk_cmd *cmd, const struct tvk_bind_point *bound,
-         uint32_t *count)
+/* It waits for earlier work, which may not have read its own mail yet. */
+static void
+post(struct tvk_cmd *cmd, size_t offset, const void *mail)
 {
-   if (!bound->pipeline->check)
-      return NULL;
+   uint64_t mailbox = cmd->device->checker->mailbox.address;
 
-   struct check_work *work = tvk_cmd_host_alloc(cmd, sizeof(*work));
-   if (!work)
-      return NULL;
+   tvk_cmd_pipe_control(cmd, (struct gen_pipe_control){
+                                .stall = true,
+                                .write = TVK_WRITE_VALUE,
+                                .address = mailbox + offset,
+                                .value = (uintptr_t)mail,
+                             });
+}
 
-   *work = (struct check_work){cmd, *bound, cmd->label, .number = ++*count};
-   tvk_cmd_pipe_control(cmd,
-                        (struct gen_pipe_control){
-                           .stall = true,
-                           .write = TVK_WRITE_VALUE,
-                           .address = cmd->device->checker->mailbox.address,
-                           .value = (uintptr_t)work,
-                        });
+static struct check_work *
+announce(struct tvk_cmd *cmd, const struct tvk_bind_point *bound)
+{
+   struct check_work *work =
+      bound->pipeline->check ? tvk_cmd_host_alloc(cmd, sizeof(*work)) : NULL;
+
+   if (work) {
+      *work = (struct check_work){cmd, *bound, .label = cmd->label};
+      post(cmd, offsetof(struct check_mailbox, work), work);
+   }
    return work;
+}
+
+void
+tvk_check_execute(struct tvk_cmd *cmd)
+{
+   struct check_caller *caller =
+      cmd->device->checker ? tvk_cmd_host_alloc(cmd, sizeof(*caller)) : NULL;
+
+   if (caller) {
+      *caller = (struct check_caller){cmd, cmd->label};
+      post(cmd, offsetof(struct check_mailbox, caller), caller);
+   }
 }
 
 /* Blending and coverage read an alpha that the attachment need not have. */
@@ -42,12 +59,16 @@ color_mask(const struct tvk_cmd *cmd, unsigned target)
 }
 
 void
-tvk_check_draw(struct tvk_cmd *cmd, const uint32_t counts[2], bool indexed)
+tvk_check_draw(struct tvk_cmd *cmd, const uint32_t counts[2], bool indexed,
+               uint32_t index)
 {
-   struct check_work *work = announce(cmd, &cmd->bound.graphics, &cmd->draws);
+   struct check_work *work = announce(cmd, &cmd->bound.graphics);
    if (!work)
       return;
 
+   cmd->draws += counts || !index;
+   work->number = cmd->draws;
+   work->index = index;
    work->is_indirect = !counts;
    work->is_indexed = indexed;
    if (counts)
@@ -60,11 +81,11 @@ void
 tvk_check_dispatch(struct tvk_cmd *cmd, const uint32_t base[3],
                    const uint32_t counts[3])
 {
-   struct check_work *work =
-      announce(cmd, &cmd->bound.compute, &cmd->dispatches);
+   struct check_work *work = announce(cmd, &cmd->bound.compute);
    if (!work)
       return;
 
+   work->number = ++cmd->dispatches;
    work->is_indirect = !counts;
    memcpy(work->base, base, sizeof(work->base));
    if (counts)

@@ -102,7 +102,7 @@ write_details(FILE *out, const struct check_event *e,
 {
    write_source(out, site);
    write_field(out, "object", account->object);
-   write_field(out, "command", name_work(e->checker->work).s);
+   write_field(out, "command", name_work(e->checker).s);
    write_field(out, "shader", name_shader(e, site->shader).s);
    write_field(out, "invocation", account->invocation);
    write_field(out, "values", account->values);

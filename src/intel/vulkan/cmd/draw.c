@@ -121,7 +121,7 @@ emit_draw(struct tvk_cmd *cmd, struct draw draw)
                               draw.primitive.instances};
 
    tvk_check_draw(cmd, draw.primitive.indirect ? NULL : counts,
-                  draw.primitive.indexed);
+                  draw.primitive.indexed, draw.id);
    if (cmd->bound.conditional && !draw.primitive.predicated) {
       tvk_mi_predicate(cmd, TVK_CONDITION_REGISTER);
       draw.primitive.predicated = true;
@@ -240,6 +240,9 @@ predicate_on_count(struct tvk_cmd *cmd, uint32_t index)
 static void
 draw_indirect(struct tvk_cmd *cmd, struct indirect indirect)
 {
+   if (!indirect.most)
+      return;
+
    tvk_sweep_begin(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, NULL);
    tvk_cmd_apply_barrier(cmd);
    if (indirect.count_address)

@@ -2,8 +2,10 @@
  * rendering leaves room for the surface state of its targets, which the primary
  * fills in as it runs.
  */
+#include "intel/vulkan/check/check.h"
 #include "intel/vulkan/cmd/emit.h"
 #include "intel/vulkan/pipeline/render_pass.h"
+#include "intel/vulkan/sweep/sweep.h"
 
 static void
 inherit_formats(struct tvk_rendering *rendering,
@@ -76,6 +78,8 @@ tvk_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
 {
    struct tvk_cmd *cmd = tvk_cmd(handle);
 
+   tvk_check_execute(cmd);
+   tvk_sweep_execute(cmd);
    for (uint32_t i = 0; i < count; i++)
       execute(cmd, tvk_cmd(secondaries[i]));
 }

@@ -43,6 +43,7 @@ free_memory(struct tvk_device *device, struct tvk_memory *memory,
             const VkAllocationCallbacks *callbacks)
 {
    tvk_check_forget(device, memory);
+   tvk_sweep_forget_memory(device, memory->bo);
    atomic_fetch_sub(&device->physical->heap_used, memory->size);
    tvk_bo_destroy(device, memory->bo);
    tvk_object_destroy(device, callbacks, memory);

@@ -184,7 +184,7 @@ sweep_describe_output(struct tvk_sweep *sweep,
    struct sweep_output output = *differing;
 
    if (!output.region.is_image)
-      sweep_name_buffer(sweep, &output);
+      sweep_find_buffer(sweep, &output);
    describe_source(result, &output);
    memcpy(result->object, output.name, sizeof(output.name));
    result->has_texels = output.region.format;

@@ -60,6 +60,24 @@ tvk_sweep_begin_rendering(struct tvk_cmd *cmd, const VkRenderingInfo *info)
    emit_mark(cmd, &rendering->mark);
 }
 
+static const char *
+innermost_label(const struct tvk_cmd *cmd)
+{
+   return cmd->label ? cmd->label->name : "";
+}
+
+void
+tvk_sweep_execute(struct tvk_cmd *cmd)
+{
+   struct sweep_caller *caller =
+      cmd->device->sweep ? tvk_cmd_host_alloc(cmd, sizeof(*caller)) : NULL;
+
+   if (caller) {
+      *caller = (struct sweep_caller){{SWEEP_EXECUTE}, innermost_label(cmd)};
+      emit_mark(cmd, &caller->mark);
+   }
+}
+
 static struct sweep_binding
 find_binding(const struct tvk_bind_point *point,
              const struct sweep_shader *shader,
@@ -120,7 +138,8 @@ tvk_sweep_begin(struct tvk_cmd *cmd, VkPipelineBindPoint where,
 
    work->mark.kind = SWEEP_BEGIN;
    work->pipeline = point->pipeline;
-   work->label = cmd->label ? cmd->label->name : "";
+   if (cmd->label || cmd->level == VK_COMMAND_BUFFER_LEVEL_PRIMARY)
+      work->label = innermost_label(cmd);
    work->identity = pipeline->code_hash ^ pipeline->constants_hash;
    if (counts)
       work->identity ^= XXH3_64bits(counts, 3 * sizeof(*counts));

@@ -114,7 +114,7 @@ add_binding(struct tvk_sweep *sweep, const struct sim *sim, uint32_t index)
          .variable = binding->variable,
       };
       if (binding->variable->block
-             ? descriptor->address
+             ? descriptor->address && sweep_find_buffer(sweep, &output)
              : sweep_find_surface(sweep, descriptor->surface, &output))
          add(sweep, sim, output);
    }

@@ -101,22 +101,35 @@ tvk_sweep_add_buffer_view(struct tvk_device *device,
    add(device->sweep, resource, false);
 }
 
-void
-tvk_sweep_forget(struct tvk_device *device, const void *object)
+static void
+forget(struct tvk_sweep *sweep, const void *object, struct tvk_range memory)
 {
-   struct tvk_sweep *sweep = device->sweep;
-   if (!sweep)
-      return;
-
    pthread_mutex_lock(&sweep->lock);
    uint32_t kept = 0;
    for (uint32_t i = 0; i < sweep->num_resources; i++) {
       const struct sweep_resource *r = &sweep->resources[i];
-      if (r->object != object && r->named != object && kept++ != i)
+      bool goes = r->object == object || r->named == object ||
+                  r->region.address - memory.address < memory.size;
+      if (!goes && kept++ != i)
          sweep->resources[kept - 1] = *r;
    }
    sweep->num_resources = kept;
    pthread_mutex_unlock(&sweep->lock);
+}
+
+void
+tvk_sweep_forget(struct tvk_device *device, const void *object)
+{
+   if (device->sweep)
+      forget(device->sweep, object, (struct tvk_range){0});
+}
+
+/* Its objects may live on, while others get its addresses. */
+void
+tvk_sweep_forget_memory(struct tvk_device *device, const struct tvk_bo *bo)
+{
+   if (device->sweep && bo)
+      forget(device->sweep, NULL, (struct tvk_range){bo->address, bo->size});
 }
 
 /* Copies the first resource that matches, with its name. */
@@ -170,12 +183,15 @@ sweep_find_surface(struct tvk_sweep *sweep, uint32_t surface,
    return true;
 }
 
-void
-sweep_name_buffer(struct tvk_sweep *sweep, struct sweep_output *output)
+bool
+sweep_find_buffer(struct tvk_sweep *sweep, struct sweep_output *output)
 {
    struct sweep_resource found;
-   if (find(sweep, holds_address, output->region.address, &found, output))
-      output->offset_in_buffer = output->region.address - found.region.address;
+   if (!find(sweep, holds_address, output->region.address, &found, output))
+      return false;
+
+   output->offset_in_buffer = output->region.address - found.region.address;
+   return true;
 }
 
 bool

@@ -83,13 +83,15 @@ is_draw(const struct sweep_work *work)
 }
 
 static void
-describe_work(struct sweep_result *result, const struct sweep_work *work)
+describe_work(const struct tvk_sweep *sweep)
 {
+   struct sweep_result *result = sweep->result;
+   const struct sweep_work *work = sweep->work;
    const struct tvk_sweep_pipeline *pipeline = work->pipeline->sweep;
 
    result->has_work = true;
    result->is_draw = is_draw(work);
-   sweep_text(result->label, "%s", work->label);
+   sweep_text(result->label, "%s", work->label ?: sweep->caller->label);
    sweep_text(result->pipeline, "%s", work->pipeline->object.name ?: "");
    for (uint32_t i = 0; i < pipeline->num_shaders; i++)
       result->shaders[i] = pipeline->shaders[i].facts;
@@ -107,7 +109,7 @@ stop(struct tvk_sweep *sweep, enum sweep_state state, const char *message)
       return;
    }
    if (sweep->work)
-      describe_work(sweep->result, sweep->work);
+      describe_work(sweep);
    sweep_text(sweep->result->message, "%s", message);
    sweep->result->state = state;
 }
@@ -186,6 +188,8 @@ follow_mark(struct tvk_sweep *sweep, struct sim *sim,
 {
    if (mark->kind == SWEEP_RENDERING)
       sweep->rendering = (const struct sweep_rendering *)mark;
+   else if (mark->kind == SWEEP_EXECUTE)
+      sweep->caller = (const struct sweep_caller *)mark;
    else if (mark->kind == SWEEP_BEGIN)
       begin_work(sweep, sim, (const struct sweep_work *)mark);
    else

@@ -25,6 +25,8 @@ void tvk_sweep_add_buffer_view(struct tvk_device *device,
                                const struct tvk_buffer_view *view,
                                const VkBufferViewCreateInfo *info);
 void tvk_sweep_forget(struct tvk_device *device, const void *object);
+void tvk_sweep_forget_memory(struct tvk_device *device,
+                             const struct tvk_bo *bo);
 
 /* Gives a stage's request the run's behaviour. */
 void tvk_sweep_adjust_stage(const struct tvk_device *device,
@@ -35,6 +37,8 @@ void tvk_sweep_free_pipeline(struct tvk_pipeline *pipeline);
 
 void tvk_sweep_begin_rendering(struct tvk_cmd *cmd,
                                const VkRenderingInfo *info);
+/* Before secondary command buffers. */
+void tvk_sweep_execute(struct tvk_cmd *cmd);
 
 /* These go around a draw or dispatch. `counts` are its vertices and instances,
  * or its workgroups; NULL if the GPU reads them.

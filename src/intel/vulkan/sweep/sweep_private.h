@@ -100,6 +100,7 @@ struct sweep_output {
 struct sweep_mark {
    enum {
       SWEEP_RENDERING,
+      SWEEP_EXECUTE,
       SWEEP_BEGIN,
       SWEEP_END,
    } kind;
@@ -113,10 +114,15 @@ struct sweep_rendering {
    } attachments[SWEEP_STENCIL + 1];
 };
 
+struct sweep_caller {
+   struct sweep_mark mark;
+   const char *label;
+};
+
 struct sweep_work {
    struct sweep_mark mark;
    const struct tvk_pipeline *pipeline;
-   const char *label; /* The innermost. */
+   const char *label; /* The innermost, or NULL for that of the caller. */
    uint64_t identity; /* A hash of its shaders, constants and counts. */
    struct tvk_range feedback[TVK_MAX_XFB_BUFFERS];
    uint32_t num_bindings;
@@ -157,6 +163,7 @@ struct tvk_sweep {
    struct error_exit exit;
    arena memory; /* For one draw or dispatch. */
    const struct sweep_rendering *rendering;
+   const struct sweep_caller *caller;
    const struct sweep_work *work;
    VEC(struct sweep_output) outputs;
 
@@ -177,7 +184,7 @@ struct sweep_region sweep_view_region(const struct tvk_image_view *view,
 /* These take the lock, and copy what they find into the output. */
 bool sweep_find_surface(struct tvk_sweep *sweep, uint32_t surface,
                         struct sweep_output *output);
-void sweep_name_buffer(struct tvk_sweep *sweep, struct sweep_output *output);
+bool sweep_find_buffer(struct tvk_sweep *sweep, struct sweep_output *output);
 /* The first buffer with a device address whose number is above the key's. */
 bool sweep_next_addressed(struct tvk_sweep *sweep, struct sweep_output *output);
 

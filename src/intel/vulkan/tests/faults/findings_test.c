@@ -20,7 +20,6 @@ static char setting[64] = CHECK_LOG_VARIABLE "=";
 struct trial {
    struct rig *rig;
    VkPipeline pipeline;
-   VkDebugUtilsMessengerEXT messenger;
    unsigned messages;
    bool heard_of_loss;
    char path[32];
@@ -63,15 +62,6 @@ create_pipeline(struct trial *t)
 static void
 begin_trial(struct trial *t)
 {
-   const VkDebugUtilsMessengerCreateInfoEXT info = {
-      TYPE(DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT),
-      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT |
-                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
-      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-      .pfnUserCallback = listen_to,
-      .pUserData = t,
-   };
-
    *t = (struct trial){.path = P_tmpdir "/tarn-log-XXXXXX"};
    t->log = mkstemp(t->path);
    assert_true(t->log >= 0);
@@ -79,8 +69,10 @@ begin_trial(struct trial *t)
    t->rig = rig_open();
    snprintf(setting, sizeof(setting), CHECK_LOG_VARIABLE "=");
 
-   assert_vk(FUNCTION(&t->rig->f, vkCreateDebugUtilsMessengerEXT)(
-      t->rig->f.instance, &info, NULL, &t->messenger));
+   rig_listen(t->rig,
+              VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT |
+                 VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
+              listen_to, t);
    create_pipeline(t);
    stamp_dispatch(t->rig, t->pipeline, t->rig->set, 0);
 }
@@ -88,10 +80,6 @@ begin_trial(struct trial *t)
 static void
 end_trial(const struct trial *t)
 {
-   PFN_vkDestroyDebugUtilsMessengerEXT destroy =
-      FUNCTION(&t->rig->f, vkDestroyDebugUtilsMessengerEXT);
-
-   destroy(t->rig->f.instance, t->messenger, NULL);
    vkDestroyPipeline(t->rig->f.device, t->pipeline, NULL);
    rig_close(t->rig);
    close(t->log);

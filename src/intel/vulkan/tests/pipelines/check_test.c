@@ -1,17 +1,18 @@
 /* The sanitizer, as an application hears of it. The stamp reads primes[index].
  */
+#include <locale.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "intel/vulkan/tests/pipelines/stamp.h"
+#include "tell_vert.h"
 
 #define PAST_THE_PRIMES 25
 
 struct listener {
    struct rig *rig;
-   VkDebugUtilsMessengerEXT messenger;
    unsigned count;
    char rule[64], message[2048];
 };
@@ -32,37 +33,21 @@ listen_to(UNUSED VkDebugUtilsMessageSeverityFlagBitsEXT severity,
 static void
 open_listener(struct listener *l, const char *check)
 {
-   VkDebugUtilsMessengerCreateInfoEXT info = {
-      TYPE(DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT),
-      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-      .pfnUserCallback = listen_to,
-      .pUserData = l,
+   VkPhysicalDeviceVulkan13Features v13 = {
+      TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES),
+      .pipelineCreationCacheControl = true,
+      .dynamicRendering = true,
+      .maintenance4 = true,
    };
+   const VkPhysicalDeviceFeatures2 features = {
+      TYPE(PHYSICAL_DEVICE_FEATURES_2), &v13, {.multiDrawIndirect = true}};
 
    setenv("TARN_CHECK", check, true);
-   *l = (struct listener){.rig = rig_open()};
-   assert_vk(FUNCTION(&l->rig->f, vkCreateDebugUtilsMessengerEXT)(
-      l->rig->f.instance, &info, NULL, &l->messenger));
-}
-
-static void
-close_listener(const struct listener *l)
-{
-   PFN_vkDestroyDebugUtilsMessengerEXT destroy =
-      FUNCTION(&l->rig->f, vkDestroyDebugUtilsMessengerEXT);
-
-   destroy(l->rig->f.instance, l->messenger, NULL);
-   rig_close(l->rig);
-}
-
-static void
-begin_label(const struct rig *rig, const char *name)
-{
-   PFN_vkCmdBeginDebugUtilsLabelEXT begin =
-      FUNCTION(&rig->f, vkCmdBeginDebugUtilsLabelEXT);
-   begin(rig->commands, &(VkDebugUtilsLabelEXT){TYPE(DEBUG_UTILS_LABEL_EXT),
-                                                .pLabelName = name});
+   *l = (struct listener){.rig = rig_open_with(&features, NULL)};
+   rig_listen(l->rig,
+              VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT |
+                 VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
+              listen_to, l);
 }
 
 static void
@@ -86,12 +71,12 @@ a_report_names_the_command_and_its_objects(UNUSED void **state)
    rig_name(rig, VK_OBJECT_TYPE_PIPELINE, pipeline, "two\nlines");
    rig_name(rig, VK_OBJECT_TYPE_COMMAND_BUFFER, rig->commands, "frame");
 
-   begin_label(rig, "outer");
-   begin_label(rig, "earlier");
+   rig_begin_label(rig, "outer");
+   rig_begin_label(rig, "earlier");
    stamp_dispatch(rig, pipeline, rig->set, 0);
    end_label(rig->commands);
    vkCmdFillBuffer(rig->commands, rig->buffer.buffer, 64, 64, 0);
-   begin_label(rig, "inner");
+   rig_begin_label(rig, "inner");
    stamp_dispatch(rig, pipeline, rig->set, PAST_THE_PRIMES);
    rig_run(rig);
 
@@ -104,7 +89,111 @@ a_report_names_the_command_and_its_objects(UNUSED void **state)
    assert_said(&l, "index 25, length 20");
    assert_said(&l, "count: 16 ");
    vkDestroyPipeline(rig->f.device, pipeline, NULL);
-   close_listener(&l);
+   rig_close(l.rig);
+}
+
+static void
+a_report_names_the_primary_that_runs_a_secondary(UNUSED void **state)
+{
+   struct listener l;
+   VkPipeline pipeline;
+
+   open_listener(&l, "1");
+   assert_vk(stamp_create(l.rig, (struct stamp){0}, &pipeline));
+   rig_name(l.rig, VK_OBJECT_TYPE_COMMAND_BUFFER, l.rig->commands, "frame");
+   rig_begin_label(l.rig, "shadows");
+   rig_begin_secondary(l.rig);
+   stamp_dispatch(l.rig, pipeline, l.rig->set, PAST_THE_PRIMES);
+   rig_end_secondary(l.rig);
+   rig_begin_label(l.rig, "later");
+   rig_run(l.rig);
+   assert_said(&l, " of its command buffer, run by command buffer 'frame', in "
+                   "'shadows'\n");
+
+   stamp_dispatch(l.rig, pipeline, VK_NULL_HANDLE, 0);
+   rig_run(l.rig);
+   assert_said(&l, "workgroups) of command buffer 'frame'\n");
+   vkDestroyPipeline(l.rig->f.device, pipeline, NULL);
+   rig_close(l.rig);
+}
+
+/* Binds tell.vert, and begins to render to nothing. */
+static VkPipeline
+begin_telling(const struct rig *rig)
+{
+   const VkShaderModuleCreateInfo module = {TYPE(SHADER_MODULE_CREATE_INFO),
+                                            .codeSize = sizeof(tell_vert),
+                                            .pCode = tell_vert};
+   VkPipelineShaderStageCreateInfo stage = {
+      TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
+      .stage = VK_SHADER_STAGE_VERTEX_BIT, .pName = "main"};
+   const VkGraphicsPipelineCreateInfo info = {
+      TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
+      .stageCount = 1,
+      .pStages = &stage,
+      .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){TYPE(
+         PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO)},
+      .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){TYPE(
+         PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO)},
+      .pRasterizationState =
+         &(VkPipelineRasterizationStateCreateInfo){
+            TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
+            .rasterizerDiscardEnable = true, .lineWidth = 1},
+      .layout = rig->layout,
+   };
+   const VkRenderingInfo rendering = {
+      TYPE(RENDERING_INFO), .renderArea.extent = {1, 1}, .layerCount = 1};
+   VkDevice device = rig->f.device;
+   VkPipeline pipeline;
+
+   assert_vk(vkCreateShaderModule(device, &module, NULL, &stage.module));
+   assert_vk(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL,
+                                       &pipeline));
+   vkDestroyShaderModule(device, stage.module, NULL);
+   vkCmdBeginRendering(rig->commands, &rendering);
+   vkCmdBindPipeline(rig->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+   return pipeline;
+}
+
+static void
+end_telling(const struct rig *rig, VkPipeline pipeline)
+{
+   vkCmdEndRendering(rig->commands);
+   rig_run(rig);
+   vkDestroyPipeline(rig->f.device, pipeline, NULL);
+}
+
+static void
+an_indirect_command_is_one_draw(UNUSED void **state)
+{
+   const VkDrawIndirectCommand draws[] = {
+      {1, 1, 0, 0}, {1, 1, 1, 0}, {1, 1, 7, 0}};
+   struct listener l;
+
+   open_listener(&l, "1");
+   memcpy(l.rig->buffer.words, draws, sizeof(draws));
+   VkPipeline pipeline = begin_telling(l.rig);
+   for (uint32_t count = 2; count <= 3; count++)
+      vkCmdDrawIndirect(l.rig->commands, l.rig->buffer.buffer, 0, count,
+                        sizeof(*draws));
+   end_telling(l.rig, pipeline);
+   assert_said(&l, "draw 2 (indirect, DrawIndex 2) of");
+   rig_close(l.rig);
+}
+
+static void
+printing_ignores_the_locale(UNUSED void **state)
+{
+   struct listener l;
+
+   assert_non_null(setlocale(LC_ALL, "de_DE"));
+   open_listener(&l, "1");
+   VkPipeline pipeline = begin_telling(l.rig);
+   vkCmdDraw(l.rig->commands, 1, 1, 1, 0);
+   end_telling(l.rig, pipeline);
+   assert_said(&l, "printf: 1.50");
+   rig_close(l.rig);
+   setlocale(LC_ALL, "C");
 }
 
 static void
@@ -133,7 +222,7 @@ a_descriptor_needs_a_set_and_room(UNUSED void **state)
    assert_said(&l, "set 0 'outputs', binding 0, buffer 'stamps'");
    assert_said(&l, "4 bytes at offset 0, size 2");
    vkDestroyPipeline(rig->f.device, pipeline, NULL);
-   close_listener(&l);
+   rig_close(l.rig);
 }
 
 /* A name is cut off after 100 bytes, and a module may hold any. */
@@ -149,15 +238,15 @@ a_message_is_utf8(UNUSED void **state)
    assert_vk(stamp_create(rig, (struct stamp){0}, &pipeline));
    snprintf(name, sizeof(name), "%098u€", 0);
    rig_name(rig, VK_OBJECT_TYPE_PIPELINE, pipeline, name);
-   begin_label(rig, "é€\U0010ffff \xff \xc0\x80 \xe0\x80\x80 \xed\xa0\x80 "
-                    "\xf4\x90\x80\x80");
+   rig_begin_label(rig, "é€\U0010ffff \xff \xc0\x80 \xe0\x80\x80 \xed\xa0\x80 "
+                        "\xf4\x90\x80\x80");
    stamp_dispatch(rig, pipeline, rig->set, PAST_THE_PRIMES);
    rig_run(rig);
 
    assert_said(&l, "00?\?', SIMD");
    assert_said(&l, "'é€\U0010ffff ? ?? ??? ??? ???\?'");
    vkDestroyPipeline(rig->f.device, pipeline, NULL);
-   close_listener(&l);
+   rig_close(l.rig);
 }
 
 struct renamer {
@@ -198,7 +287,7 @@ an_object_may_be_renamed_as_it_runs(UNUSED void **state)
 
    assert_said(&l, "of pipeline 'take ");
    vkDestroyPipeline(l.rig->f.device, renamer.pipeline, NULL);
-   close_listener(&l);
+   rig_close(l.rig);
 }
 
 /* A probe would fault a GPU that has no observer. */
@@ -216,7 +305,7 @@ a_cache_holds_no_probes(UNUSED void **state)
    stamp_compile(l.rig, stamp);
    assert_vk(vkGetPipelineCacheData(l.rig->f.device, stamp.cache, &size, data));
    vkDestroyPipelineCache(l.rig->f.device, stamp.cache, NULL);
-   close_listener(&l);
+   rig_close(l.rig);
 
    open_listener(&l, "0");
    info.initialDataSize = size;
@@ -224,7 +313,7 @@ a_cache_holds_no_probes(UNUSED void **state)
    assert_vk(vkCreatePipelineCache(l.rig->f.device, &info, NULL, &stamp.cache));
    assert_true(stamp_is_cached(l.rig, stamp));
    vkDestroyPipelineCache(l.rig->f.device, stamp.cache, NULL);
-   close_listener(&l);
+   rig_close(l.rig);
 }
 
 static void
@@ -249,6 +338,9 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_report_names_the_command_and_its_objects),
+      cmocka_unit_test(a_report_names_the_primary_that_runs_a_secondary),
+      cmocka_unit_test(an_indirect_command_is_one_draw),
+      cmocka_unit_test(printing_ignores_the_locale),
       cmocka_unit_test(a_descriptor_needs_a_set_and_room),
       cmocka_unit_test(a_message_is_utf8),
       cmocka_unit_test(an_object_may_be_renamed_as_it_runs),

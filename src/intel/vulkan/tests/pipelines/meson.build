@@ -4,6 +4,12 @@ stamp_shader = custom_target(
   command: [glsl_to_header, 'stamp_comp'],
 )
 
+tell_shader = custom_target(
+  input: 'tell.vert',
+  output: 'tell_vert.h',
+  command: [glsl_to_header, 'tell_vert'],
+)
+
 librig = static_library(
   'rig',
   ['cache_folder.c', 'rig.c', 'stamp.c', stamp_shader],
@@ -22,12 +28,12 @@ foreach name : ['check', 'disk_cache', 'pipeline', 'pipeline_cache', 'swapchain'
     'driver-' + name,
     executable(
       name + '_test',
-      name + '_test.c',
+      [name + '_test.c', tell_shader],
       link_with: librig,
       dependencies: [vulkan_dependencies, idep_nir, dependency('threads'), dependency('xcb')],
     ),
-    depends: libvulkan_tarn,
-    env: rig_env,
+    depends: [german_locale, libvulkan_tarn],
+    env: rig_env + german_env,
     protocol: 'tap',
     suite: 'driver',
   )

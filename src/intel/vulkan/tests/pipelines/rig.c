@@ -73,7 +73,7 @@ create_commands(struct rig *rig)
 struct rig *
 rig_open_with(const void *features, const char *extension)
 {
-   struct rig *rig = malloc(sizeof(*rig));
+   struct rig *rig = calloc(1, sizeof(*rig));
 
    fixture_open_instance(&rig->f, VK_API_VERSION_1_3);
    assert_vk(fixture_open_device(&rig->f, features, extension));
@@ -113,6 +113,10 @@ rig_open_with_extension(const char *extension)
 void
 rig_close(struct rig *rig)
 {
+   PFN_vkDestroyDebugUtilsMessengerEXT stop_listening =
+      FUNCTION(&rig->f, vkDestroyDebugUtilsMessengerEXT);
+
+   stop_listening(rig->f.instance, rig->listener, NULL);
    vkDestroyCommandPool(rig->f.device, rig->command_pool, NULL);
    vkDestroyDescriptorPool(rig->f.device, rig->descriptor_pool, NULL);
    vkDestroyPipelineLayout(rig->f.device, rig->layout, NULL);
@@ -164,4 +168,55 @@ rig_name(const struct rig *rig, VkObjectType type, void *handle,
                                          NULL, type, (uintptr_t)handle, name};
    assert_vk(
       FUNCTION(&rig->f, vkSetDebugUtilsObjectNameEXT)(rig->f.device, &info));
+}
+
+void
+rig_begin_label(const struct rig *rig, const char *name)
+{
+   PFN_vkCmdBeginDebugUtilsLabelEXT begin =
+      FUNCTION(&rig->f, vkCmdBeginDebugUtilsLabelEXT);
+   begin(rig->commands, &(VkDebugUtilsLabelEXT){TYPE(DEBUG_UTILS_LABEL_EXT),
+                                                .pLabelName = name});
+}
+
+void
+rig_listen(struct rig *rig, VkDebugUtilsMessageSeverityFlagsEXT severities,
+           PFN_vkDebugUtilsMessengerCallbackEXT callback, void *data)
+{
+   const VkDebugUtilsMessengerCreateInfoEXT info = {
+      TYPE(DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT),
+      .messageSeverity = severities,
+      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+      .pfnUserCallback = callback,
+      .pUserData = data,
+   };
+   assert_vk(FUNCTION(&rig->f, vkCreateDebugUtilsMessengerEXT)(
+      rig->f.instance, &info, NULL, &rig->listener));
+}
+
+void
+rig_begin_secondary(struct rig *rig)
+{
+   const VkCommandBufferAllocateInfo buffer = {
+      TYPE(COMMAND_BUFFER_ALLOCATE_INFO),
+      .commandPool = rig->command_pool,
+      .level = VK_COMMAND_BUFFER_LEVEL_SECONDARY,
+      .commandBufferCount = 1,
+   };
+   const VkCommandBufferBeginInfo begin = {
+      TYPE(COMMAND_BUFFER_BEGIN_INFO),
+      .pInheritanceInfo = &(VkCommandBufferInheritanceInfo){
+         TYPE(COMMAND_BUFFER_INHERITANCE_INFO)}};
+
+   rig->primary = rig->commands;
+   assert_vk(vkAllocateCommandBuffers(rig->f.device, &buffer, &rig->commands));
+   assert_vk(vkBeginCommandBuffer(rig->commands, &begin));
+}
+
+void
+rig_end_secondary(struct rig *rig)
+{
+   assert_vk(vkEndCommandBuffer(rig->commands));
+   vkCmdExecuteCommands(rig->primary, 1, &rig->commands);
+   rig->commands = rig->primary;
 }

@@ -14,6 +14,8 @@ struct rig {
    VkDescriptorSet set;
    VkCommandPool command_pool;
    VkCommandBuffer commands; /* Always being recorded. */
+   VkCommandBuffer primary;
+   VkDebugUtilsMessengerEXT listener;
 };
 
 /* With pipelines' executables and cache control. */
@@ -32,3 +34,12 @@ void rig_run(const struct rig *rig);
 
 void rig_name(const struct rig *rig, VkObjectType type, void *handle,
               const char *name);
+void rig_begin_label(const struct rig *rig, const char *name);
+
+/* Hears validation messages until the rig is closed. */
+void rig_listen(struct rig *rig, VkDebugUtilsMessageSeverityFlagsEXT severities,
+                PFN_vkDebugUtilsMessengerCallbackEXT callback, void *data);
+
+/* Between these, `commands` is a secondary buffer, which the primary runs. */
+void rig_begin_secondary(struct rig *rig);
+void rig_end_secondary(struct rig *rig);

@@ -112,11 +112,12 @@ class Behaviours(SweepTest):
         self.assertRegex(text, r'(?s)DIFFERS\n  the command ends with status 1\n.*\| no luck')
 
     def test_a_finding_has_the_programs_names(self):
-        status, text = self.sweep([os.environ['SWEPT']], ['skl'])
-        self.assertEqual(status, 1)
-        self.assertIn('dispatch 2 of swept, in "lighting", with the pipeline "two\\x0alines"\n',
-                      text)
-        self.assertRegex(text, r'"stamps": .*\n +offset 128, .*: 3 instead of 2\n')
+        for arguments in [], ['secondary']:
+            status, text = self.sweep([os.environ['SWEPT'], *arguments], ['skl'])
+            self.assertEqual(status, 1)
+            self.assertIn('dispatch 2 of swept, in "lighting", with the pipeline '
+                          '"two\\x0alines"\n', text)
+            self.assertRegex(text, r'"stamps": .*\n +offset 128, .*: 3 instead of 2\n')
 
     def test_a_fault(self):
         text = self.expect(['narrow8'], compute('if (i % 32 < 8) barrier();'), only=['narrow8'])
