@@ -47,11 +47,9 @@ judge(const struct sweep *s, const struct device_result *device)
    if (stops_by(find_device(&s->reference, device), device))
       return NOT_COMPARED;
 
-   const struct device_result *again = find_device(&s->repeat, device);
-   if (stops_by(again, device) && again->facts.state != SWEEP_OTHER_WORK)
+   if (stops_by(find_device(&s->repeat, device), device))
       return UNREPEATABLE;
-   return state == SWEEP_OTHER_WORK || stops_by(again, device) ? NOT_COMPARED
-                                                               : FINDING;
+   return state == SWEEP_OTHER_WORK ? NOT_COMPARED : FINDING;
 }
 
 static void
@@ -117,6 +115,17 @@ add_up(const struct sweep *s, const struct outcome *outcome)
    return tally;
 }
 
+/* Whether a run did all that the reference did, and nothing else. */
+static bool
+matches_reference(const struct sweep *s, const struct outcome *outcome)
+{
+   struct tally t = add_up(s, outcome), all = add_up(s, &s->reference);
+
+   return outcome->status == s->reference.status &&
+          t.verdicts[SAME] == outcome->count &&
+          t.draws + t.dispatches == all.draws + all.dispatches;
+}
+
 static void
 print_row(const struct sweep_run *run)
 {
@@ -144,12 +153,11 @@ show_status(const struct outcome *outcome, bool with_log)
 static void
 show_behaviour(struct sweep *s, const struct outcome *outcome)
 {
-   struct tally t = add_up(s, outcome), all = add_up(s, &s->reference);
+   struct tally t = add_up(s, outcome);
    bool other_status = outcome->status != s->reference.status;
    bool is_flaky = s->repeat.run && s->repeat.status != s->reference.status;
    bool differs = t.verdicts[FINDING] || (other_status && !is_flaky);
-   bool is_whole = t.verdicts[SAME] == outcome->count && !other_status &&
-                   t.draws + t.dispatches == all.draws + all.dispatches;
+   bool is_whole = matches_reference(s, outcome);
 
    print_row(outcome->run);
    fputs(differs ? "DIFFERS" : is_whole ? "same" : "same for only ", stdout);
@@ -166,16 +174,15 @@ show_behaviour(struct sweep *s, const struct outcome *outcome)
 
    s->differing += differs;
    s->incomplete += !differs && !is_whole;
-   s->has_failed |= t.verdicts[UNREPEATABLE] || t.verdicts[FAILED] || is_flaky;
+   s->has_failed |= t.verdicts[FAILED] ||
+                    (s->repeat.run && !matches_reference(s, &s->repeat));
 }
 
 /* Only a program that does the same twice can show what a behaviour does. */
 static bool
 repeat_if_in_doubt(struct sweep *s, const struct outcome *outcome)
 {
-   bool in_doubt = outcome->status != s->reference.status ||
-                   add_up(s, outcome).verdicts[SAME] != outcome->count;
-   return s->repeat.run || !in_doubt ||
+   return s->repeat.run || matches_reference(s, outcome) ||
           run_once(s->command, s->folder, &sweep_runs[SWEEP_REPEAT],
                    &s->repeat);
 }

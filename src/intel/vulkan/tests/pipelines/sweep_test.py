@@ -226,6 +226,19 @@ class Commands(SweepTest):
         self.assertIn('differs even between two reference runs: dispatch 1', text)
         self.assertNotIn('DIFFERS', text)
 
+    def test_a_program_that_asks_for_other_work_each_time_fails(self):
+        self.write('shader', compute('v[0] = COUNT;'))
+        self.write('groups', compute('atomicAdd(v[0], 1);', groups='COUNT'))
+        seeded = 'echo >>runs; sed s/COUNT/$(wc -l <runs)/ {} >b.case; "$0" --vulkan b.case; :'
+        for script, message in [
+                (seeded.format('shader'), 'no such work: dispatch 1'),
+                (seeded.format('groups'), 'differs even between two reference runs: dispatch 1'),
+                ('"$0" --vulkan b.case; [ -e ran ] || "$0" --vulkan b.case; : >ran',
+                 'same for only')]:
+            status, text = self.sweep(['sh', '-c', script, RUN_CASE], ['simd8'])
+            self.assertEqual(status, 1, text)
+            self.assertRegex(text, f'(?s){message}.*does not repeat itself')
+
     def test_other_work_is_not_compared(self):
         self.write('tgl', compute('atomicAdd(v[0], 1);'))
         self.write('skl', Path('tgl').read_text().replace('dispatch 1', 'dispatch 2'))
