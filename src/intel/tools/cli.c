@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "intel/dev/gen_device.h"
+#include "util/utf8.h"
 
 void
 print_help(void)
@@ -94,14 +95,25 @@ format_text(const char *format, ...)
    return checked_memory(length < 0 ? NULL : text);
 }
 
+/* Those of ASCII, and U+0080 to U+009F. */
+static bool
+is_control(const char *character)
+{
+   const unsigned char *c = (const unsigned char *)character;
+   return iscntrl(c[0]) || (c[0] == 0xc2 && c[1] < 0xa0);
+}
+
 void
 print_escaped(FILE *out, const char *text)
 {
-   for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-      if (iscntrl(*c))
-         fprintf(out, "\\x%02x", *c);
-      else
-         putc(*c, out);
+   while (*text) {
+      unsigned size = utf8_character_size(text);
+      if (size && !is_control(text)) {
+         fwrite(text, size, 1, out);
+         text += size;
+      } else {
+         fprintf(out, "\\x%02x", (unsigned char)*text++);
+      }
    }
 }
 

@@ -50,8 +50,9 @@ void *checked_memory(void *memory);
 /* The caller frees it. */
 char *format_text(const char *format, ...) PRINTFLIKE(1, 2);
 
-/* Prints a name from outside with its control characters escaped, so that it
- * can neither break a line nor steer the terminal.
+/* Prints a name from outside with its control characters and any bytes that are
+ * not UTF-8 escaped, so that it can neither break a line nor steer the
+ * terminal.
  */
 void print_escaped(FILE *out, const char *text);
 

@@ -3,23 +3,9 @@
 #include <stdlib.h>
 
 #include "intel/tools/cli.h"
+#include "util/utf8.h"
 
-#define LONGEST_UTF8_SEQUENCE 4
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
-
-/* The size of the character at `text`, or 0 if jansson accepts none there. */
-static size_t
-character_size(const char *text)
-{
-   for (size_t size = 1; size <= strnlen(text, LONGEST_UTF8_SEQUENCE); size++) {
-      json_t *character = json_stringn(text, size);
-      if (character) {
-         json_decref(character);
-         return size;
-      }
-   }
-   return 0;
-}
 
 json_t *
 json_text(const char *text)
@@ -31,7 +17,7 @@ json_text(const char *text)
    char *clean =
       checked_memory(calloc(strlen(text) + 1, strlen(REPLACEMENT_CHARACTER)));
    for (char *end = clean; *text;) {
-      size_t size = character_size(text);
+      size_t size = utf8_character_size(text);
       end =
          size ? mempcpy(end, text, size) : stpcpy(end, REPLACEMENT_CHARACTER);
       text += MAX2(size, 1);

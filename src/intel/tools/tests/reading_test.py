@@ -106,6 +106,12 @@ class Listing(ToolTest):
         self.write('a.comp', WAVES.replace('sin(x);', 'sin(x);\t// \x1b' + '€' * 500))
         self.assertRegex(self.line_of('math.sin', 'a.comp'), r'sin\(x\); // \\x1b€{61}\.\.\.$')
 
+    def test_a_quote_is_utf8_without_controls(self):
+        comment = b'caf\xe9 \xc2\x9b \xc2\xa9 \xed\xa0\x80 \xc0\xaf \xe2\x82'
+        self.write('a.comp', WAVES.encode().replace(b'sin(x);', b'sin(x); // ' + comment))
+        self.assertEqual(self.line_of('math.sin', 'a.comp').partition('; // ')[2],
+                         r'caf\xe9 \xc2\x9b © \xed\xa0\x80 \xc0\xaf \xe2\x82')
+
 
 class Page(ToolTest):
     def browse(self, page):
