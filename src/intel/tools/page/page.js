@@ -127,11 +127,14 @@ function choose(node) {
   byId('selection').textContent = describe(node);
 }
 
-// The arrow keys step through the pane that has the focus.
-function step(pane, event) {
+// The arrow keys step through the pane that has the focus, or else through that
+// of the chosen row. The menu has its own use for them.
+function step(event) {
   const direction = {ArrowDown: 1, ArrowUp: -1}[event.key];
-  if (!direction || !shown)
+  if (!direction || !shown || event.target === byId('shader'))
     return;
+  const pane = PANES.find(name => event.target === byId(name)) ??
+    document.querySelector('.chosen')?.closest('section').id ?? 'assembly';
   const nodes = shown[pane].filter(isLinked);
   const from = nodes.findIndex(node => node.row.classList.contains('related'));
   choose(nodes[Math.max(0, Math.min(from + direction, nodes.length - 1))]);
@@ -169,5 +172,6 @@ for (const shader of shaders) {
   add(byId('shader'), 'option', `${shader.file}: ${kind}`);
 }
 byId('shader').onchange = event => show(shaders[event.target.selectedIndex]);
-PANES.forEach(pane => { byId(pane).onkeydown = event => step(pane, event); });
-show(shaders[0]);
+document.onkeydown = step;
+byId('shader').selectedIndex = Math.max(0, shaders.findIndex(shader => !shader.error));
+show(shaders[byId('shader').selectedIndex]);

@@ -34,16 +34,22 @@ const state = () => ({
   images: document.images.length});
 const click = (pane, text) => [...document.querySelectorAll(`#${pane} tr`)].find(
   row => row.textContent.includes(text)).click();
+const press = (element, key) => element.dispatchEvent(
+  new KeyboardEvent('keydown', {key, bubbles: true}));
 const seen = {first: state()};
+press(document.getElementById('shader'), 'ArrowUp');
+seen.menu = state();
+press(document.body, 'ArrowUp');
+seen.unfocused = state();
 click('source', '] = x;');
 seen.store = state();
-document.getElementById('source').dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowUp'}));
+press(document.getElementById('source'), 'ArrowUp');
 seen.above = state();
 click('assembly', 'math.sin');
 seen.sine = state();
 for (const name of ['stripped', 'failed']) {
   const menu = document.getElementById('shader');
-  menu.selectedIndex++;
+  menu.selectedIndex = (menu.selectedIndex + 1) % menu.length;
   menu.dispatchEvent(new Event('change'));
   seen[name] = state();
 }
@@ -128,8 +134,8 @@ class Page(ToolTest):
     def test_in_a_browser(self):
         name = self.write('<img src=x>.comp', WAVES)
         result = self.refuse('gone: ', 'compile', '--html', 'page.html', '--json', '-S',
-                             name, '--entry', 'main', self.stripped(), 'gone')
-        shader = json.loads(result.stdout)['shaders'][0]
+                             'gone', name, '--entry', 'main', self.stripped())
+        shader = json.loads(result.stdout)['shaders'][1]
         page = Path('page.html').read_text()
         self.assertNotRegex(page, 'https?:|<link|<img')
         seen = self.browse(page)
@@ -146,6 +152,8 @@ class Page(ToolTest):
         self.assertEqual([count > 0 for count in registers[3:8]], [False] + [True] * 4)
         self.assertEqual(first['source'][0][0], str(max(cycles)))
 
+        self.assertEqual(seen['menu'], first)
+        self.assertEqual(int(seen['unfocused']['source'][0][3]), int(first['source'][0][3]) - 1)
         self.assertEqual([row[3] for row in seen['store']['source']], ['8'])
         self.assertIn('store', seen['store']['ir'][-1][-1])
         self.assertIn('send', seen['store']['assembly'][-1][-1])
