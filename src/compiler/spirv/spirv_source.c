@@ -2,6 +2,9 @@
  * the compiler that read it did. The text is the file before preprocessing, so
  * #line directives have to be followed: they renumber what comes next, and may
  * give it another file's name. An included file has an instruction of its own.
+ *
+ * Which conditions held is not known. After a #line under one, a line has each
+ * number that it could have had.
  */
 #include "compiler/spirv/spirv_source.h"
 
@@ -18,6 +21,7 @@
 /* Strings may be named many times, so a small module could ask for more. */
 #define MAX_TEXT_BYTES ((size_t)SPIRV_MAX_WORDS * sizeof(uint32_t))
 #define MAX_NAME_BYTES 4096
+#define MAX_NUMBERINGS 16
 
 /* After a #line, several lines can have one number. Code is likeliest to have
  * come from the one of the highest kind.
@@ -32,6 +36,7 @@ struct candidate {
    struct spirv_source_line line;
    enum line_kind kind;
    uint32_t order;
+   bool is_doubtful; /* It has other numbers too. */
 };
 
 struct reader {
@@ -39,16 +44,30 @@ struct reader {
    arena *arena;
    VEC(struct candidate) candidates;
    size_t text_bytes;
+   bool has_given_up; /* Some line could have any name and number. */
 
    /* The file that is being gathered, if it has a name. */
    const char *file;
    VEC(char) text;
 };
 
-/* What has to be known of the text before a line. */
-struct scanner {
+/* A name and number that the next line may have. */
+struct numbering {
    const char *file;
    uint32_t number;
+   /* Counts of open conditions. It has been in force since that many branches
+    * were open; and unless `hidden` is 0, a #line replaces it until the branch
+    * of that level ends.
+    */
+   uint32_t level, hidden;
+};
+
+/* What has to be known of the text before a line. */
+struct scanner {
+   struct numbering numberings[MAX_NUMBERINGS];
+   uint32_t num_numberings;
+   uint32_t conditions; /* That are open. */
+   bool is_continued;   /* The line before ends with a backslash. */
    bool in_comment, in_function, numbers_own_line;
    bool lost_count;
    uint32_t depth;      /* Of braces. */
@@ -72,7 +91,7 @@ directive(const char *line, const char *name)
 
    line = skip_blanks(line + 1);
    size_t length = strlen(name);
-   return !strncmp(line, name, length) && isblank((unsigned char)line[length])
+   return !strncmp(line, name, length) && !isalnum((unsigned char)line[length])
              ? skip_blanks(line + length)
              : NULL;
 }
@@ -84,23 +103,84 @@ keep_name(struct reader *r, const char *name, size_t length)
    return memcpy(arena_zalloc(r->arena, char, length + 1), name, length);
 }
 
+/* Returns false if there is no room for it. */
+static bool
+renumber(struct scanner *s, const char *file, uint32_t number)
+{
+   struct numbering added[MAX_NUMBERINGS];
+   uint32_t num_added = 0, num_kept = 0;
+
+   for (uint32_t i = 0; i < s->num_numberings; i++) {
+      struct numbering old = s->numberings[i];
+      if (!old.hidden) {
+         const char *name = file ?: old.file;
+         if (!num_added || added[num_added - 1].file != name)
+            added[num_added++] =
+               (struct numbering){name, number, s->conditions, 0};
+         if (old.level == s->conditions)
+            continue;
+         old.hidden = s->conditions;
+      }
+      s->numberings[num_kept++] = old;
+   }
+   if (num_kept + num_added > MAX_NUMBERINGS)
+      return false;
+
+   memcpy(s->numberings + num_kept, added, num_added * sizeof(*added));
+   s->num_numberings = num_kept + num_added;
+   return true;
+}
+
+static void
+end_branch(struct scanner *s)
+{
+   for (uint32_t i = 0; i < s->num_numberings; i++) {
+      struct numbering *n = &s->numberings[i];
+      n->level = MIN2(n->level, s->conditions - 1);
+      n->hidden = n->hidden == s->conditions ? 0 : n->hidden;
+   }
+}
+
+/* Returns false for a macro or an expression. */
+static bool
+follow_line(struct reader *r, struct scanner *s, const char *operands)
+{
+   char *end;
+   uint32_t number = strtoul(operands, &end, 0) + s->numbers_own_line;
+   const char *rest = skip_blanks(end);
+
+   if (!isdigit((unsigned char)*operands) ||
+       (*rest && !strchr("\"0123456789", *rest) && strncmp(rest, "//", 2) &&
+        strncmp(rest, "/*", 2)))
+      return false;
+
+   s->lost_count = false;
+   return renumber(
+      s, *rest == '"' ? keep_name(r, rest + 1, strcspn(rest + 1, "\"")) : NULL,
+      number);
+}
+
 static void
 follow_directive(struct reader *r, struct scanner *s, const char *line)
 {
    const char *version = directive(line, "version");
-   const char *number = directive(line, "line");
+   const char *operands = directive(line, "line");
+   bool ends_condition = directive(line, "endif");
    char *end;
 
    if (version) {
       s->numbers_own_line =
          strtoul(version, &end, 10) < FIRST_GLSL_TO_NUMBER_NEXT_LINE &&
          strncmp(skip_blanks(end), "es", 2) != 0;
-   } else if (number && isdigit((unsigned char)*number)) {
-      s->number = strtoul(number, &end, 10) + s->numbers_own_line;
-      s->lost_count = false;
-      const char *name = skip_blanks(end);
-      if (*name == '"')
-         s->file = keep_name(r, name + 1, strcspn(name + 1, "\""));
+   } else if (operands) {
+      r->has_given_up |= !follow_line(r, s, operands);
+   } else if (directive(line, "if") || directive(line, "ifdef") ||
+              directive(line, "ifndef")) {
+      s->conditions++;
+   } else if (s->conditions && (ends_condition || directive(line, "else") ||
+                                directive(line, "elif"))) {
+      end_branch(s);
+      s->conditions -= ends_condition;
    }
 }
 
@@ -177,26 +257,45 @@ take_line(char **rest)
 }
 
 static void
+add_candidates(struct reader *r, struct scanner *s, const char *line,
+               enum line_kind kind)
+{
+   uint32_t in_force = 0;
+   for (uint32_t i = 0; i < s->num_numberings; i++)
+      in_force += !s->numberings[i].hidden;
+
+   for (uint32_t i = 0; i < s->num_numberings; i++) {
+      struct numbering *n = &s->numberings[i];
+      if (!n->hidden && !s->lost_count) {
+         vec_push(r->arena, &r->candidates,
+                  (struct candidate){{n->file, n->number, line},
+                                     kind,
+                                     r->candidates.count,
+                                     in_force > 1});
+      }
+      n->number++;
+   }
+}
+
+static void
 finish_file(struct reader *r)
 {
    if (!r->file)
       return;
 
-   struct scanner s = {.file = r->file, .number = 1};
+   struct scanner s = {.numberings = {{.file = r->file, .number = 1}},
+                       .num_numberings = 1};
    vec_push(r->arena, &r->text, '\0');
    for (char *rest = r->text.data;
         *rest && r->candidates.count < SPIRV_MAX_SOURCE_LINES;) {
       const char *line = skip_byte_order_mark(take_line(&rest));
+      bool may_be_directive = !s.in_comment && !s.is_continued;
 
-      struct candidate candidate = {{s.file, s.number++, line},
-                                    .order = r->candidates.count};
-      bool is_numbered = !s.lost_count;
-      if (!s.in_comment)
+      add_candidates(r, &s, line, scan_line(&s, line));
+      if (may_be_directive)
          follow_directive(r, &s, line);
-      candidate.kind = scan_line(&s, line);
-      if (is_numbered)
-         vec_push(r->arena, &r->candidates, candidate);
       s.lost_count |= may_hide_line_feed(line);
+      s.is_continued = *line && line[strlen(line) - 1] == '\\';
    }
    r->file = NULL;
    memset(&r->text, 0, sizeof(r->text));
@@ -286,7 +385,17 @@ compare_candidates(const void *left, const void *right)
                                : (int)b->order - (int)a->order;
 }
 
-/* Where two lines of functions share a number, no text is better than the
+static bool
+is_rival(const struct candidate *other, const struct candidate *best)
+{
+   enum line_kind least = other->is_doubtful || best->is_doubtful
+                             ? LINE_OF_DECLARATIONS
+                             : LINE_OF_A_FUNCTION;
+   return other->kind >= least &&
+          strcmp(other->line.text, best->line.text) != 0;
+}
+
+/* Where code may have come from either of two lines, no text is better than the
  * wrong one.
  */
 static struct spirv_source
@@ -301,10 +410,8 @@ choose_lines(struct reader *r)
       qsort(all, total, sizeof(*all), compare_candidates);
    for (uint32_t best = 0, i = 0; best < total; best = i) {
       bool is_ambiguous = false;
-      while (++i < total && !compare_lines(&all[best].line, &all[i].line)) {
-         is_ambiguous |= all[i].kind == LINE_OF_A_FUNCTION &&
-                         strcmp(all[i].line.text, all[best].line.text) != 0;
-      }
+      while (++i < total && !compare_lines(&all[best].line, &all[i].line))
+         is_ambiguous |= is_rival(&all[i], &all[best]);
       if (!is_ambiguous)
          lines[count++] = all[best].line;
    }
@@ -320,7 +427,7 @@ spirv_read_source(const struct spirv_module *module, arena *a)
         at += spirv_length(&module->words[at]))
       read_instruction(&r, &module->words[at]);
    finish_file(&r);
-   return choose_lines(&r);
+   return r.has_given_up ? (struct spirv_source){0} : choose_lines(&r);
 }
 
 const char *

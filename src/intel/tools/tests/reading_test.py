@@ -97,6 +97,23 @@ class Listing(ToolTest):
             self.assertIn(self.line_of('math.sin', 'comp.spv'),
                           ['// a.comp:7: x = sin(x);', '// a.comp:7'])
 
+    def test_a_line_directive_under_a_condition_is_never_misquoted(self):
+        many = ''.join(f'#ifdef M{n}\n#line {n + 1}00\n#endif\n' for n in range(20))
+        quote = ': x = sin(x);'
+        for directives, place in [
+                ('#if 0\n#line 50\n#endif', '10' + quote),
+                ('#if(1)\n#line 50\n#endif//', '54' + quote),
+                ('#ifdef A\n#line 5\n#endif', '10'), ('#ifndef A\n#line 5\n#endif', '9'),
+                ('#if 0\n#line 20\n#elif 1\n#line 40\n#else\n#line 60\n#endif', '46' + quote),
+                ('#if 1\n#line 20\n#if 0\n#line 40\n#endif\n#endif', '27' + quote),
+                ('#if 1\n' + '#line 30\n' * 20 + '#endif', '34' + quote),
+                ('#if 0\n#line 7\n#endif\n#line 5', '8' + quote),
+                ('// \\\n#line 5', '9' + quote), ('#line 010', '11' + quote),
+                ('#define N 5\n#line N', '8'), ('#line 3 + 1', '7'), (many, '68')]:
+            with self.subTest(directives):
+                self.write('a.comp', WAVES.replace('void main', directives + '\nvoid main'))
+                self.assertEqual(self.line_of('math.sin', 'a.comp'), '// a.comp:' + place)
+
     def test_the_wait_for_an_output_is_on_the_line_that_computes_it(self):
         self.write('a.frag', """#version 450
             layout(binding = 0) uniform sampler2D picture;
