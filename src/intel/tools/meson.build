@@ -43,6 +43,7 @@ prog_tarn = executable(
     'compile/subprocess.c',
     'diff/diff_command.c',
     'diff/diff_input.c',
+    'diff/pairing.c',
     'page/page.c',
     'run/check_log.c',
     'run/check_run.c',

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "intel/tools/cli.h"
-#include "intel/tools/diff/diff_input.h"
+#include "intel/tools/diff/pairing.h"
 
 /* How much worse a statistic may get. */
 struct limit {

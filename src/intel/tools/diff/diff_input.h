@@ -1,4 +1,4 @@
-/* Reads what `tarn compile --json` printed, and pairs the shaders of two. */
+/* Reads what `tarn compile --json` printed. */
 #pragma once
 
 #include <jansson.h>
@@ -35,6 +35,3 @@ struct diff_input {
 /* The input needs freeing even if this fails. An error's place is a line. */
 bool diff_read(const char *path, struct diff_input *input, struct error *error);
 void diff_free(struct diff_input *input);
-
-/* A failure may be the partner of all the entry points that it stands for. */
-void diff_pair(struct diff_input *old, struct diff_input *new);

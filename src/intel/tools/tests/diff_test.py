@@ -77,6 +77,32 @@ class Diff(ToolTest):
         self.assertEqual(status, 1)
         self.assertIn('no compiled shader in common', errors)
 
+    def test_a_shader_that_grew_is_found_under_any_name_of_its_folder(self):
+        for old, new, note, rest in [
+                ('A/fx/a A/fx/b', 'B/fx/a B/fx/b B/ui/c', 'A/ with B/', '1 unchanged, 1 added'),
+                ('A/fx/a A/fx/b', 'C/fx/a C/b C/fx/b', 'A/ with C/', '1 unchanged, 1 added'),
+                ('A/fx/a', 'C/fx/a C/a', 'A/ with C/', '0 unchanged, 1 added'),
+                ('A/a A/fx/a', 'B/a', 'A/ with B/', '0 unchanged, 1 removed'),
+                ('A/a lib/x', 'B/a lib/x lib/y', 'A/ with B/', '1 unchanged, 1 added'),
+                ('fx/a /lib/x', '/pr/fx/a /lib/x', './ with /pr/', '1 unchanged'),
+                ('A/a L/x L/y', 'B/a M/x M/y', 'A/ with B/', '2 unchanged'),
+                ('D/fx/a D/x', './D//fx/./a D/x', None, '1 unchanged')]:
+            with self.subTest(new):
+                grown, *others = new.split()
+                status, text, errors = self.diff(
+                    [*map(shader, old.split())], [*map(shader, others), shader(grown, sends=5)],
+                    '--max', 'sends=0')
+                self.assertEqual(status, 1)
+                self.assertIn(f'tarn: {grown}: main (frag): sends 4 -> 5', errors)
+                self.assertIn(f'0 helped, 1 hurt, {rest}\n', text)
+                self.assertEqual(f'note: comparing {note}\n' in text, 'note' in text)
+                self.assertEqual('note' in text, bool(note))
+
+    def test_namesakes_in_folders_that_both_have_are_strangers(self):
+        both = [shader('water/b'), shader('fire/b')]
+        text = self.diff([*both, shader('water/a')], [*both, shader('fire/a')])[1]
+        self.assertIn('2 unchanged, 1 added, 1 removed\n', text)
+
     def test_files_as_they_are_saved(self):
         text = document([shader('a', later_key=1)])
         self.write('good', codecs.BOM_UTF8 + text.replace('\n', '\r\n').encode())
