@@ -125,6 +125,23 @@ print_shader(const struct diff_shader *shader, enum verdict verdict)
    putchar('\n');
 }
 
+static void
+note_other_platform(const struct diff_input *new)
+{
+   for (size_t i = 0; i < new->count; i++) {
+      const struct diff_shader *shader = &new->shaders[i];
+      const char *before = shader->partner ? shader->partner->platform : NULL;
+      if (before && shader->platform && strcmp(before, shader->platform)) {
+         fputs("note: the old code is for ", stdout);
+         print_escaped(stdout, before);
+         fputs(", and the new for ", stdout);
+         print_escaped(stdout, shader->platform);
+         putchar('\n');
+         return;
+      }
+   }
+}
+
 static size_t
 list_verdict(const struct comparison *c, enum verdict verdict)
 {
@@ -268,6 +285,7 @@ compare(struct comparison *c)
    size_t counts[VERDICT_COUNT], listed = 0;
 
    diff_pair(&c->old, &c->new);
+   note_other_platform(&c->new);
    for (enum verdict v = 0; v < VERDICT_COUNT; v++) {
       counts[v] = list_verdict(c, v);
       listed += v == UNCHANGED ? 0 : counts[v];

@@ -30,6 +30,7 @@ read_shader(const json_t *object, size_t index, struct diff_shader *shader,
    shader->file = text_of(object, "file");
    shader->entry = text_of(object, "entry");
    shader->stage = text_of(object, "stage");
+   shader->platform = text_of(object, "platform");
    shader->error = text_of(object, "error");
    if (!shader->file)
       return lacks(error, index, "file");

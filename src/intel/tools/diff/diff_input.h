@@ -21,7 +21,7 @@ extern const char *const diff_stat_names[DIFF_STAT_COUNT];
 
 struct diff_shader {
    const char *file;
-   const char *entry, *stage, *error; /* Each may be NULL. */
+   const char *entry, *stage, *platform, *error; /* Each may be NULL. */
    int64_t stats[DIFF_STAT_COUNT];
    const struct diff_shader *partner; /* In the other input, or NULL. */
 };

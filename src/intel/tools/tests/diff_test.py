@@ -29,6 +29,13 @@ class Diff(ToolTest):
         self.refuse('.*demote.frag: main .frag.: simd 16 -> 8 is past the limit simd=0',
                     'diff', '--max', 'simd=0', 'old', '-', input=narrow)
 
+    def test_two_platforms_compare_with_a_note(self):
+        for platform in 'skl', 'tgl':
+            self.write(platform, self.succeed('compile', '--json', '-p', platform, EXAMPLE))
+        self.assertIn(b'note: the old code is for tgl, and the new for skl\n',
+                      self.succeed('diff', 'tgl', 'skl'))
+        self.assertNotIn(b'note', self.succeed('diff', 'skl', 'skl'))
+
     def test_every_verdict_is_listed_and_only_pairs_are_summed(self):
         old = [*map(shader, ['same', 'better', 'worse', 'narrow', 'breaks', 'gone']),
                {'file': 'mended', 'error': 'x'}, {'file': 'bad', 'error': 'x'}]
