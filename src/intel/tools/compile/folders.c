@@ -111,6 +111,8 @@ check_found(const struct found_file *file, struct error *error)
       return error_set(error, ERROR_INVALID, ERROR_NO_PLACE, "cannot read: %s",
                        strerror(file->failure));
    }
-   return !file->is_empty || error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
-                                       "the folder has no shaders");
+   return !file->is_empty ||
+          error_set(error, ERROR_INVALID, ERROR_NO_PLACE,
+                    "the folder has no shaders; GLSL and HLSL count only with "
+                    "a stage in their names, as in NAME.frag.hlsl");
 }

@@ -33,6 +33,12 @@ class Folders(ToolTest):
         os.symlink('gone', 'd/a.spv')
         self.refuse('d/a.spv: cannot read: No such file', 'compile', 'd')
 
+    def test_stage_does_not_make_shaders_of_what_may_be_includes(self):
+        self.write('d/water.hlsl', 'float4 main() : SV_Target { return 1; }')
+        self.refuse('d: the folder has no shaders; .*NAME.frag.hlsl',
+                    'compile', '--stage', 'frag', 'd')
+        self.succeed('compile', '--stage', 'frag', 'd/water.hlsl')
+
     def test_a_folder_can_be_a_pipeline(self):
         self.write('d/a.vert', SHADER)
         self.write('d/a.frag', SHADER)
