@@ -1,4 +1,5 @@
 /* Compares outputs with the reference's, and says how one differs. */
+#include <float.h>
 #include <inttypes.h>
 
 #include "intel/vulkan/sweep/sweep_private.h"
@@ -75,7 +76,10 @@ print_scalar(char text[SWEEP_TEXT_SIZE], const uint8_t *copy,
    else if (value.kind == SWEEP_UNSIGNED)
       sweep_text(number, "%" PRIu64, bits);
    else if (value.kind == SWEEP_FLOAT)
-      sweep_text(number, "%.9g", sweep_float(bytes, value.bytes));
+      sweep_text(number, "%.*g",
+                 value.bytes == sizeof(double) ? DBL_DECIMAL_DIG
+                                               : FLT_DECIMAL_DIG,
+                 sweep_float(bytes, value.bytes));
    else
       sweep_text(number, "0x%0*" PRIx64, 2 * (int)value.bytes, bits);
    snprintf(text, SWEEP_TEXT_SIZE, "%s%s", number,

@@ -122,11 +122,16 @@ typical_size(const struct sweep_output *output, struct sweep_scalar value,
    return count ? sizes[(count - 1) / 2] : 0;
 }
 
-/* A float this small is more likely an integer under another name. */
-static bool
-is_denormal(double x)
+static double
+least_normal(unsigned bits)
 {
-   return x != 0 && fabs(x) < FLT_MIN;
+   return bits > 32 ? DBL_MIN : bits > 16 ? FLT_MIN : LEAST_NORMAL_HALF;
+}
+
+static bool
+is_denormal(double x, unsigned bits)
+{
+   return x != 0 && fabs(x) < least_normal(bits);
 }
 
 static bool
@@ -136,11 +141,18 @@ floats_agree(const struct sweep_output *output, struct sweep_scalar value,
    double a = read_float(output, output->expected, value, channel);
    double b = read_float(output, output->found, value, channel);
    bool is_certain = value.kind == SWEEP_FLOAT || output->region.format;
+   unsigned denormals = is_denormal(a, bits) + is_denormal(b, bits);
 
    /* Small negative integers look like NaNs, and their least like -0. */
    if (a == b || (isnan(a) && isnan(b)))
       return is_certain;
-   if (!isfinite(a) || !isfinite(b) || is_denormal(a) || is_denormal(b))
+   if (!isfinite(a) || !isfinite(b))
+      return false;
+   /* Any operation may flush a denormal. */
+   if (is_certain && denormals && (a == 0 || b == 0))
+      return true;
+   /* Otherwise they are more likely integers under another name. */
+   if (bits > 16 && denormals > is_certain)
       return false;
 
    double bound = bits > 16    ? FLOAT_BOUND

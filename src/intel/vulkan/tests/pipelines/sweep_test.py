@@ -197,6 +197,21 @@ class Precision(SweepTest):
             self.assertIn('1 within', self.expect([], case(kind, close), only=['simd8']))
             self.expect(['simd8'], case(kind, far), only=['simd8'])
 
+    def test_tiny_doubles(self):
+        close = self.floats('(1.0lf + gl_SubgroupSize * 1e-12lf) * 1e-50lf', 'double')
+        self.assertIn('1 within', self.expect([], close.replace('*64', '*128'), only=['simd8']))
+        far = self.floats('1.0lf / (gl_SubgroupSize == 8 ? 3 : 4)', 'double')
+        self.assertIn(' 0.33333333333333331 instead of 0.25', self.expect(
+            ['simd8'], far.replace('*64', '*128'), only=['simd8']))
+
+    def test_a_denormal_may_be_flushed_but_an_integer_may_not(self):
+        bits = 'gl_SubgroupSize == 8 ? 0 : 5 + i'
+        text = self.expect([], self.floats(f'uintBitsToFloat({bits})'), only=['simd8'])
+        self.assertIn('1 within', text)
+        for case in (self.floats('uintBitsToFloat(100000 + gl_SubgroupSize)'),
+                     self.floats(f'floatBitsToUint(float(i)) + ({bits})', 'uint')):
+            self.expect(['simd8'], case, only=['simd8'])
+
     def test_the_program_goes_on_with_the_references_values(self):
         case = self.floats('1 + gl_SubgroupSize / 131072.0').replace(
             'expect 0 0*64', 'expect 0 0x3f800800*64')
