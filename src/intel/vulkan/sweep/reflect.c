@@ -90,6 +90,7 @@ struct walk {
    const uint32_t *type;
    uint64_t rest; /* From the start of that type to the byte. */
    uint32_t stride;
+   uint32_t structure, member; /* The innermost around that type. */
    char *path;
 };
 
@@ -141,6 +142,8 @@ enter_struct(struct walk *walk)
    if (walk->path)
       name_member(walk, best->member);
    walk->rest -= best->operand;
+   walk->structure = walk->type[1];
+   walk->member = best->member;
    walk->type = definition(m, operand(walk->type, 2 + best->member));
    return true;
 }
@@ -160,11 +163,28 @@ enter_array(struct walk *walk)
    return true;
 }
 
+/* Column first, as in GLSL. */
+static void
+name_matrix_element(struct walk *walk, uint32_t bytes)
+{
+   const struct spirv_decoration *stride = find_decoration(
+      walk->module, walk->structure, walk->member, SpvDecorationMatrixStride);
+   if (!stride || !stride->operand)
+      return;
+
+   bool by_rows = find_decoration(walk->module, walk->structure, walk->member,
+                                  SpvDecorationRowMajor);
+   uint64_t major = walk->rest / stride->operand;
+   uint64_t minor = walk->rest % stride->operand / bytes;
+   extend_path(walk, "[%" PRIu64 "][%" PRIu64 "]", by_rows ? minor : major,
+               by_rows ? major : minor);
+}
+
 struct sweep_scalar
 sweep_find_scalar(const struct spirv_module *m, uint32_t block, uint64_t offset,
                   char path[SWEEP_TEXT_SIZE])
 {
-   struct walk walk = {m, definition(m, block), offset, 0, path};
+   struct walk walk = {m, definition(m, block), offset, .path = path};
 
    for (unsigned depth = 0; depth < MAX_TYPE_DEPTH; depth++) {
       if (!(spirv_opcode(walk.type) == SpvOpTypeStruct
@@ -182,6 +202,8 @@ sweep_find_scalar(const struct spirv_module *m, uint32_t block, uint64_t offset,
 
    if (spirv_opcode(walk.type) == SpvOpTypeVector && walk.rest / bytes < 4)
       extend_path(&walk, ".%c", "xyzw"[walk.rest / bytes]);
+   if (path && spirv_opcode(walk.type) == SpvOpTypeMatrix)
+      name_matrix_element(&walk, bytes);
    return (struct sweep_scalar){is_float           ? SWEEP_FLOAT
                                 : operand(type, 3) ? SWEEP_SIGNED
                                                    : SWEEP_UNSIGNED,

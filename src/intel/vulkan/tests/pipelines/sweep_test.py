@@ -134,6 +134,11 @@ class Outputs(SweepTest):
                              more='layout(binding = 1, r32ui) uniform uimage2DArray t;',
                              header='image 1 4 2 0*16\nshape 2d-array 2'))
 
+    def test_an_element_of_a_matrix(self):
+        for order, offset in ('row_major', 72), ('column_major', 84):
+            self.differs(rf'offset {offset}, m\[1\]\[2\]\[1\]: 8 instead',
+                         compute('m[1][2][1] = gl_SubgroupSize;', f'layout({order}) mat3 m[];'))
+
     def test_a_texel_buffer(self):
         self.differs(r'binding 1: 1 texel differs\n +offset 12: \(8\) instead of \(32\)',
                      compute('imageStore(t, 3, uvec4(gl_SubgroupSize));',
