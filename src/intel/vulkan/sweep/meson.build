@@ -1,5 +1,6 @@
 tvk_sources += files(
   'compare.c',
+  'forms.c',
   'marks.c',
   'outputs.c',
   'picture.c',

@@ -125,12 +125,13 @@ add_addressed_buffers(struct tvk_sweep *sweep, const struct sim *sim)
 {
    const struct tvk_sweep_pipeline *pipeline = sweep->work->pipeline->sweep;
    struct sweep_output output = {.key.source = SWEEP_ADDRESS};
+   bool is_written = false;
 
    for (uint32_t i = 0; i < pipeline->num_shaders; i++) {
-      if (pipeline->shaders[i].writes_addresses)
-         output.shader = &pipeline->shaders[i];
+      is_written |= pipeline->shaders[i].writes_addresses;
+      output.forms |= pipeline->shaders[i].addressed_forms;
    }
-   while (output.shader && sweep_next_addressed(sweep, &output))
+   while (is_written && sweep_next_addressed(sweep, &output))
       add(sweep, sim, output);
 }
 
@@ -149,7 +150,8 @@ sweep_list_outputs(struct tvk_sweep *sweep, const struct sim *sim)
       add(sweep, sim,
           (struct sweep_output){
              .key = {SWEEP_FEEDBACK, i, 0},
-             .region = {.address = range->address, .size = range->size}});
+             .region = {.address = range->address, .size = range->size},
+             .forms = SWEEP_SINGLE});
    }
    add_addressed_buffers(sweep, sim);
 }

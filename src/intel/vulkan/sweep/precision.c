@@ -56,9 +56,10 @@ sweep_value_at(const struct sweep_output *output, uint64_t offset)
                                 offset, NULL);
    }
    if (value.kind == SWEEP_UNKNOWN) {
-      uint32_t bytes = format ? format->bytes : sizeof(float);
-      if (output->key.source == SWEEP_ADDRESS)
-         bytes = output->shader->addressed_float_bytes ?: bytes;
+      uint32_t bytes = format                         ? format->bytes
+                       : output->forms & SWEEP_DOUBLE ? sizeof(double)
+                       : output->forms == SWEEP_HALF  ? sizeof(uint16_t)
+                                                      : sizeof(float);
       value = (struct sweep_scalar){SWEEP_UNKNOWN, bytes,
                                     offset - offset % bytes, bytes};
    }
@@ -66,19 +67,6 @@ sweep_value_at(const struct sweep_output *output, uint64_t offset)
    if (value.offset + value.bytes > output->size)
       return (struct sweep_scalar){SWEEP_UNSIGNED, 1, offset, 0};
    return value;
-}
-
-static bool
-may_be_float(const struct sweep_output *output, struct sweep_scalar value)
-{
-   if (value.kind == SWEEP_FLOAT)
-      return true;
-   if (value.kind != SWEEP_UNKNOWN)
-      return value.bytes == sizeof(float) && output->shader &&
-             output->shader->casts_floats;
-   return output->key.source == SWEEP_FEEDBACK ||
-          (output->key.source == SWEEP_ADDRESS &&
-           output->shader->addressed_float_bytes);
 }
 
 static double
@@ -107,12 +95,15 @@ typical_size(const struct sweep_output *output, struct sweep_scalar value,
 
    for (int64_t step = -NEIGHBOURS; step <= NEIGHBOURS; step++) {
       uint64_t offset = value.offset + step * value.stride;
-      if (offset >= output->size)
+      if (offset >= output->size || output->size - offset < value.bytes)
          continue;
 
+      /* The value may be a part of what is found there. */
       struct sweep_scalar other = sweep_value_at(output, offset);
-      if (other.kind == value.kind && other.bytes == value.bytes &&
-          other.stride == value.stride) {
+      if (other.kind == value.kind && other.stride == value.stride &&
+          (other.kind != SWEEP_FLOAT || other.bytes == value.bytes)) {
+         other.offset = offset;
+         other.bytes = value.bytes;
          sizes[count] =
             fabs(read_float(output, output->expected, other, channel));
          count += isfinite(sizes[count]) != 0;
@@ -151,8 +142,11 @@ floats_agree(const struct sweep_output *output, struct sweep_scalar value,
    /* Any operation may flush a denormal. */
    if (is_certain && denormals && (a == 0 || b == 0))
       return true;
-   /* Otherwise they are more likely integers under another name. */
-   if (bits > 16 && denormals > is_certain)
+   /* Otherwise they are more likely integers under another name, unless all is
+    * halves, whose denormals are common.
+    */
+   if (denormals > is_certain &&
+       (bits > 16 || (!is_certain && output->forms != SWEEP_HALF)))
       return false;
 
    double bound = bits > 16    ? FLOAT_BOUND
@@ -197,14 +191,42 @@ channels_agree(const struct sweep_output *output, struct sweep_scalar texel,
    return (double)llabs(a - b) <= 1 + FLOAT_BOUND * (double)llabs(a);
 }
 
+/* Whether the value, or else each of its halves, agrees in one of the forms. */
+static bool
+forms_agree(const struct sweep_output *output, struct sweep_scalar value,
+            uint32_t forms)
+{
+   if (!memcmp(output->expected + value.offset, output->found + value.offset,
+               value.bytes) ||
+       (forms & sweep_float_form(value.bytes) &&
+        floats_agree(output, value, 0, 8 * value.bytes)))
+      return true;
+   if (value.bytes < sizeof(float))
+      return false;
+
+   value.bytes /= 2;
+   struct sweep_scalar upper = value;
+   upper.offset += value.bytes;
+   return forms_agree(output, value, forms) &&
+          forms_agree(output, upper, forms);
+}
+
+static uint32_t
+possible_forms(const struct sweep_output *output, struct sweep_scalar value)
+{
+   if (value.kind == SWEEP_FLOAT)
+      return sweep_float_form(value.bytes);
+   if (value.kind == SWEEP_UNKNOWN)
+      return output->forms;
+   return output->shader && output->shader->casts_floats ? SWEEP_SINGLE : 0;
+}
+
 bool
 sweep_is_within_precision(const struct sweep_output *output,
                           struct sweep_scalar value)
 {
-   if (!output->region.format) {
-      return may_be_float(output, value) &&
-             floats_agree(output, value, 0, 8 * value.bytes);
-   }
+   if (!output->region.format)
+      return forms_agree(output, value, possible_forms(output, value));
    for (unsigned channel = 0; channel < 4; channel++) {
       if (!channels_agree(output, value, channel))
          return false;

@@ -1,7 +1,4 @@
-/* What a pipeline's modules can write, and which types and names it has. A
- * module may declare what its entry point never uses, and the compiler has not
- * checked that, so nothing here trusts an operand.
- */
+/* What a pipeline's modules can write, and which types and names it has. */
 #define XXH_INLINE_ALL
 #include <inttypes.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
@@ -12,35 +9,9 @@
 #include "intel/vulkan/core/instance.h"
 #include "intel/vulkan/pipeline/compiler.h"
 #include "intel/vulkan/sweep/sweep_private.h"
+#include "intel/vulkan/sweep/words.h"
 
-#define MAX_TYPE_DEPTH 64
 #define IMAGE_IS_STORAGE 2
-
-#define foreach_word(m, w, end)                                                \
-   for (const uint32_t *w = (m)->words + SPIRV_HEADER_WORDS;                   \
-        w < (m)->words + (end); w += spirv_length(w))
-
-static uint32_t
-operand(const uint32_t *w, uint32_t word)
-{
-   return word < spirv_length(w) ? w[word] : 0;
-}
-
-/* An OpNop if there is none. */
-static const uint32_t *
-definition(const struct spirv_module *m, uint32_t id)
-{
-   static const uint32_t nop = 1 << SpvWordCountShift | SpvOpNop;
-   uint32_t offset = spirv_def(m, id)->offset;
-   return offset ? &m->words[offset] : &nop;
-}
-
-/* The type of a value. */
-static const uint32_t *
-type_of(const struct spirv_module *m, uint32_t id)
-{
-   return definition(m, operand(definition(m, id), 1));
-}
 
 static const struct spirv_decoration *
 find_decoration(const struct spirv_module *m, uint32_t id, uint32_t member,
@@ -61,26 +32,6 @@ decoration_value(const struct spirv_module *m, uint32_t id, SpvDecoration kind)
    const struct spirv_decoration *d =
       find_decoration(m, id, SPIRV_NO_MEMBER, kind);
    return d ? d->operand : 0;
-}
-
-static bool
-is_array(const uint32_t *type)
-{
-   return spirv_opcode(type) == SpvOpTypeArray ||
-          spirv_opcode(type) == SpvOpTypeRuntimeArray;
-}
-
-/* The scalar of a vector or a matrix, or the like of an array of them. */
-static const uint32_t *
-innermost(const struct spirv_module *m, const uint32_t *type)
-{
-   for (unsigned depth = 0; depth < MAX_TYPE_DEPTH; depth++) {
-      if (!is_array(type) && spirv_opcode(type) != SpvOpTypeVector &&
-          spirv_opcode(type) != SpvOpTypeMatrix)
-         break;
-      type = definition(m, operand(type, 2));
-   }
-   return type;
 }
 
 /* ---- Scalars ---- */
@@ -247,23 +198,6 @@ note_variable(struct sweep_shader *shader, const uint32_t *w, arena *a)
    }
 }
 
-static void
-note_write(struct sweep_shader *shader, uint32_t pointer)
-{
-   const struct spirv_module *m = shader->module;
-   const uint32_t *type = type_of(m, pointer);
-   if (spirv_opcode(type) != SpvOpTypePointer ||
-       operand(type, 2) != SpvStorageClassPhysicalStorageBuffer)
-      return;
-
-   const uint32_t *scalar = innermost(m, definition(m, operand(type, 3)));
-   shader->writes_addresses = true;
-   if (spirv_opcode(scalar) == SpvOpTypeFloat)
-      shader->addressed_float_bytes = operand(scalar, 2) / 8;
-   else if (spirv_opcode(scalar) == SpvOpTypeStruct)
-      shader->addressed_float_bytes = sizeof(float);
-}
-
 /* The first file that it names is the likeliest to be the main one. */
 static void
 note_file(struct sweep_shader *shader, uint32_t id)
@@ -284,13 +218,6 @@ note_instruction(struct sweep_shader *shader, const uint32_t *w, arena *a)
 
    if (op == SpvOpVariable) {
       note_variable(shader, w, a);
-   } else if (op == SpvOpStore || op == SpvOpCopyMemory ||
-              op == SpvOpAtomicStore) {
-      note_write(shader, operand(w, 1));
-   } else if ((op >= SpvOpAtomicExchange && op <= SpvOpAtomicXor) ||
-              op == SpvOpAtomicFAddEXT || op == SpvOpAtomicFMinEXT ||
-              op == SpvOpAtomicFMaxEXT) {
-      note_write(shader, operand(w, 3));
    } else if (op == SpvOpBitcast) {
       shader->casts_floats |=
          spirv_opcode(innermost(m, type_of(m, operand(w, 3)))) ==
@@ -336,6 +263,7 @@ add_shader(struct tvk_sweep_pipeline *pipeline, const struct tvk_job *job,
          ?: kernel->simd;
    foreach_word(shader->module, w, shader->module->num_words)
       note_instruction(shader, w, a);
+   sweep_find_forms(shader, a);
 }
 
 static bool

@@ -11,6 +11,23 @@
 #include "intel/vulkan/sweep/sweep.h"
 #include "util/vec.h"
 
+/* What bytes may hold if their type does not say. A set of these is a mask. */
+enum sweep_form {
+   SWEEP_HALF = 1 << 0,
+   SWEEP_SINGLE = 1 << 1,
+   SWEEP_DOUBLE = 1 << 2,
+   SWEEP_INTEGER = 1 << 3,
+};
+
+static inline uint32_t
+sweep_float_form(uint32_t bytes)
+{
+   return bytes == 2   ? SWEEP_HALF
+          : bytes == 4 ? SWEEP_SINGLE
+          : bytes == 8 ? SWEEP_DOUBLE
+                       : 0;
+}
+
 /* ---- reflect.c ---- */
 
 /* A storage buffer or image that a module does not call read-only. */
@@ -23,8 +40,8 @@ struct sweep_shader {
    const struct spirv_module *module;
    VEC(struct sweep_variable) variables;
    bool writes_addresses;
-   uint8_t addressed_float_bytes; /* Of floats that it writes so, or 0. */
-   bool casts_floats;             /* To integers, which it may store. */
+   uint32_t addressed_forms; /* Of all that it writes so. */
+   bool casts_floats;        /* To integers, which it may store. */
    struct sweep_shader_facts facts;
 };
 
@@ -53,6 +70,11 @@ struct sweep_scalar {
 struct sweep_scalar sweep_find_scalar(const struct spirv_module *module,
                                       uint32_t block, uint64_t offset,
                                       char path[SWEEP_TEXT_SIZE]);
+
+/* ---- forms.c ---- */
+
+/* Fills in what the shader says about its stores. */
+void sweep_find_forms(struct sweep_shader *shader, arena *a);
 
 /* ---- Outputs ---- */
 
@@ -85,6 +107,7 @@ struct sweep_output {
    const struct sweep_variable *variable; /* Or NULL. */
    char name[SWEEP_TEXT_SIZE];            /* Of the buffer or image. */
    uint64_t offset_in_buffer;
+   uint32_t forms; /* Of bytes that have neither a format nor a variable. */
 
    uint8_t *memory;
    /* Copies without tiling, so that they are the same on either generation.

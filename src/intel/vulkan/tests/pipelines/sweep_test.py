@@ -217,6 +217,32 @@ class Precision(SweepTest):
                      self.floats(f'floatBitsToUint(float(i)) + ({bits})', 'uint')):
             self.expect(['simd8'], case, only=['simd8'])
 
+    def addressed(self, members, body):
+        return compute(f'float close = 1 + gl_SubgroupSize * 1e-6; {body}',
+                       more='#extension GL_EXT_buffer_reference : require\n'
+                            '#extension GL_EXT_shader_explicit_arithmetic_types : require\n'
+                            'struct Pair { uint a, b; }; struct Wide { double a, b; };\n'
+                            f'layout(buffer_reference) buffer P {{ {members} }};\n'
+                            'layout(push_constant) uniform C { P p; };',
+                       header='vulkan 1.2\nstorage 1 0*256\npush @1')
+
+    def test_values_behind_an_address_have_the_types_that_are_stored(self):
+        halves, doubles = 'float f[64]; float16_t h[64];', 'float f[64]; double d[64];'
+        text = self.expect([], self.addressed(halves, 'p.f[i] = close; p.h[i] = float16_t(i);'),
+                           self.addressed(halves, 'p.h[i] = float16_t(pow(close, 99)); p.f[i] = i;'),
+                           self.addressed(doubles, 'p.f[i] = close; p.d[i] = close / 3.0lf;'),
+                           self.addressed('Wide w[];', 'p.w[i] = Wide(close / 3.0lf, 1);'),
+                           only=['simd8'])
+        self.assertIn('same, 4 within precision', text)
+        for members, body in [
+                ('Pair at[];', 'p.at[i] = Pair(0x40000000 + gl_SubgroupSize, 1);'),
+                (doubles, 'p.f[i] = i % 2 == 0 ? gl_SubgroupSize : 5; p.d[i] = 2;'),
+                (doubles, 'p.f[i] = gl_SubgroupSize; p.d[i] = i;'),
+                ('uint u[64]; float16_t h[64];',
+                 'p.u[i] = gl_SubgroupSize / 8; p.h[i] = float16_t(i);')]:
+            with self.subTest(body):
+                self.expect(['simd8'], self.addressed(members, body), only=['simd8'])
+
     def test_the_program_goes_on_with_the_references_values(self):
         case = self.floats('1 + gl_SubgroupSize / 131072.0').replace(
             'expect 0 0*64', 'expect 0 0x3f800800*64')
