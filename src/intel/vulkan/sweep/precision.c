@@ -218,7 +218,9 @@ possible_forms(const struct sweep_output *output, struct sweep_scalar value)
       return sweep_float_form(value.bytes);
    if (value.kind == SWEEP_UNKNOWN)
       return output->forms;
-   return output->shader && output->shader->casts_floats ? SWEEP_SINGLE : 0;
+   return output->shader
+             ? sweep_cast_forms(output->shader, output->variable, value.offset)
+             : 0;
 }
 
 bool

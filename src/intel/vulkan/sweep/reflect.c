@@ -42,6 +42,7 @@ struct walk {
    uint64_t rest; /* From the start of that type to the byte. */
    uint32_t stride;
    uint32_t structure, member; /* The innermost around that type. */
+   struct sweep_indices indices;
    char *path;
 };
 
@@ -95,6 +96,7 @@ enter_struct(struct walk *walk)
    walk->rest -= best->operand;
    walk->structure = walk->type[1];
    walk->member = best->member;
+   sweep_add_index(&walk->indices, best->member);
    walk->type = definition(m, operand(walk->type, 2 + best->member));
    return true;
 }
@@ -108,6 +110,7 @@ enter_array(struct walk *walk)
       return false;
 
    extend_path(walk, "[%" PRIu64 "]", walk->rest / stride);
+   sweep_add_index(&walk->indices, walk->rest / stride);
    walk->stride = walk->stride ?: stride;
    walk->rest %= stride;
    walk->type = definition(walk->module, operand(walk->type, 2));
@@ -131,34 +134,75 @@ name_matrix_element(struct walk *walk, uint32_t bytes)
                by_rows ? major : minor);
 }
 
-struct sweep_scalar
-sweep_find_scalar(const struct spirv_module *m, uint32_t block, uint64_t offset,
-                  char path[SWEEP_TEXT_SIZE])
+static struct sweep_scalar
+walk_to_scalar(struct walk *walk)
 {
-   struct walk walk = {m, definition(m, block), offset, .path = path};
+   const uint64_t offset = walk->rest;
 
    for (unsigned depth = 0; depth < MAX_TYPE_DEPTH; depth++) {
-      if (!(spirv_opcode(walk.type) == SpvOpTypeStruct
-               ? enter_struct(&walk)
-               : is_array(walk.type) && enter_array(&walk)))
+      if (!(spirv_opcode(walk->type) == SpvOpTypeStruct
+               ? enter_struct(walk)
+               : is_array(walk->type) && enter_array(walk)))
          break;
    }
 
-   const uint32_t *type = innermost(m, walk.type);
+   const uint32_t *type = innermost(walk->module, walk->type);
    uint32_t bytes = operand(type, 2) / 8;
    bool is_float = spirv_opcode(type) == SpvOpTypeFloat;
    if ((!is_float && spirv_opcode(type) != SpvOpTypeInt) || bytes < 1 ||
        bytes > sizeof(uint64_t))
       return (struct sweep_scalar){0};
 
-   if (spirv_opcode(walk.type) == SpvOpTypeVector && walk.rest / bytes < 4)
-      extend_path(&walk, ".%c", "xyzw"[walk.rest / bytes]);
-   if (path && spirv_opcode(walk.type) == SpvOpTypeMatrix)
-      name_matrix_element(&walk, bytes);
+   if (spirv_opcode(walk->type) == SpvOpTypeVector && walk->rest / bytes < 4) {
+      extend_path(walk, ".%c", "xyzw"[walk->rest / bytes]);
+      sweep_add_index(&walk->indices, walk->rest / bytes);
+   }
+   if (walk->path && spirv_opcode(walk->type) == SpvOpTypeMatrix)
+      name_matrix_element(walk, bytes);
    return (struct sweep_scalar){is_float           ? SWEEP_FLOAT
                                 : operand(type, 3) ? SWEEP_SIGNED
                                                    : SWEEP_UNSIGNED,
-                                bytes, offset - walk.rest % bytes, walk.stride};
+                                bytes, offset - walk->rest % bytes,
+                                walk->stride};
+}
+
+struct sweep_scalar
+sweep_find_scalar(const struct spirv_module *m, uint32_t block, uint64_t offset,
+                  char path[SWEEP_TEXT_SIZE])
+{
+   return walk_to_scalar(
+      &(struct walk){m, definition(m, block), offset, .path = path});
+}
+
+static bool
+may_meet(const struct sweep_indices *a, const struct sweep_indices *b)
+{
+   for (uint32_t i = 0; i < MIN2(a->count, b->count); i++) {
+      if (a->at[i] != b->at[i] && a->at[i] != SWEEP_ANY_INDEX &&
+          b->at[i] != SWEEP_ANY_INDEX)
+         return false;
+   }
+   return true;
+}
+
+uint32_t
+sweep_cast_forms(const struct sweep_shader *shader,
+                 const struct sweep_variable *variable, uint64_t offset)
+{
+   const struct spirv_module *m = shader->module;
+   struct walk walk = {m, definition(m, variable->block), .rest = offset};
+   uint32_t forms = 0;
+
+   /* Elements of an array of descriptors may be the same buffer. */
+   if (is_array(definition(m, operand(type_of(m, variable->id), 3))))
+      sweep_add_index(&walk.indices, SWEEP_ANY_INDEX);
+   walk_to_scalar(&walk);
+   vec_foreach(&shader->cast_stores, store) {
+      if ((!store->variable || store->variable == variable->id) &&
+          may_meet(&store->indices, &walk.indices))
+         forms |= store->forms;
+   }
+   return forms;
 }
 
 /* ---- What a module writes ---- */
@@ -192,7 +236,7 @@ note_variable(struct sweep_shader *shader, const uint32_t *w, arena *a)
        !find_decoration(m, w[2], SPIRV_NO_MEMBER, SpvDecorationNonWritable)) {
       vec_push(a, &shader->variables,
                (struct sweep_variable){
-                  decoration_value(m, w[2], SpvDecorationDescriptorSet),
+                  w[2], decoration_value(m, w[2], SpvDecorationDescriptorSet),
                   decoration_value(m, w[2], SpvDecorationBinding),
                   is_buffer ? type[1] : 0});
    }
@@ -218,10 +262,6 @@ note_instruction(struct sweep_shader *shader, const uint32_t *w, arena *a)
 
    if (op == SpvOpVariable) {
       note_variable(shader, w, a);
-   } else if (op == SpvOpBitcast) {
-      shader->casts_floats |=
-         spirv_opcode(innermost(m, type_of(m, operand(w, 3)))) ==
-         SpvOpTypeFloat;
    } else if (op == SpvOpSource || op == SpvOpLine) {
       note_file(shader, operand(w, op == SpvOpSource ? 3 : 1));
    } else if (spirv_is_debug_info(

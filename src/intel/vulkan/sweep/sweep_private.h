@@ -19,6 +19,9 @@ enum sweep_form {
    SWEEP_INTEGER = 1 << 3,
 };
 
+/* Those that no small integer passes for. */
+#define SWEEP_WIDE_FORMS (SWEEP_SINGLE | SWEEP_DOUBLE)
+
 static inline uint32_t
 sweep_float_form(uint32_t bytes)
 {
@@ -32,8 +35,30 @@ sweep_float_form(uint32_t bytes)
 
 /* A storage buffer or image that a module does not call read-only. */
 struct sweep_variable {
-   uint32_t set, binding;
+   uint32_t id, set, binding;
    uint32_t block; /* A buffer's type, or 0. */
+};
+
+#define SWEEP_MAX_INDICES 8
+#define SWEEP_ANY_INDEX UINT32_MAX
+
+/* The start of the way from a variable to a part of it. */
+struct sweep_indices {
+   uint32_t count, at[SWEEP_MAX_INDICES];
+};
+
+static inline void
+sweep_add_index(struct sweep_indices *indices, uint32_t index)
+{
+   if (indices->count < SWEEP_MAX_INDICES)
+      indices->at[indices->count++] = index;
+}
+
+/* A store to a buffer, of integers that may hold the bits of floats. */
+struct sweep_cast_store {
+   uint32_t forms;
+   uint32_t variable; /* Its id, or 0 if it may be any. */
+   struct sweep_indices indices;
 };
 
 struct sweep_shader {
@@ -41,7 +66,7 @@ struct sweep_shader {
    VEC(struct sweep_variable) variables;
    bool writes_addresses;
    uint32_t addressed_forms; /* Of all that it writes so. */
-   bool casts_floats;        /* To integers, which it may store. */
+   VEC(struct sweep_cast_store) cast_stores;
    struct sweep_shader_facts facts;
 };
 
@@ -70,6 +95,11 @@ struct sweep_scalar {
 struct sweep_scalar sweep_find_scalar(const struct spirv_module *module,
                                       uint32_t block, uint64_t offset,
                                       char path[SWEEP_TEXT_SIZE]);
+
+/* Of the floats whose bits the shader may store at that byte of a buffer. */
+uint32_t sweep_cast_forms(const struct sweep_shader *shader,
+                          const struct sweep_variable *variable,
+                          uint64_t offset);
 
 /* ---- forms.c ---- */
 

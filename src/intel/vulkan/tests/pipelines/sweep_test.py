@@ -217,6 +217,50 @@ class Precision(SweepTest):
                      self.floats(f'floatBitsToUint(float(i)) + ({bits})', 'uint')):
             self.expect(['simd8'], case, only=['simd8'])
 
+    def casting(self, body, members='uint v[];', more=''):
+        return compute('uint bits = floatBitsToUint(1 + gl_SubgroupSize * 1e-6);'
+                       f'uint count = 0x40000000 + gl_SubgroupSize; {body}', members, '0*256',
+                       more=more)
+
+    def test_a_cast_covers_each_store_that_it_can_reach(self):
+        cases = [
+            self.casting('v[i] = bits ^ 0x80000000;'),
+            self.casting('atomicMax(v[3], bits);'),
+            self.casting('atomicCompSwap(v[i], 0, bits);'),
+            self.casting('s[i] = bits; barrier(); v[i] = s[63 - i];', more='shared uint s[64];'),
+            self.casting('v[i] = bits; v[i + 64] = v[i];'),
+            self.casting('uint a = 0, b = 0; for (uint n = 0; n < 3; n++) '
+                         '{ v[i] = b; b = a; a = bits; }'),
+            self.casting('uint a; copy(same(bits), a); v[i] = a;',
+                         more='uint same(uint x) { return x; }'
+                              'void copy(uint x, out uint y) { y = x; }'),
+            self.casting('v[i] = Item(1, uvec2(2, bits));', 'Item v[];',
+                         'struct Item { uint a; uvec2 b; };'),
+            self.casting('v[i].y = bits;', 'uvec2 v[];').replace('Data { uvec2 v[]; }', (
+                'Data { uvec2 v[]; } all[1]')).replace('v[i].y', 'all[0].v[i].y'),
+            self.addressed('uint u[];', 'p.u[i] = floatBitsToUint(close);')]
+        self.assertIn(f'same, {len(cases)} within', self.expect([], *cases, only=['simd8']))
+
+    def test_a_cast_is_followed_through_optimised_code(self):
+        head, source = self.casting('uint a = 0; for (uint n = 0; n <= i; n++) '
+                                    '{ v[i] = a; a = bits; }').split('--- comp glsl\n')
+        self.write('a.comp', source)
+        text = subprocess.check_output(
+            'glslangValidator --quiet --target-env vulkan1.1 -o a.spv a.comp && '
+            'spirv-opt --ssa-rewrite a.spv -o - | spirv-dis', shell=True, text=True)
+        self.assertIn('OpPhi', text)
+        self.assertIn('1 within', self.expect([], f'{head}--- comp spirv\n{text}', only=['simd8']))
+
+    def test_a_cast_covers_no_other_store(self):
+        for body, members in [('v[i] = count; v[64] = bits;', 'uint v[];'),
+                              ('a[i] = bits; b[i] = count;', 'uint a[64], b[];'),
+                              ('v[i].x = bits; v[i].y = count;', 'uvec2 v[];'),
+                              ('v[i + (bits >> 31)] = count;', 'uint v[];'),
+                              ('v[i] = bits > 0 ? count : 0;', 'uint v[];'),
+                              ('v[i] = count + uint(uintBitsToFloat(bits));', 'uint v[];')]:
+            with self.subTest(body):
+                self.expect(['simd8'], self.casting(body, members), only=['simd8'])
+
     def addressed(self, members, body):
         return compute(f'float close = 1 + gl_SubgroupSize * 1e-6; {body}',
                        more='#extension GL_EXT_buffer_reference : require\n'
