@@ -1,9 +1,13 @@
 /* Finds the forms of what a module stores where no declaration tells them:
  * through a device address, and in integers that hold the bits of floats.
  *
- * Such bits flow from a cast to all that is computed from it, until they are a
- * float or a condition again. A variable and all pointers into it are as one.
+ * Such bits flow from a cast or a packing to all that is computed from it,
+ * until they are a float or a condition again. A variable and all pointers into
+ * it are as one. That is coarse for a buffer, whose counters would pass for
+ * packed channels, so only the wide forms are followed through one.
  */
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include "intel/vulkan/sweep/sweep_private.h"
 #include "intel/vulkan/sweep/words.h"
 
@@ -106,6 +110,9 @@ static void
 add_bits(struct search *s, uint32_t id, uint32_t forms)
 {
    const struct spirv_module *m = s->module;
+   if (points_into_descriptor(type_of(m, id)) ||
+       points_into(type_of(m, id), SpvStorageClassPhysicalStorageBuffer))
+      forms &= SWEEP_WIDE_FORMS;
    if (!(forms & ~*forms_of(s, id)) || !is_value(m, id))
       return;
 
@@ -174,12 +181,28 @@ spread_bits(struct search *s)
    }
 }
 
+static uint32_t
+packed_form(uint32_t glsl_instruction)
+{
+   switch (glsl_instruction) {
+   case GLSLstd450PackHalf2x16: return SWEEP_HALF;
+   case GLSLstd450PackUnorm4x8: return SWEEP_UNORM_4X8;
+   case GLSLstd450PackSnorm4x8: return SWEEP_SNORM_4X8;
+   case GLSLstd450PackUnorm2x16: return SWEEP_UNORM_2X16;
+   case GLSLstd450PackSnorm2x16: return SWEEP_SNORM_2X16;
+   default: return 0;
+   }
+}
+
 static void
 note_cast(struct search *s, const uint32_t *w)
 {
    if (spirv_opcode(w) == SpvOpBitcast) {
       uint32_t type = operand(definition(s->module, w[3]), 1);
-      add_bits(s, w[2], *forms_of(s, type) & SWEEP_WIDE_FORMS);
+      add_bits(s, w[2], *forms_of(s, type) & ~SWEEP_INTEGER);
+   } else if (spirv_opcode(w) == SpvOpExtInst &&
+              !spirv_is_non_semantic(s->module, w)) {
+      add_bits(s, w[2], packed_form(w[4]));
    }
 }
 
@@ -220,7 +243,8 @@ note_store(struct search *s, const uint32_t *w)
          spirv_opcode(w) == SpvOpStore &&
          spirv_op_info(spirv_def(m, store.value)->op)->op_class ==
             SPIRV_CLASS_CONSTANT;
-      uint32_t forms = *forms_of(s, operand(type, 3)) | bits;
+      uint32_t forms =
+         *forms_of(s, operand(type, 3)) | (bits & SWEEP_WIDE_FORMS);
 
       s->shader->writes_addresses = true;
       s->shader->addressed_forms |= is_constant ? forms & SWEEP_INTEGER : forms;

@@ -191,6 +191,42 @@ channels_agree(const struct sweep_output *output, struct sweep_scalar texel,
    return (double)llabs(a - b) <= 1 + FLOAT_BOUND * (double)llabs(a);
 }
 
+static bool
+texels_agree(const struct sweep_output *output, struct sweep_scalar texel)
+{
+   for (unsigned channel = 0; channel < 4; channel++) {
+      if (!channels_agree(output, texel, channel))
+         return false;
+   }
+   return true;
+}
+
+static bool
+packings_agree(const struct sweep_output *output, struct sweep_scalar word,
+               uint32_t forms)
+{
+   static const struct {
+      enum sweep_form form;
+      unsigned format;
+   } packings[] = {
+      {SWEEP_UNORM_4X8, ISL_FORMAT_R8G8B8A8_UNORM},
+      {SWEEP_SNORM_4X8, ISL_FORMAT_R8G8B8A8_SNORM},
+      {SWEEP_UNORM_2X16, ISL_FORMAT_R16G16_UNORM},
+      {SWEEP_SNORM_2X16, ISL_FORMAT_R16G16_SNORM},
+   };
+
+   for (size_t i = 0; i < ARRAY_SIZE(packings); i++) {
+      if (!(forms & packings[i].form))
+         continue;
+
+      struct sweep_output view = *output;
+      view.region.format = isl_format_info(packings[i].format);
+      if (texels_agree(&view, word))
+         return true;
+   }
+   return false;
+}
+
 /* Whether the value, or else each of its halves, agrees in one of the forms. */
 static bool
 forms_agree(const struct sweep_output *output, struct sweep_scalar value,
@@ -201,8 +237,10 @@ forms_agree(const struct sweep_output *output, struct sweep_scalar value,
        (forms & sweep_float_form(value.bytes) &&
         floats_agree(output, value, 0, 8 * value.bytes)))
       return true;
-   if (value.bytes < sizeof(float))
+   if (value.bytes < sizeof(uint32_t))
       return false;
+   if (value.bytes == sizeof(uint32_t) && packings_agree(output, value, forms))
+      return true;
 
    value.bytes /= 2;
    struct sweep_scalar upper = value;
@@ -227,11 +265,7 @@ bool
 sweep_is_within_precision(const struct sweep_output *output,
                           struct sweep_scalar value)
 {
-   if (!output->region.format)
-      return forms_agree(output, value, possible_forms(output, value));
-   for (unsigned channel = 0; channel < 4; channel++) {
-      if (!channels_agree(output, value, channel))
-         return false;
-   }
-   return true;
+   return output->region.format
+             ? texels_agree(output, value)
+             : forms_agree(output, value, possible_forms(output, value));
 }

@@ -17,6 +17,10 @@ enum sweep_form {
    SWEEP_SINGLE = 1 << 1,
    SWEEP_DOUBLE = 1 << 2,
    SWEEP_INTEGER = 1 << 3,
+   SWEEP_UNORM_4X8 = 1 << 4,
+   SWEEP_SNORM_4X8 = 1 << 5,
+   SWEEP_UNORM_2X16 = 1 << 6,
+   SWEEP_SNORM_2X16 = 1 << 7,
 };
 
 /* Those that no small integer passes for. */

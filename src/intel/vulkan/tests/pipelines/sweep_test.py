@@ -261,6 +261,23 @@ class Precision(SweepTest):
             with self.subTest(body):
                 self.expect(['simd8'], self.casting(body, members), only=['simd8'])
 
+    def test_packed_floats_have_the_bounds_of_their_channels(self):
+        def case(packing, narrow, wide):
+            size = packing[-4] if packing.endswith('16') else 4
+            return self.floats(f'pack{packing}(vec{size}(gl_SubgroupSize == 8 ? {narrow} : {wide}))',
+                               'uint')
+
+        steps = [('Unorm4x8', 0.4, 1 / 255, 2), ('Snorm4x8', 0, -1 / 127, 2),
+                 ('Unorm2x16', 0, 1 / 65535, 2), ('Snorm2x16', 0, -1 / 32767, 2),
+                 ('Half2x16', 1, 1 / 1024, 6)]
+        close = [case(packing, start, start + step) for packing, start, step, _ in steps]
+        self.assertIn('same, 5 within', self.expect([], *close, only=['simd8']))
+        for packing, start, step, many in steps:
+            self.expect(['simd8'], case(packing, start, start + many * step), only=['simd8'])
+        counter = 'v[0] = packUnorm4x8(vec4(v[1])); v[i + 64] = v[128] + 1 + gl_SubgroupSize / 32;'
+        self.expect(['simd8'], compute(counter, words='0*129'),
+                    only=['simd8'])
+
     def addressed(self, members, body):
         return compute(f'float close = 1 + gl_SubgroupSize * 1e-6; {body}',
                        more='#extension GL_EXT_buffer_reference : require\n'
