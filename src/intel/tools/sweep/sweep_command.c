@@ -97,7 +97,7 @@ show_devices(const struct sweep *s, const struct outcome *outcome,
 
 struct tally {
    unsigned verdicts[VERDICT_COUNT];
-   uint64_t draws, dispatches, rounded;
+   uint64_t draws, dispatches, rounded, too_large;
 };
 
 static struct tally
@@ -111,6 +111,7 @@ add_up(const struct sweep *s, const struct outcome *outcome)
       tally.draws += device->facts.draws;
       tally.dispatches += device->facts.dispatches;
       tally.rounded += device->facts.rounded;
+      tally.too_large += device->facts.too_large;
    }
    return tally;
 }
@@ -165,6 +166,8 @@ show_behaviour(struct sweep *s, const struct outcome *outcome)
       print_counts(&t);
    if (!differs && t.rounded)
       printf(", %" PRIu64 " within precision", t.rounded);
+   if (!differs && t.too_large)
+      printf(", %" PRIu64 " too large to compare", t.too_large);
    putchar('\n');
 
    for (enum verdict verdict = FINDING; verdict < VERDICT_COUNT; verdict++)

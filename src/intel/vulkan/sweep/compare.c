@@ -23,6 +23,13 @@ next_difference(const struct sweep_output *output, struct sweep_scalar *value)
    return at < output->size;
 }
 
+static void
+adopt(const struct sweep_output *output, struct sweep_scalar v)
+{
+   memcpy(output->found + v.offset, output->expected + v.offset, v.bytes);
+   sweep_write_output(output, v.offset, v.bytes);
+}
+
 /* Returns whether there was any such value. */
 static bool
 adopt_close_values(const struct sweep_output *output, bool *others_differ)
@@ -32,8 +39,7 @@ adopt_close_values(const struct sweep_output *output, bool *others_differ)
    sweep_read_output(output, output->found);
    for (struct sweep_scalar v = {0}; next_difference(output, &v);) {
       if (sweep_is_within_precision(output, v)) {
-         memcpy(output->found + v.offset, output->expected + v.offset, v.bytes);
-         sweep_write_output(output, v.offset, v.bytes);
+         adopt(output, v);
          adopted = true;
       } else {
          *others_differ = true;
@@ -60,6 +66,16 @@ sweep_compare(struct tvk_sweep *sweep)
    }
    sweep->result->rounded += adopted;
    return NULL;
+}
+
+void
+sweep_adopt_all(struct tvk_sweep *sweep)
+{
+   vec_foreach(&sweep->outputs, output) {
+      sweep_read_output(output, output->found);
+      for (struct sweep_scalar v = {0}; next_difference(output, &v);)
+         adopt(output, v);
+   }
 }
 
 static void

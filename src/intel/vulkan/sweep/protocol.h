@@ -78,6 +78,7 @@ struct sweep_result {
    char program[SWEEP_TEXT_SIZE];
    uint64_t draws, dispatches; /* That were recorded, or were the same. */
    uint64_t rounded;           /* How many of them only within precision. */
+   uint64_t too_large;         /* How many were not compared for that. */
    char message[512];          /* Of a fault or a failure. */
 
    /* The draw or dispatch that comes after those, if it is the state's cause.

@@ -270,6 +270,19 @@ note_instruction(struct sweep_shader *shader, const uint32_t *w, arena *a)
    }
 }
 
+/* The size that the shader would read if the sweep had not let it vary, or 0.
+ */
+static uint32_t
+promised_subgroup_size(const struct tvk_job *job, uint32_t index)
+{
+   struct gen_stage_request stage = job->request.stages[index];
+
+   stage.varying_subgroup_size =
+      job->stages[index]->flags &
+      VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT;
+   return gen_subgroup_size(&stage, &job->kernels[index].info);
+}
+
 /* The module is parsed anew, as the application may destroy its own. */
 static void
 add_shader(struct tvk_sweep_pipeline *pipeline, const struct tvk_job *job,
@@ -301,6 +314,9 @@ add_shader(struct tvk_sweep_pipeline *pipeline, const struct tvk_job *job,
    shader->facts.subgroup_size =
       gen_subgroup_size(&job->request.stages[index], &kernel->info)
          ?: kernel->simd;
+   uint32_t promised = promised_subgroup_size(job, index);
+   pipeline->is_too_large |=
+      promised && promised != shader->facts.subgroup_size;
    foreach_word(shader->module, w, shader->module->num_words)
       note_instruction(shader, w, a);
    sweep_find_forms(shader, a);

@@ -36,7 +36,9 @@ tvk_sweep_adjust_stage(const struct tvk_device *device,
    const struct sweep_run *run = device->sweep->run;
    stage->options.kill_terminates = run->kill_terminates;
    stage->reported_subgroup_size = run->subgroup_size;
-   /* A large workgroup needs wider threads than that, and must be told so. */
+   /* A large workgroup needs wider threads than that. It is told so, to keep
+    * within its arrays, though only some shaders allow it: see is_too_large.
+    */
    if (is_compute && run->subgroup_size < GEN_DEFAULT_SUBGROUP_SIZE)
       stage->varying_subgroup_size = true;
 }
@@ -161,6 +163,9 @@ compare_work(struct tvk_sweep *sweep)
    const struct sweep_output *output = sweep_compare(sweep);
    if (output && identity != sweep->work->identity) {
       stop(sweep, SWEEP_OTHER_WORK, "");
+   } else if (sweep->work->pipeline->sweep->is_too_large) {
+      sweep_adopt_all(sweep);
+      sweep->result->too_large++;
    } else if (output) {
       sweep_describe_output(sweep, output);
       stop(sweep, SWEEP_DIFFERENT, "");

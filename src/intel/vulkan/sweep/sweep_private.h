@@ -79,6 +79,9 @@ struct tvk_sweep_pipeline {
    uint64_t code_hash, constants_hash;
    struct sweep_shader shaders[GEN_MAX_STAGES];
    uint32_t num_shaders;
+   /* Its workgroups are promised the reported subgroup size, and cannot have
+    * it. */
+   bool is_too_large;
 };
 
 struct sweep_scalar {
@@ -292,6 +295,8 @@ bool sweep_is_within_precision(const struct sweep_output *output,
  * becomes the reference's value, so that later work starts from equal inputs.
  */
 const struct sweep_output *sweep_compare(struct tvk_sweep *sweep);
+/* Makes every output the reference's. */
+void sweep_adopt_all(struct tvk_sweep *sweep);
 void sweep_describe_output(struct tvk_sweep *sweep,
                            const struct sweep_output *differing);
 

@@ -88,6 +88,17 @@ class Behaviours(SweepTest):
         self.expect(['narrow16', 'narrow8'], compute('v[i] = subgroupAdd(64 / gl_SubgroupSize);'),
                     only=BEHAVIOURS[:4])
 
+    def test_a_workgroup_too_large_for_the_reported_size_is_not_blamed(self):
+        def case(header=''):
+            return (compute('v[0] = gl_SubgroupSize;', words='0', header=header)
+                    .replace('_x = 64', '_x = 1024').replace('expect 0 0', 'expect 0 32'))
+
+        self.expect(['simd16'], case(), only=['simd16', 'simd8'])
+        self.expect(['simd8'], case('vulkan 1.3'), only=['simd8'])
+        status, text = self.sweep([RUN_CASE, '--vulkan', self.write('a.case', case())], ['simd8'])
+        self.assertEqual(status, 0, text)
+        self.assertIn('same, 1 too large to compare', text)
+
     def test_a_derivative_after_discard(self):
         os.mkdir('out')
         case = draw('if (gl_FragCoord.xy == vec2(1.5, 0.5)) discard;'
