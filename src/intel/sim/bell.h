@@ -22,7 +22,8 @@ struct sim_bell {
 /* NULL unless the batch has all of it. It lasts until the batch ends. */
 void *sim_bell_memory(const struct sim *sim, uint64_t address, size_t size);
 
-/* In which order later workgroups, tiles and a workgroup's threads run. */
+/* In which order later workgroups and their threads run, and tiles and a
+ * primitive's quads. */
 enum sim_order {
    SIM_ANY_ORDER, /* On all cores. */
    SIM_FORWARDS,

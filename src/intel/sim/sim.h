@@ -49,7 +49,7 @@ struct sim_options {
    bool zero_shared;
    /* Run the threads of a workgroup from last to first. */
    bool reverse_threads;
-   /* Likewise the workgroups of a dispatch, and the tiles of a draw. */
+   /* Likewise the workgroups of a dispatch, a draw's tiles and their quads. */
    bool reverse_items;
    /* Pack a draw's quads out of order, in the widest threads, not all full. */
    bool scatter_quads;

@@ -344,6 +344,22 @@ draw_shape(struct tile *tile, struct pixel_box box)
    return !tile->quad_count || shade_quads(tile);
 }
 
+/* A shape's quads may come in any order, as no two have a sample in common.
+ * This has its own copy of what it calls, which so stays inline in draw_tile().
+ */
+static __attribute__((noinline, flatten)) bool
+draw_shape_backwards(struct tile *tile, struct pixel_box box)
+{
+   box = box_intersect(box, tile->shape->outline.box);
+   for (int32_t y = ALIGN_UP(box.high[1], 2); y > box.low[1]; y -= 2) {
+      for (int32_t x = ALIGN_UP(box.high[0], 2); x > box.low[0]; x -= 2) {
+         if (!draw_block(tile, (struct pixel_box){{x - 2, y - 2}, {x, y}}))
+            return false;
+      }
+   }
+   return !tile->quad_count || shade_quads(tile);
+}
+
 static bool
 draw_tile(struct sim *sim, uint64_t index, void *data, struct error *error)
 {
@@ -364,7 +380,9 @@ draw_tile(struct sim *sim, uint64_t index, void *data, struct error *error)
       if (shape->primitive.plane_count)
          tile.primitive.planes = jobs->setup->planes.data + shape->first_plane;
       tile.gradients = sim_find_gradients(&tile.primitive);
-      if (!draw_shape(&tile, box))
+      if (!(unlikely(sim->options.reverse_items)
+               ? draw_shape_backwards(&tile, box)
+               : draw_shape(&tile, box)))
          return false;
    }
 

@@ -115,6 +115,25 @@ class Behaviours(SweepTest):
                      compute('v[0] = gl_WorkGroupID.x;', groups=50)):
             self.expect(['backwards'], case, only=['skl', 'backwards'])
 
+    def test_the_order_of_a_primitives_fragments(self):
+        def case(body):
+            return 'storage 0 0*65\n' + draw(
+                f'uint i = uint(gl_FragCoord.x) + 8 * uint(gl_FragCoord.y); {body}').replace(
+                    'void main', 'layout(binding = 0) buffer B { uint n, v[]; };\nvoid main')
+
+        for body in 'colour = vec4(atomicAdd(n, 1));', 'colour = vec4(1); n = i;':
+            self.expect(['backwards'], case(body), only=['backwards'])
+        fair = case('colour = vec4(dFdx(i * i)); v[i] += i; atomicAdd(n, 1);')
+        overlapping = case('colour = vec4(id); atomicAdd(v[i], id);').replace(
+            'void main', 'layout(location = 0) flat in uint id;\nvoid main').replace(
+            '--- frag', """triangles 5
+--- vert glsl
+#version 450
+layout(location = 0) flat out uint id;
+void main() { id = gl_VertexIndex; gl_Position = vec4(sin(2.3 * id), cos(2.3 * id), 0, 1); }
+--- frag""")
+        self.expect([], fair, overlapping, only=['backwards'])
+
     def test_a_command_that_needs_one_generation(self):
         status, text = self.sweep(['sh', '-c', '"$0" --vulkan "$1"; echo no luck; '
                                    '[ "$TARN_PLATFORM" = tgl ]', RUN_CASE,
