@@ -23,7 +23,8 @@ struct sim_bell {
 void *sim_bell_memory(const struct sim *sim, uint64_t address, size_t size);
 
 /* In which order later workgroups and their threads run, and tiles and a
- * primitive's quads. */
+ * primitive's quads.
+ */
 enum sim_order {
    SIM_ANY_ORDER, /* On all cores. */
    SIM_FORWARDS,

@@ -294,8 +294,8 @@ class Precision(SweepTest):
     def test_packed_floats_have_the_bounds_of_their_channels(self):
         def case(packing, narrow, wide):
             size = packing[-4] if packing.endswith('16') else 4
-            return self.floats(f'pack{packing}(vec{size}(gl_SubgroupSize == 8 ? {narrow} : {wide}))',
-                               'uint')
+            channel = f'gl_SubgroupSize == 8 ? {narrow} : {wide}'
+            return self.floats(f'pack{packing}(vec{size}({channel}))', 'uint')
 
         steps = [('Unorm4x8', 0.4, 1 / 255, 2), ('Snorm4x8', 0, -1 / 127, 2),
                  ('Unorm2x16', 0, 1 / 65535, 2), ('Snorm2x16', 0, -1 / 32767, 2),
@@ -320,7 +320,8 @@ class Precision(SweepTest):
     def test_values_behind_an_address_have_the_types_that_are_stored(self):
         halves, doubles = 'float f[64]; float16_t h[64];', 'float f[64]; double d[64];'
         text = self.expect([], self.addressed(halves, 'p.f[i] = close; p.h[i] = float16_t(i);'),
-                           self.addressed(halves, 'p.h[i] = float16_t(pow(close, 99)); p.f[i] = i;'),
+                           self.addressed(halves,
+                                          'p.h[i] = float16_t(pow(close, 99)); p.f[i] = i;'),
                            self.addressed(doubles, 'p.f[i] = close; p.d[i] = close / 3.0lf;'),
                            self.addressed('Wide w[];', 'p.w[i] = Wide(close / 3.0lf, 1);'),
                            only=['simd8'])
