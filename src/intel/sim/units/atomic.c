@@ -127,6 +127,22 @@ update(struct atomic atomic, struct port_cell cell, const uint64_t operands[2])
    return atomic.operation == ATOMIC_PREDECREMENT ? combined : old;
 }
 
+/* Programs clear and set single bits of a word that nothing has written. */
+static inline uint64_t
+combine_poison(struct atomic atomic, uint64_t old, uint64_t old_poison,
+               uint64_t operand, uint64_t poison)
+{
+   uint64_t either = old_poison | poison;
+
+   switch (atomic.is_float ? ATOMIC_ADD : atomic.operation) {
+   case ATOMIC_AND: return either & (old_poison | old) & (poison | operand);
+   case ATOMIC_OR: return either & (old_poison | ~old) & (poison | ~operand);
+   case ATOMIC_XOR: return either;
+   case ATOMIC_EXCHANGE: return poison;
+   default: return either ? UINT64_MAX : 0;
+   }
+}
+
 /* A copy of this for each size has no loops or calls left. */
 static ALWAYS_INLINE void
 apply(const struct message *m, struct atomic atomic, unsigned size,
@@ -156,8 +172,8 @@ apply(const struct message *m, struct atomic atomic, unsigned size,
 
       if (cell.poison) {
          memcpy(&old_poison, cell.poison, size);
-         poison |= atomic.operation == ATOMIC_EXCHANGE ? 0 : old_poison;
-         memset(cell.poison, poison ? 0xff : 0, size);
+         poison = combine_poison(atomic, old, old_poison, operands[0], poison);
+         memcpy(cell.poison, &poison, size);
       }
       old_poison |= ~bit_mask(8 * size);
       for (unsigned i = 0; m->reply_length && i < dwords; i++) {
