@@ -33,6 +33,7 @@ nir_files = files(
   'check/nir_insert_probes.c',
   'check/nir_probe_builder.c',
   'check/nir_probe_memory.c',
+  'check/nir_probe_trails.c',
   'check/nir_taint.c',
   'nir_eval.c',
   'nir_fuse.c',

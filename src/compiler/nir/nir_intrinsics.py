@@ -251,7 +251,7 @@ subgroup("quad_swap", "1xs", "value", "component")
 # What the front end adds to a shader that is to be checked as it runs.
 # nir_insert_probes() replaces them all.
 intrinsic("load_poison", "1x32", "", "", *PURE, DIVERGENT)
-intrinsic("read_variable", "1xs", "value", "base", *PURE)  # `base` tells variables apart.
+intrinsic("read_variable", "1xs", "value", "base", *PURE)  # `base` tells places apart.
 # These two are mistakes where the condition holds.
 intrinsic("stray_index", "", "condition index length", "")
 intrinsic("unrelated_pointers", "", "condition first second", "")

@@ -113,8 +113,11 @@ pass_statement(struct sweep *w, nir_ref ref, nir_ref construct)
       w->next[link] = NIR_NONE;
       w->construct[link] = construct;
       return link;
-   case nir_op_if:
-   case nir_op_loop: return w->construct[ref];
+   case nir_op_loop:
+      /* It may never end, which a check must see. */
+      w->live[ref] |= w->s->info.is_checked;
+      return w->construct[ref];
+   case nir_op_if: return w->construct[ref];
    case nir_op_else: break;
    case nir_op_break_if: add_to_chain(w, &w->next[link], ref); break;
    case nir_op_store_var: {

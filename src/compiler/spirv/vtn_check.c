@@ -78,22 +78,22 @@ may_be_poison(struct vtn_builder *b, nir_ref word)
 }
 
 nir_ref
-vtn_note_read(struct vtn_builder *b, nir_ref word, uint32_t id)
+vtn_note_read(struct vtn_builder *b, nir_ref word)
 {
    if (!may_be_poison(b, word))
       return word;
 
-   nir_ref read = nir_read_variable(&b->nb, word, id & NIR_INDEX_MAX_BASE);
+   nir_ref read =
+      nir_read_variable(&b->nb, word, b->nb.line & NIR_INDEX_MAX_BASE);
    if (vtn_is_non_uniform(b, word))
       vtn_mark_non_uniform(b, read);
    return read;
 }
 
 static nir_ref
-poison_of_size(struct vtn_builder *b, unsigned bit_size, uint32_t id)
+poison_of_size(struct vtn_builder *b, unsigned bit_size)
 {
-   nir_ref word =
-      vtn_note_read(b, bit_size == 1 ? b->poison_bool : b->poison, id);
+   nir_ref word = vtn_note_read(b, bit_size == 1 ? b->poison_bool : b->poison);
 
    if (bit_size == 64)
       return nir_pack_64(&b->nb, word, word);
@@ -101,7 +101,7 @@ poison_of_size(struct vtn_builder *b, unsigned bit_size, uint32_t id)
 }
 
 const nir_ref *
-vtn_poison_undefs(struct vtn_builder *b, struct vtn_ssa value, uint32_t id)
+vtn_poison_undefs(struct vtn_builder *b, struct vtn_ssa value)
 {
    nir_ref *refs = NULL;
 
@@ -114,7 +114,7 @@ vtn_poison_undefs(struct vtn_builder *b, struct vtn_ssa value, uint32_t id)
          refs = memcpy(vtn_alloc_refs(b, value.type), value.refs,
                        value.type->scalars * sizeof(*refs));
       }
-      refs[i] = poison_of_size(b, nir_bit_size(&b->nb, refs[i]), id);
+      refs[i] = poison_of_size(b, nir_bit_size(&b->nb, refs[i]));
    }
    return refs ? refs : value.refs;
 }
@@ -125,9 +125,9 @@ static bool
 has_bounds(const struct vtn_builder *b, const struct vtn_pointer *pointer)
 {
    switch (pointer->mode) {
-   case VTN_MODE_VARIABLE: return !pointer->variable->in_entry;
    case VTN_MODE_UBO:
    case VTN_MODE_SSBO: return b->options->check_bounds;
+   case VTN_MODE_VARIABLE:
    case VTN_MODE_PUSH:
    case VTN_MODE_SHARED:
    case VTN_MODE_GLOBAL: return true;
@@ -187,6 +187,11 @@ vtn_note_index(struct vtn_builder *b, struct vtn_pointer *pointer,
       pointer->is_enclosed |= vtn_constant_operand(b, word) + 1 < type->length;
       return;
    }
+   if (type->kind == VTN_ARRAY &&
+       (pointer->mode == VTN_MODE_SSBO || pointer->mode == VTN_MODE_SHARED)) {
+      nir_ref address[2];
+      refs[VTN_ARRAY_START] = address[vtn_address(b, pointer, address) - 1];
+   }
    if (!has_bounds(b, pointer))
       return;
 
@@ -221,17 +226,34 @@ vtn_check_index(struct vtn_builder *b, const struct vtn_pointer *pointer)
       nir_stray_index(&b->nb, nir_uge(&b->nb, index, length), index, length);
 }
 
+void
+vtn_check_component(struct vtn_builder *b, uint32_t word, uint32_t length)
+{
+   nir_builder *nb = &b->nb;
+   if (likely(!b->options->check))
+      return;
+
+   nir_ref index = vtn_index_operand(b, word);
+   nir_ref bound = unless_truncated(b, word, nir_imm_int(nb, length));
+   nir_stray_index(nb, nir_uge(nb, index, bound), index, bound);
+}
+
 /* `x` and `y` are the buffers of the operands of an OpPtrDiff. */
 void
 vtn_check_same_array(struct vtn_builder *b, nir_ref x, nir_ref y)
 {
    nir_builder *nb = &b->nb;
-   uint32_t first = vtn_pointer_operand(b, 3)->member_path;
-   uint32_t second = vtn_pointer_operand(b, 4)->member_path;
-   nir_ref paths_differ = nir_imm_bool(nb, first && second && first != second);
+   const struct vtn_pointer *first = vtn_pointer_operand(b, 3);
+   const struct vtn_pointer *second = vtn_pointer_operand(b, 4);
+   nir_ref starts[] = {first->refs[VTN_ARRAY_START],
+                       second->refs[VTN_ARRAY_START]};
+   nir_ref differ =
+      nir_imm_bool(nb, first->member_path && second->member_path &&
+                          first->member_path != second->member_path);
 
-   nir_unrelated_pointers(nb, nir_ior(nb, nir_ine(nb, x, y), paths_differ), x,
-                          y);
+   if (starts[0] && starts[1])
+      differ = nir_ior(nb, differ, nir_ine(nb, starts[0], starts[1]));
+   nir_unrelated_pointers(nb, nir_ior(nb, nir_ine(nb, x, y), differ), x, y);
 }
 
 /* ---- debugPrintfEXT ---- */

@@ -97,6 +97,8 @@ shuffle(struct vtn_builder *b)
       else
          vtn_fail(b, "component %u is out of range", index);
    }
+   if (unlikely(b->options->check))
+      b->in.result = vtn_poison_undefs(b, (struct vtn_ssa){type, result});
 }
 
 static void
@@ -107,6 +109,7 @@ extract_dynamic(struct vtn_builder *b)
    vtn_require_result(b, type->base && type->length == 1);
    struct vtn_ssa vector =
       vtn_vector_operand(b, 3, type->base, type->bit_size, 0);
+   vtn_check_component(b, 4, vector.type->length);
    *vtn_result(b) = vtn_select_component(b, vector.refs, vector.type->length,
                                          vtn_index_operand(b, 4));
 }
@@ -121,6 +124,7 @@ insert_dynamic(struct vtn_builder *b)
    nir_ref value = *vtn_typed_operand(b, 4, type->element);
    memcpy(result, vtn_typed_operand(b, 3, type),
           type->length * sizeof(*result));
+   vtn_check_component(b, 5, type->length);
    vtn_replace_component(b, result, type->length, vtn_index_operand(b, 5),
                          value);
 }

@@ -134,6 +134,8 @@ enum vtn_pointer_ref {
    VTN_BASE,
    VTN_OFFSET,
    VTN_COMPONENT, /* A run-time index into a variable's vector. */
+   /* Only when checking, and in memory: where the innermost array starts. */
+   VTN_ARRAY_START = VTN_COMPONENT,
    /* Only when checking: the first index on the way that is out of range, or
     * else the last, and the length of what it indexes.
     */
@@ -357,17 +359,17 @@ bool vtn_is_non_uniform(const struct vtn_builder *b, nir_ref ref);
 
 void vtn_begin_checks(struct vtn_builder *b);
 void vtn_poison_variable(struct vtn_builder *b, struct vtn_variable *variable);
-nir_ref vtn_note_read(struct vtn_builder *b, nir_ref word, uint32_t id);
+nir_ref vtn_note_read(struct vtn_builder *b, nir_ref word);
 /* Replaces the undefs of a constant or an OpUndef. */
-const nir_ref *vtn_poison_undefs(struct vtn_builder *b, struct vtn_ssa value,
-                                 uint32_t id);
+const nir_ref *vtn_poison_undefs(struct vtn_builder *b, struct vtn_ssa value);
 /* Before the pointer follows the index at that word. */
 void vtn_note_index(struct vtn_builder *b, struct vtn_pointer *pointer,
                     uint32_t word);
 void vtn_check_same_array(struct vtn_builder *b, nir_ref x, nir_ref y);
 void vtn_print(struct vtn_builder *b);
 
-/* These two may be called in any case. */
+/* These three may be called in any case. */
+void vtn_check_component(struct vtn_builder *b, uint32_t word, uint32_t length);
 void vtn_check_index(struct vtn_builder *b, const struct vtn_pointer *pointer);
 bool vtn_is_printf(const struct vtn_builder *b, const uint32_t *w);
 

@@ -204,7 +204,7 @@ vtn_operand(struct vtn_builder *b, uint32_t word)
    if (value->kind == VTN_VALUE_CONSTANT) {
       struct vtn_ssa constant = {value->type, vtn_build_constant(b, id)};
       if (unlikely(b->options->check) && b->call)
-         constant.refs = vtn_poison_undefs(b, constant, id);
+         constant.refs = vtn_poison_undefs(b, constant);
       return constant;
    }
 

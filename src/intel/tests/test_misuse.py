@@ -108,7 +108,7 @@ class Pairs(ToolTest):
         self.assertEqual(found, {rule['id'] for rule in rules})
 
     def test_on_skylake_at_simd32(self):
-        self.find_each([case for case in CASES if case.stem != 'endless-loop'],
+        self.find_each([case for case in CASES if 'endless' not in case.stem],
                        '-p', 'skl', '--simd', '32')
 
     def test_twins_are_silent_and_right(self):

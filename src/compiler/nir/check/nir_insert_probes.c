@@ -42,6 +42,10 @@ define(struct nir_prober *p, struct nir_probe probe, nir_ref ref, unsigned src)
    nir_builder *b = p->b;
    const nir_instr *instr = nir_instr_at(b->from, ref);
    nir_ref value = nir_mapped_src(b, ref, src), words[2], image = NIR_NONE;
+   nir_origins known = probe.origins & ~NIR_MAY_BE_POISON;
+   nir_ref trail = known & (known - 1)
+                      ? nir_trail_of(p, nir_src_at(b->from, ref, src))
+                      : NIR_NONE;
 
    if (probe.use == NIR_USE_OUTPUT) {
       probe.slot = nir_index_slot(instr);
@@ -55,12 +59,13 @@ define(struct nir_prober *p, struct nir_probe probe, nir_ref ref, unsigned src)
    /* A loop with an undefined end would otherwise be an endless one too. */
    if (instr->op == nir_op_break_if) {
       nir_ref stays = nir_b2i(b, 32, nir_inot(b, value));
-      return nir_with_imm(ieq, b, nir_ask(p, probe, NIR_ARGUMENTS(stays)), 0);
+      stays = nir_ask(p, probe, NIR_ARGUMENTS(stays, NIR_NONE, trail));
+      return nir_with_imm(ieq, b, stays, 0);
    }
 
    unsigned count = nir_split_into_words(b, value, words);
    for (unsigned i = 0; i < count; i++)
-      words[i] = nir_ask(p, probe, NIR_ARGUMENTS(words[i], image));
+      words[i] = nir_ask(p, probe, NIR_ARGUMENTS(words[i], image, trail));
 
    switch (nir_bit_size(b, value)) {
    case 1: return nir_with_imm(ine, b, words[0], 0);
@@ -286,6 +291,7 @@ copy_with_probes(struct nir_prober *p, nir_ref ref)
       nir_copy(b, ref);
    if (p->taint.own[ref])
       probe_origin(p, ref);
+   nir_extend_trail(p, ref);
 
    while (replaced.count--)
       b->map[replaced.srcs[replaced.count]] =
@@ -302,6 +308,8 @@ nir_insert_probes(nir_builder *b, const struct nir_probe_options *options,
                           probes,
                           results,
                           .taint = nir_analyze_taint(s, b->scratch),
+                          .trails =
+                             arena_zalloc(b->scratch, nir_ref, s->instrs.count),
                           .last.line = UINT32_MAX};
    bool has_barrier = false;
 
@@ -315,6 +323,8 @@ nir_insert_probes(nir_builder *b, const struct nir_probe_options *options,
             invocation_names(b));
    nir_foreach_ref(s, ref) {
       has_barrier |= is_workgroup_barrier(s, nir_instr_at(s, ref));
+      if (nir_info_at(s, ref)->flags & NIR_OP_CONTROL_FLOW)
+         nir_prepare_trails(&p, ref);
       if (nir_is_unreachable(b))
          nir_copy(b, ref);
       else

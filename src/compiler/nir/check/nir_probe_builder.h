@@ -12,6 +12,7 @@ struct nir_taint {
    nir_origins *reaching; /* Its result. */
    nir_origins *own;      /* Its bit, if its poison can reach a use. */
    bool *may_lack_lanes;  /* A derivative, in a quad that may be incomplete. */
+   bool *trail_varies;    /* Which origins reach it depends on the lane. */
 };
 
 struct nir_prober {
@@ -22,6 +23,7 @@ struct nir_prober {
    struct nir_taint taint;
 
    bool *is_covered; /* By access: another's probe says all there is to say. */
+   nir_ref *trails;  /* By value, for those that vary. */
    bool tracks_buffers;
    const char *file, *kept_file;
 
@@ -36,6 +38,7 @@ struct nir_prober {
 
 struct nir_taint nir_analyze_taint(const nir_shader *s, arena *a);
 enum nir_use nir_use_of_src(const nir_instr *instr, unsigned src);
+bool nir_reads_other_lane(nir_op op);
 
 /* How many of the first sources of a load, a store or an atomic say where. */
 unsigned nir_count_address_srcs(nir_op op);
@@ -62,6 +65,13 @@ nir_ref nir_descriptor_argument(const nir_builder *b, nir_ref descriptor,
 
 /* Returns how many words a value of any size has become: 1 or 2. */
 unsigned nir_split_into_words(nir_builder *b, nir_ref value, nir_ref words[2]);
+
+/* nir_probe_trails.c. These take instructions of the old shader. */
+
+nir_ref nir_trail_of(const struct nir_prober *p, nir_ref ref);
+/* One comes before a marker is copied, and one after any other instruction. */
+void nir_prepare_trails(const struct nir_prober *p, nir_ref marker);
+void nir_extend_trail(const struct nir_prober *p, nir_ref ref);
 
 /* nir_probe_memory.c */
 

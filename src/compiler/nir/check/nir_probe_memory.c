@@ -72,11 +72,13 @@ offset_src(const struct nir_prober *p, const nir_instr *instr)
    if (space_of(instr->op) == BUFFER)
       return p->options->bounds ||
              (p->tracks_buffers && instr->op != nir_op_load_ubo);
-   if (!p->options->bounds || nir_index_dim(instr) != NIR_DIM_BUFFER)
+   if (nir_index_dim(instr) != NIR_DIM_BUFFER)
       return 0;
    if (instr->op != nir_op_tex)
-      return 1;
-   return nir_index_texop(instr) == NIR_TEXOP_FETCH ? NIR_TEX_COORD : 0;
+      return p->options->bounds || p->tracks_buffers;
+   return p->options->bounds && nir_index_texop(instr) == NIR_TEXOP_FETCH
+             ? NIR_TEX_COORD
+             : 0;
 }
 
 /* ---- Accesses that need no probe ---- */
@@ -175,7 +177,7 @@ hash_data(const struct nir_prober *p, const nir_instr *instr,
    nir_ref hash = NIR_NONE, words[2];
 
    if (!p->tracks_buffers || access_of(instr) != NIR_ACCESS_WRITE ||
-       space_of(instr->op) == TEXELS)
+       (space_of(instr->op) == TEXELS && !offset_src(p, instr)))
       return NIR_NONE;
 
    for (unsigned i = nir_count_address_srcs(instr->op); i < instr->num_srcs;
@@ -189,7 +191,8 @@ hash_data(const struct nir_prober *p, const nir_instr *instr,
    return hash;
 }
 
-static void
+/* Returns whether a buffer that was selected exists, and else NIR_NONE. */
+static nir_ref
 probe_descriptors(struct nir_prober *p, nir_ref ref, struct nir_probe probe,
                   const nir_ref *srcs)
 {
@@ -203,11 +206,12 @@ probe_descriptors(struct nir_prober *p, nir_ref ref, struct nir_probe probe,
       probe.bytes = probe.is_texel ? 1 : bytes_moved(p->b->from, instr);
 
    nir_ref element = nir_descriptor_argument(p->b, srcs[0], probe.resources);
-   if (!p->is_covered[ref]) {
-      nir_send(p, probe,
-               NIR_ARGUMENTS(element, offset ? srcs[offset] : NIR_NONE,
-                             hash_data(p, instr, srcs)));
-   }
+   struct nir_arguments arguments = NIR_ARGUMENTS(
+      element, offset ? srcs[offset] : NIR_NONE, hash_data(p, instr, srcs));
+   if (!probe.is_texel && probe.resources[0] == NIR_PROBE_SELECTED)
+      return nir_with_imm(ine, p->b, nir_ask(p, probe, arguments), 0);
+   if (!p->is_covered[ref])
+      nir_send(p, probe, arguments);
 
    nir_ref sampler = instr->op == nir_op_tex ? srcs[NIR_TEX_SAMPLER] : NIR_NONE;
    if (sampler && sampler != srcs[0]) {
@@ -215,6 +219,7 @@ probe_descriptors(struct nir_prober *p, nir_ref ref, struct nir_probe probe,
       element = nir_descriptor_argument(p->b, sampler, probe.resources);
       nir_send(p, probe, NIR_ARGUMENTS(element));
    }
+   return NIR_NONE;
 }
 
 static nir_ref
@@ -285,18 +290,14 @@ nir_probe_access(struct nir_prober *p, nir_ref ref)
    for (unsigned i = 0; i < instr->num_srcs; i++)
       srcs[i] = nir_mapped_src(b, ref, i);
 
-   /* A stray address or a null pointer would fault the GPU, so it is skipped.
-    */
+   /* A stray address or pointer would fault the GPU, so it is skipped. */
    nir_ref is_safe = NIR_NONE;
    if (space == SHARED)
       probe_shared(p, ref, probe, srcs);
    else if (space == GLOBAL)
       is_safe = probe_address(p, instr, probe, srcs);
    else
-      probe_descriptors(p, ref, probe, srcs);
-   if (space == BUFFER &&
-       nir_op_at(b->shader, srcs[0]) != nir_op_resource_index)
-      is_safe = nir_with_imm(ine, b, srcs[0], NIR_NULL_RESOURCE);
+      is_safe = probe_descriptors(p, ref, probe, srcs);
 
    b->map[ref] =
       is_safe ? rebuild_if(b, is_safe, instr, srcs) : rebuild(b, instr, srcs);

@@ -22,10 +22,12 @@ enum nir_probe_kind {
    NIR_PROBE_SUBGROUP_BARRIER,
    NIR_PROBE_FENCE,
 
-   /* For a write, `data` is a hash of what is written. */
-   NIR_PROBE_DESCRIPTOR, /* Descriptor, offset, data. */
-   NIR_PROBE_SHARED,     /* Offset, data. */
-   NIR_PROBE_ADDRESS,    /* Low, high, data. Replies 0 to skip the access. */
+   /* In these three, a write's `data` is a hash of what it writes. */
+
+   /* Descriptor, offset, data. If asked, replies 0 to skip the access. */
+   NIR_PROBE_DESCRIPTOR,
+   NIR_PROBE_SHARED,  /* Offset, data. */
+   NIR_PROBE_ADDRESS, /* Low, high, data. Replies 0 to skip the access. */
    /* These two are sent only by the lanes that are wrong. */
    NIR_PROBE_STRAY_INDEX,        /* Index, length or 0 if it wraps. */
    NIR_PROBE_UNRELATED_POINTERS, /* Two descriptors. */
@@ -36,8 +38,8 @@ enum nir_probe_kind {
     */
    NIR_PROBE_OTHER_LANE, /* The lane that is read. */
    NIR_PROBE_ATOMIC,     /* None. */
-   /* A value that must be defined, and for a texel its descriptor. Replies with
-    * the value, with zeros for its poison.
+   /* A value that must be defined, for a texel its descriptor, and its trail.
+    * Replies with the value, with zeros for its poison.
     */
    NIR_PROBE_USE,
 

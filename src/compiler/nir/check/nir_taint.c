@@ -97,23 +97,26 @@ is_derivative(const nir_instr *instr)
           (instr->op >= nir_op_ddx_coarse && instr->op <= nir_op_ddy_fine);
 }
 
+bool
+nir_reads_other_lane(nir_op op)
+{
+   return op == nir_op_shuffle || op == nir_op_read_invocation ||
+          op == nir_op_quad_broadcast || op == nir_op_quad_swap;
+}
+
 static bool
 is_origin(const nir_shader *s, nir_op op)
 {
    switch (op) {
    case nir_op_read_variable:
    case nir_op_load_shared:
-   case nir_op_shared_atomic:
-   case nir_op_shuffle:
-   case nir_op_read_invocation:
-   case nir_op_quad_broadcast:
-   case nir_op_quad_swap: return true;
+   case nir_op_shared_atomic: return true;
    case nir_op_ssbo_atomic:
    case nir_op_ssbo_wide_atomic:
    case nir_op_global_atomic:
    case nir_op_global_wide_atomic:
    case nir_op_image_atomic: return s->info.stage == SHADER_FRAGMENT;
-   default: return false;
+   default: return nir_reads_other_lane(op);
    }
 }
 
@@ -150,6 +153,29 @@ add(struct analysis *t, nir_origins *set, nir_origins more)
    *set |= more;
 }
 
+/* A loop's phi is not counted as a choice, or every sum would need a trail. */
+static bool
+trail_varies(const struct analysis *t, nir_ref ref)
+{
+   const nir_instr *instr = nir_instr_at(t->s, ref);
+   nir_op op = instr->op;
+   bool is_phi = op == nir_op_phi, varies = false;
+
+   if (!(t->taint.reaching[ref] & ~NIR_MAY_BE_POISON))
+      return false;
+   if (op == nir_op_bcsel || nir_reads_other_lane(op) ||
+       (is_phi && instr->num_srcs > 1 &&
+        nir_op_at(t->s, nir_marker_link(t->s, ref)) != nir_op_loop))
+      return true;
+
+   if (is_phi || nir_op_infos[op].flags & NIR_OP_ALU || op == nir_op_extract ||
+       op == nir_op_read_variable) {
+      nir_foreach_src(t->s, ref, src)
+         varies |= t->taint.trail_varies[src];
+   }
+   return varies;
+}
+
 static void
 visit(struct analysis *t, nir_ref ref)
 {
@@ -177,6 +203,8 @@ visit(struct analysis *t, nir_ref ref)
    if (instr->op == nir_op_load_scratch)
       passed |= t->scratch | NIR_MAY_BE_POISON;
    add(t, &t->taint.reaching[ref], passed);
+   if (!t->taint.trail_varies[ref] && trail_varies(t, ref))
+      t->changed = t->taint.trail_varies[ref] = true;
 }
 
 struct nir_taint
@@ -187,6 +215,7 @@ nir_analyze_taint(const nir_shader *s, arena *a)
       .taint.reaching = arena_zalloc(a, nir_origins, s->instrs.count),
       .taint.own = arena_zalloc(a, nir_origins, s->instrs.count),
       .taint.may_lack_lanes = arena_zalloc(a, bool, s->instrs.count),
+      .taint.trail_varies = arena_zalloc(a, bool, s->instrs.count),
    };
 
    find_origins(&t, a);

@@ -126,8 +126,8 @@ handle_unclassified(struct vtn_builder *b)
    case SpvOpUndef:
       b->in.result = vtn_undefined_value(b, b->in.type);
       if (b->options->check) {
-         b->in.result = vtn_poison_undefs(
-            b, (struct vtn_ssa){b->in.type, b->in.result}, b->in.w[2]);
+         b->in.result =
+            vtn_poison_undefs(b, (struct vtn_ssa){b->in.type, b->in.result});
       }
       break;
    case SpvOpPhi:

@@ -409,6 +409,7 @@ vtn_interpolate(struct vtn_builder *b, uint32_t glsl_op)
                   vtn_types_match(b, input->type, b->in.type),
                "it needs a pointer to an input of its result's type");
 
+   vtn_check_index(b, input);
    uint32_t count = component ? input->outer->length : input->type->length;
    vtn_require_result(b, bit_size < 64);
    for (uint32_t i = 0; i < count; i++) {

@@ -90,15 +90,14 @@ load_word(struct vtn_builder *b, const struct vtn_pointer *from, uint32_t word,
       value = nir_load_var(nb, memory_index(b, from), variable->index, word,
                            MAX2(from->stride, 1));
       if (variable->starts_as_poison)
-         value = vtn_note_read(b, value, variable->id);
+         value = vtn_note_read(b, value);
       return bit_size == 1 ? nir_ine(nb, value, nir_imm_int(nb, 0)) : value;
    }
    if (variable->storage == SpvStorageClassInput)
       return vtn_load_input(b, variable, word);
 
    value = vtn_read_cell(b, variable->index + word, bit_size);
-   return variable->starts_as_poison ? vtn_note_read(b, value, variable->id)
-                                     : value;
+   return variable->starts_as_poison ? vtn_note_read(b, value) : value;
 }
 
 static void

@@ -168,7 +168,7 @@ on_endless(void *data, const struct sim_thread_view *view, uint32_t offset)
    check_report(
       &e, &loop, finding,
       (struct check_account){
-         .what = "this loop never ends",
+         .what = "this loop seems never to end",
          .invocation = name_invocation(&e, e.thread, first_bit(lanes)).s,
          .values = text("still running after %u million instructions",
                         (unsigned)(CHECK_INSTRUCTION_LIMIT / 1000000))

@@ -141,7 +141,8 @@ report_missing(const struct check_event *e, uint32_t lanes, uint32_t argument)
 {
    struct element element = find_element(e, 0, argument);
    uint32_t count = count_elements(e, &element);
-   enum check_rule rule = !element.binding.count ? RULE_OUT_OF_BOUNDS
+   bool is_null = !element.binding.count && argument == NIR_NULL_RESOURCE;
+   enum check_rule rule = is_null ? RULE_OUT_OF_BOUNDS
                           : element.index >= count
                              ? RULE_DESCRIPTOR_OUT_OF_BOUNDS
                              : RULE_UNWRITTEN_DESCRIPTOR;
@@ -152,6 +153,9 @@ report_missing(const struct check_event *e, uint32_t lanes, uint32_t argument)
    struct text name = name_variable(e, &element), what, values = {""};
    if (rule == RULE_OUT_OF_BOUNDS) {
       what = text("%s through %s", name_access(e->site), name.s);
+   } else if (!element.binding.count) {
+      what = text("%s through a pointer whose descriptor is past its array",
+                  name_access(e->site));
    } else if (rule == RULE_DESCRIPTOR_OUT_OF_BOUNDS) {
       what = text("the index of %s is past its last descriptor", name.s);
       values = text("index %d, count %u", (int32_t)element.index, count);
@@ -224,7 +228,7 @@ check_element(const struct check_event *e, uint32_t lanes, uint32_t argument)
       report_bounds(e, outside, argument, size);
    if (e->site->can_race)
       race_access_buffer(e, lanes & ~outside,
-                         (struct tvk_range){descriptor->address, size});
+                         race_range_of(e->checker, descriptor));
 }
 
 static uint32_t
@@ -306,6 +310,9 @@ check_descriptor(const struct check_event *e)
       same = lanes_with(elements, left, argument);
       check_element(e, same, argument);
    }
+   foreach_bit(lane, e->message->reply ? e->lanes : 0)
+      check_reply(e, lane,
+                  !!check_find_descriptor(e, check_value(elements, lane)));
    return 0;
 }
 

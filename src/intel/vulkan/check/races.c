@@ -5,7 +5,8 @@
  *  - one invocation made both;
  *  - a barrier of their workgroup, or of their subgroup, lies between them; or
  *  - the first one's workgroup has since released it, by a fence and then an
- *    atomic, and the second one's has done an earlier atomic too.
+ *    atomic, and the second one's has done an earlier atomic too. Atomics on
+ *    shared memory count only within a workgroup.
  *
  * The last does not ask which atomics they were. So it can miss a race, but it
  * accuses no lock or message that is right.
@@ -18,9 +19,25 @@
 #define INVOCATION_BITS 10
 #define INVOCATION_MASK ((1u << INVOCATION_BITS) - 1)
 #define ATOMIC (1u << INVOCATION_BITS)
-#define SITE_SHIFT (INVOCATION_BITS + 1)
+#define REPEATED (ATOMIC << 1)
+#define SITE_SHIFT (INVOCATION_BITS + 2)
+
+/* Each texel buffer gets made-up addresses above the GPU's, a cell a texel. */
+#define TEXEL_SPACE ((uint64_t)1 << 63)
+#define TEXEL_BUFFER_BITS 30
 
 /* ---- Dispatches, workgroups and what orders them ---- */
+
+struct tvk_range
+race_range_of(const struct tvk_checker *checker,
+              const struct tvk_descriptor *buffer)
+{
+   if (!buffer->surface)
+      return (struct tvk_range){buffer->address, buffer->size};
+   return (struct tvk_range){
+      TEXEL_SPACE | (uint64_t)buffer->surface << TEXEL_BUFFER_BITS,
+      (uint64_t)buffer->size << checker->program->buffer_grain};
+}
 
 static void
 add_written(struct race_state *races, struct tvk_range range)
@@ -44,8 +61,7 @@ add_written_binding(struct tvk_checker *checker,
    }
    for (uint32_t i = binding->first;
         set && i < MIN2(binding->first + binding->count, set->count); i++) {
-      const struct tvk_descriptor *buffer = &set->descriptors[i];
-      struct tvk_range range = {buffer->address, buffer->size};
+      struct tvk_range range = race_range_of(checker, &set->descriptors[i]);
       bool is_new = true;
 
       for (unsigned j = 0; j < checker->races.num_written; j++)
@@ -70,7 +86,7 @@ race_begin_dispatch(struct tvk_checker *checker)
       const struct check_site *site = &checker->program->sites[i];
       const struct nir_probe *probe = &site->probe;
 
-      if (probe->access == NIR_ACCESS_READ || probe->is_texel ||
+      if (probe->access == NIR_ACCESS_READ || !probe->bytes ||
           probe->kind == NIR_PROBE_SHARED)
          continue;
       if (probe->kind == NIR_PROBE_ADDRESS ||
@@ -129,12 +145,20 @@ race_synchronize(const struct check_event *e)
 {
    struct race_group *group = &e->worker->group.order;
    uint32_t fenced = MAX2(e->thread->fence_clock, group->barrier_clock);
+   bool acquires = e->site->opcode != SpvOpAtomicStore;
+   bool releases = e->site->probe.access != NIR_ACCESS_READ;
 
-   group->has_acquired |= e->site->opcode != SpvOpAtomicStore;
-   if (e->site->probe.access != NIR_ACCESS_READ && fenced > group->released) {
-      group->released = fenced;
-      known_group(&e->checker->races, group->number)->released = fenced;
-   }
+   group->has_acquired |= acquires;
+   if (releases)
+      group->released = MAX2(group->released, fenced);
+   if (e->site->probe.kind == NIR_PROBE_SHARED)
+      return;
+
+   _Atomic uint32_t *told =
+      &known_group(&e->checker->races, group->number)->released;
+   group->has_acquired_others |= acquires;
+   if (releases && *told < group->released)
+      *told = group->released;
 }
 
 /* ---- Accesses ---- */
@@ -168,7 +192,7 @@ begin_access(const struct check_event *e, uint32_t first_group, unsigned grain,
       .who = e->message->function << SITE_SHIFT |
              (site->is_atomic ? ATOMIC : 0) | e->message->thread.number * simd,
       .simd = simd,
-      .num_cells = site->probe.bytes >> grain,
+      .num_cells = site->probe.is_texel ? 1 : site->probe.bytes >> grain,
       .is_write = site->probe.access != NIR_ACCESS_READ,
       .data = check_argument(e, data_argument),
    };
@@ -187,7 +211,7 @@ is_ordered(const struct access *a, const struct race_stamp *stamp, uint32_t who)
 {
    if (stamp->group != a->group.number)
       return stamp->group < a->first_group ||
-             (a->group.has_acquired && was_released(a, stamp));
+             (a->group.has_acquired_others && was_released(a, stamp));
 
    uint32_t distance = (stamp->who ^ who) & INVOCATION_MASK;
    return stamp->clock < a->group.barrier_clock || !distance ||
@@ -236,10 +260,16 @@ visit_cell(struct access *a, struct race_cell *cell, unsigned lane)
    }
 
    uint32_t data = check_value(a->data, lane);
-   if (data != cell->data || is_atomic || write->who & ATOMIC)
+   bool repeats = data == cell->data && !is_atomic && !(write->who & ATOMIC);
+   if (!repeats)
       compare(a, write, lane);
    compare(a, &cell->reads[0], lane);
-   compare(a, &cell->reads[1], lane);
+   if (!repeats || !(cell->reads[1].who & REPEATED))
+      compare(a, &cell->reads[1], lane);
+   if (repeats && !is_ordered(a, write, now.who)) {
+      cell->reads[1] = *write;
+      cell->reads[1].who |= REPEATED;
+   }
    cell->write = now;
    cell->data = data;
    if (!is_atomic)
@@ -300,7 +330,9 @@ name_memory(const struct check_event *e, unsigned lane)
    case NIR_PROBE_ADDRESS:
       return text("address 0x%" PRIx64 ", %s", address,
                   name_buffer(e->checker, address, false).s);
-   default: return text("offset %u of %s", second, name_descriptor(e, first).s);
+   default:
+      return text("%s %u of %s", e->site->probe.is_texel ? "texel" : "offset",
+                  second, name_descriptor(e, first).s);
    }
 }
 
@@ -397,7 +429,7 @@ race_access_buffer(const struct check_event *e, uint32_t lanes,
    struct race_state *races = &e->checker->races;
    unsigned grain = e->checker->program->buffer_grain;
 
-   if (!lanes || e->site->probe.is_texel || !may_be_written(races, buffer))
+   if (!lanes || !may_be_written(races, buffer))
       return;
 
    /* No buffer is so large that the low half of an address is not enough. */
@@ -406,11 +438,12 @@ race_access_buffer(const struct check_event *e, uint32_t lanes,
    struct check_values offsets = check_argument(e, !has_addresses);
    struct access a = begin_access(e, races->first_group, grain, 2);
    uint32_t visited = lanes_to_visit(&a, offsets, lanes);
+   unsigned scale = e->site->probe.is_texel ? grain : 0;
    struct race_page *page = NULL;
 
    foreach_bit(lane, visited) {
-      uint64_t at =
-         (buffer.address + (check_value(offsets, lane) - start)) >> grain;
+      uint64_t offset = (uint64_t)(check_value(offsets, lane) - start) << scale;
+      uint64_t at = (buffer.address + offset) >> grain;
 
       for (unsigned i = 0; i < a.num_cells; i++, at++) {
          page = turn_page(&races->shadow, page, at / RACE_PAGE_CELLS);

@@ -14,12 +14,13 @@
  */
 struct race_stamp {
    uint32_t group, clock;
-   uint32_t who; /* The site, whether it is atomic, and the invocation. */
+   uint32_t who; /* The site, two flags, and the invocation. */
 };
 
 /* Two readers are enough for one to differ from any writer. `write` is the last
  * of either kind. Atomics do not order each other, so each of them must follow
- * the last plain write for itself.
+ * the last plain write for itself. A write that another invocation repeats
+ * moves among the reads, as one with a new value must follow both.
  */
 struct race_cell {
    struct race_stamp write, plain_write, reads[2];
@@ -52,7 +53,8 @@ struct race_known_group {
 struct race_group {
    uint32_t number;
    uint32_t clock, barrier_clock, released;
-   bool has_acquired;
+   /* The second only by an atomic outside shared memory. */
+   bool has_acquired, has_acquired_others;
 };
 
 struct race_state {
@@ -66,6 +68,7 @@ struct race_state {
 
 struct check_event;
 struct tvk_checker;
+struct tvk_descriptor;
 
 /* shadow.c. Returns NULL past the limit. Any worker may call it. */
 struct race_page *race_find_page(struct race_shadow *shadow, uint64_t number);
@@ -73,6 +76,8 @@ void race_reset_shadow(struct race_shadow *shadow);
 void race_free_shadow(struct race_shadow *shadow);
 
 /* races.c */
+struct tvk_range race_range_of(const struct tvk_checker *checker,
+                               const struct tvk_descriptor *buffer);
 void race_begin_dispatch(struct tvk_checker *checker);
 void race_begin_group(const struct check_event *e);
 void race_pass_barrier(struct race_group *group);

@@ -113,9 +113,12 @@ write_details(FILE *out, const struct check_event *e,
       if (strcmp(place.s, name_place(site).s) != 0)
          write_source(out, account->related);
    }
-   if (!site->probe.place.file)
+   if (!site->probe.place.file) {
       write_field(out, "note",
-                  "the module has no lines here; compile it with -g");
+                  site->shader->source.count
+                     ? "the module gives this instruction no line"
+                     : "the module has no lines here; compile it with -g");
+   }
 }
 
 void

@@ -18,8 +18,8 @@ const struct check_rule_info check_rules[RULE_COUNT] = {
    [RULE_NONUNIFORM_ON_INDEX] =
       {"nonuniform-on-index",
        "NonUniform is on the index alone, and not on the pointer or image",
-       "decorate the pointer or image too; Tarn runs this as it is meant, but "
-       "Mesa's Intel driver does not",
+       "decorate the pointer or image too, which some compilers forget; Tarn "
+       "runs this as it is meant, but Mesa's Intel driver does not",
        .is_warning = true},
    [RULE_UNWRITTEN_DESCRIPTOR] =
       {"unwritten-descriptor", "A descriptor is used that was never written",

@@ -1,10 +1,12 @@
 /* Undefined values. The simulator's poison says exactly whether one reaches a
  * use, but not where it came from. So each place that gives poison notes it,
- * and a use blames the one, of those that can reach it, that did so first.
+ * and a use blames the one, of those on its trail, that did so first.
  */
 #include <spirv/unified1/spirv.h>
 
 #include "intel/vulkan/check/checker.h"
+
+#define TRAIL 2 /* Its place among the arguments of a use. */
 
 void
 check_note_origin(const struct check_event *e, uint32_t lanes,
@@ -14,8 +16,10 @@ check_note_origin(const struct check_event *e, uint32_t lanes,
    if (likely(!lanes) || !bit)
       return;
 
+   /* Places that share a bit are far apart, so the last is nearest the use. */
    struct check_origin *origin = &e->thread->origins[first_bit(bit)];
-   if (!(e->thread->origins_met & bit)) {
+   if (!(e->thread->origins_met & bit) ||
+       origin->site->probe.place.word != e->site->probe.place.word) {
       origin->site = e->site;
       origin->lanes = 0;
       origin->order = e->worker->group.origins_met++;
@@ -97,9 +101,9 @@ consider(struct blame *blame, const struct check_thread *thread,
 
 /* Poison may have come from another lane, or through shared memory. */
 static struct blame
-find_blame(const struct check_event *e, unsigned lane)
+find_earliest(const struct check_event *e, nir_origins candidates,
+              unsigned lane)
 {
-   nir_origins candidates = e->site->probe.origins;
    struct blame blame = {0};
 
    consider(&blame, e->thread, candidates, 1u << lane);
@@ -110,6 +114,21 @@ find_blame(const struct check_event *e, unsigned lane)
    foreach_bit(number, blame.origin ? 0 : e->worker->group.begun)
       consider(&blame, &e->worker->threads[number], candidates, UINT32_MAX);
    return blame;
+}
+
+static struct blame
+find_blame(const struct check_event *e, unsigned lane)
+{
+   const struct sim_probe *m = e->message;
+   nir_origins all = e->site->probe.origins;
+   nir_origins trail = check_value(check_argument(e, TRAIL), lane);
+
+   if (e->site->probe.sent >> TRAIL & 1)
+      trail |=
+         m->poison[check_payload_offset(e, TRAIL) + lane - m->first_channel];
+
+   struct blame blame = find_earliest(e, all & (trail | trail << 32), lane);
+   return blame.origin ? blame : find_earliest(e, all, lane);
 }
 
 static enum check_rule
@@ -131,6 +150,8 @@ name_value(const struct check_site *origin)
       return text("the undefined result of a helper invocation's atomic");
    default: break;
    }
+   if (origin->opcode == SpvOpVectorShuffle)
+      return text("an undefined component");
    if (origin->probe.kind == NIR_PROBE_VARIABLE &&
        origin->opcode != SpvOpLoad && origin->opcode != SpvOpCopyMemory &&
        origin->opcode != SpvOpStore)
