@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <unistr.h>
 
 #include "intel/dev/gen_device.h"
-#include "util/utf8.h"
 
 void
 print_help(void)
@@ -107,8 +107,8 @@ void
 print_escaped(FILE *out, const char *text)
 {
    while (*text) {
-      unsigned size = utf8_character_size(text);
-      if (size && !is_control(text)) {
+      int size = u8_strmblen((const uint8_t *)text);
+      if (size > 0 && !is_control(text)) {
          fwrite(text, size, 1, out);
          text += size;
       } else {

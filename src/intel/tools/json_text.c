@@ -1,9 +1,9 @@
 #include "intel/tools/json_text.h"
 
 #include <stdlib.h>
+#include <unistr.h>
 
 #include "intel/tools/cli.h"
-#include "util/utf8.h"
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
@@ -17,9 +17,9 @@ json_text(const char *text)
    char *clean =
       checked_memory(calloc(strlen(text) + 1, strlen(REPLACEMENT_CHARACTER)));
    for (char *end = clean; *text;) {
-      size_t size = utf8_character_size(text);
-      end =
-         size ? mempcpy(end, text, size) : stpcpy(end, REPLACEMENT_CHARACTER);
+      int size = u8_strmblen((const uint8_t *)text);
+      end = size > 0 ? mempcpy(end, text, size)
+                     : stpcpy(end, REPLACEMENT_CHARACTER);
       text += MAX2(size, 1);
    }
    string = checked_memory(json_string(clean));

@@ -60,7 +60,13 @@ prog_tarn = executable(
     '-DTARN_LIBRARY_FOLDER_FROM_COMMAND="@0@"'.format(tvk_folder_from_command),
   ],
   link_with: libtarn_static,
-  dependencies: [idep_gen_compiler, dependency('jansson'), dependency('libpng'), dependency('threads')],
+  dependencies: [
+    idep_gen_compiler,
+    dep_unistring,
+    dependency('jansson'),
+    dependency('libpng'),
+    dependency('threads'),
+  ],
   install: true,
 )
 

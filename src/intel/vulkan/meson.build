@@ -1,4 +1,5 @@
 dep_vulkan = dependency('vulkan')
+dep_unistring = cc.find_library('unistring', has_headers: 'unistr.h')
 
 # Takes one more argument: the name of the array.
 glsl_to_header = [

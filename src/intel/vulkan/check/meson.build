@@ -1,6 +1,7 @@
 # The tarn command uses these too.
 check_rule_files = files('rules.c')
 
+tvk_deps += dep_unistring
 tvk_sources += check_rule_files + files(
   'barriers.c',
   'buffers.c',

@@ -1,6 +1,7 @@
 /* Lays out the report of a finding. */
 #include <ctype.h>
 #include <stdlib.h>
+#include <unistr.h>
 
 #include "intel/vulkan/check/checker.h"
 #include "intel/vulkan/pipeline/compiler.h"
@@ -19,36 +20,12 @@ check_write_escaped(FILE *out, const char *text)
    }
 }
 
-/* 0 if there is no character of UTF-8 there. glibc's decoders allocate, and
- * accept numbers past the end of Unicode.
- */
-static unsigned
-character_size(const unsigned char *c)
-{
-   static const uint32_t least[] = {[2] = 0x80, 0x800, 0x10000};
-   if (*c < 0x80)
-      return 1;
-   if (*c < 0xc0 || *c >= 0xf8)
-      return 0;
-
-   unsigned size = 2 + (*c >= 0xe0) + (*c >= 0xf0);
-   uint32_t code = *c & 0x7f >> size;
-   for (unsigned i = 1; i < size; i++) {
-      if ((c[i] & 0xc0) != 0x80)
-         return 0;
-      code = code << 6 | (c[i] & 0x3f);
-   }
-
-   bool is_surrogate = code >= 0xd800 && code < 0xe000;
-   return code >= least[size] && code <= 0x10ffff && !is_surrogate ? size : 0;
-}
-
 char *
 check_make_utf8(char *text)
 {
    for (char *c = text; *c;) {
-      unsigned size = character_size((const unsigned char *)c);
-      if (!size)
+      int size = u8_strmblen((const uint8_t *)c);
+      if (size < 0)
          *c = '?';
       c += MAX2(size, 1);
    }
