@@ -57,18 +57,34 @@ phi_trail(const struct nir_prober *p, nir_ref phi)
                                    : nir_if_phi(b, trails[0], trails[1]);
 }
 
+static nir_ref
+is_active(nir_builder *b, nir_ref lane)
+{
+   nir_ref active = nir_ushr(b, nir_ballot(b, nir_imm_bool(b, true)), lane);
+
+   return nir_iand(b, nir_with_imm(ult, b, lane, 32),
+                   nir_with_imm(ine, b, nir_with_imm(iand, b, active, 1), 0));
+}
+
 /* The probe's reply is poison just where the lane that is read is absent. */
 static nir_ref
 other_lane_trail(const struct nir_prober *p, nir_ref ref)
 {
    nir_builder *b = p->b;
-   nir_origins own = p->taint.own[ref];
-   nir_ref passed = constant_trail(b, p->taint.reaching[ref] & ~own);
+   const nir_instr *instr = nir_instr_at(b->from, ref);
+   nir_ref srcs[] = {nir_trail_of(p, instr->src[0]), b->map[instr->src[1]]};
+   nir_ref passed = srcs[0], zero = nir_imm_int(b, 0);
 
-   if (!own)
+   if (!nir_is_const(b->shader, passed))
+      passed =
+         nir_build(b, instr->op, 1, 32, srcs, instr->num_srcs, instr->value);
+   if (!p->taint.own[ref])
       return passed;
-   return nir_ior(b, passed,
-                  nir_iand(b, p->last.reply, constant_trail(b, own)));
+   if (passed != zero)
+      passed = nir_bcsel(b, is_active(b, p->last.lane), passed, zero);
+
+   nir_ref own = constant_trail(b, p->taint.own[ref]);
+   return nir_ior(b, passed, nir_iand(b, p->last.reply, own));
 }
 
 static nir_ref
@@ -89,9 +105,13 @@ make_trail(const struct nir_prober *p, nir_ref ref)
    }
 
    nir_ref trail = constant_trail(b, p->taint.own[ref]);
-   for (unsigned i = 0; i < instr->num_srcs; i++)
-      trail = nir_ior(b, trail, nir_trail_of(p, srcs[i]));
-   return trail;
+   for (unsigned i = 0; i < instr->num_srcs; i++) {
+      if (!nir_use_of_src(instr, i))
+         trail = nir_ior(b, trail, nir_trail_of(p, srcs[i]));
+   }
+   /* A subgroup operation may take its result from any lane. */
+   return nir_is_convergent(instr) ? nir_reduce(b, trail, NIR_REDUCTION_IOR, 0)
+                                   : trail;
 }
 
 void

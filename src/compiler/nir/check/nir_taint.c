@@ -153,29 +153,6 @@ add(struct analysis *t, nir_origins *set, nir_origins more)
    *set |= more;
 }
 
-/* A loop's phi is not counted as a choice, or every sum would need a trail. */
-static bool
-trail_varies(const struct analysis *t, nir_ref ref)
-{
-   const nir_instr *instr = nir_instr_at(t->s, ref);
-   nir_op op = instr->op;
-   bool is_phi = op == nir_op_phi, varies = false;
-
-   if (!(t->taint.reaching[ref] & ~NIR_MAY_BE_POISON))
-      return false;
-   if (op == nir_op_bcsel || nir_reads_other_lane(op) ||
-       (is_phi && instr->num_srcs > 1 &&
-        nir_op_at(t->s, nir_marker_link(t->s, ref)) != nir_op_loop))
-      return true;
-
-   if (is_phi || nir_op_infos[op].flags & NIR_OP_ALU || op == nir_op_extract ||
-       op == nir_op_read_variable) {
-      nir_foreach_src(t->s, ref, src)
-         varies |= t->taint.trail_varies[src];
-   }
-   return varies;
-}
-
 static void
 visit(struct analysis *t, nir_ref ref)
 {
@@ -203,8 +180,48 @@ visit(struct analysis *t, nir_ref ref)
    if (instr->op == nir_op_load_scratch)
       passed |= t->scratch | NIR_MAY_BE_POISON;
    add(t, &t->taint.reaching[ref], passed);
-   if (!t->taint.trail_varies[ref] && trail_varies(t, ref))
-      t->changed = t->taint.trail_varies[ref] = true;
+}
+
+/* A loop's phi that keeps all its origins, as a sum does, chooses nothing. */
+static bool
+chooses(const struct analysis *t, nir_ref ref)
+{
+   const nir_instr *instr = nir_instr_at(t->s, ref);
+   const nir_origins *reaching = t->taint.reaching;
+
+   if (instr->op != nir_op_phi)
+      return instr->op == nir_op_bcsel || nir_reads_other_lane(instr->op);
+   if (nir_op_at(t->s, nir_marker_link(t->s, ref)) == nir_op_loop)
+      return reaching[instr->src[0]] & ~reaching[instr->src[1]];
+   return instr->num_srcs > 1;
+}
+
+static bool
+trail_varies(const struct analysis *t, nir_ref ref)
+{
+   const nir_instr *instr = nir_instr_at(t->s, ref);
+   bool varies = chooses(t, ref);
+
+   if (!(t->taint.reaching[ref] & ~NIR_MAY_BE_POISON) || !instr->bit_size ||
+       instr->op == nir_op_shared_atomic || is_derivative(instr))
+      return false;
+   for (unsigned i = 0; i < instr->num_srcs; i++) {
+      varies |= t->taint.trail_varies[nir_srcs(t->s, instr)[i]] &&
+                !nir_use_of_src(instr, i);
+   }
+   return varies;
+}
+
+static void
+find_varying_trails(struct analysis *t)
+{
+   do {
+      t->changed = false;
+      nir_foreach_ref(t->s, ref) {
+         if (!t->taint.trail_varies[ref] && trail_varies(t, ref))
+            t->changed = t->taint.trail_varies[ref] = true;
+      }
+   } while (t->changed);
 }
 
 struct nir_taint
@@ -227,5 +244,6 @@ nir_analyze_taint(const nir_shader *s, arena *a)
 
    nir_foreach_ref(s, ref)
       t.taint.own[ref] &= t.used & t.taint.reaching[ref];
+   find_varying_trails(&t);
    return t.taint;
 }

@@ -244,6 +244,27 @@ supersedes(const struct access *a, const struct race_stamp *read, uint32_t who)
             read->clock >= a->group.barrier_clock);
 }
 
+/* How wide a barrier it would take to order the two. */
+static inline unsigned
+remoteness(const struct access *a, const struct race_stamp *stamp, uint32_t who)
+{
+   if (stamp->group != a->group.number)
+      return 2;
+   return ((stamp->who ^ who) & INVOCATION_MASK) >= a->simd;
+}
+
+/* Of the writes that a value had before, the remotest stands for all. */
+static inline void
+keep_repeated(const struct access *a, struct race_stamp *kept,
+              const struct race_stamp *write, uint32_t who)
+{
+   if (kept->who & REPEATED && !is_ordered(a, kept, who) &&
+       remoteness(a, kept, who) > remoteness(a, write, who))
+      return;
+   *kept = *write;
+   kept->who |= REPEATED;
+}
+
 static inline void
 visit_cell(struct access *a, struct race_cell *cell, unsigned lane)
 {
@@ -266,10 +287,8 @@ visit_cell(struct access *a, struct race_cell *cell, unsigned lane)
    compare(a, &cell->reads[0], lane);
    if (!repeats || !(cell->reads[1].who & REPEATED))
       compare(a, &cell->reads[1], lane);
-   if (repeats && !is_ordered(a, write, now.who)) {
-      cell->reads[1] = *write;
-      cell->reads[1].who |= REPEATED;
-   }
+   if (repeats && !is_ordered(a, write, now.who))
+      keep_repeated(a, &cell->reads[1], write, now.who);
    cell->write = now;
    cell->data = data;
    if (!is_atomic)
