@@ -66,25 +66,18 @@ is_active(nir_builder *b, nir_ref lane)
                    nir_with_imm(ine, b, nir_with_imm(iand, b, active, 1), 0));
 }
 
-/* The probe's reply is poison just where the lane that is read is absent. */
 static nir_ref
 other_lane_trail(const struct nir_prober *p, nir_ref ref)
 {
    nir_builder *b = p->b;
-   const nir_instr *instr = nir_instr_at(b->from, ref);
-   nir_ref srcs[] = {nir_trail_of(p, instr->src[0]), b->map[instr->src[1]]};
-   nir_ref passed = srcs[0], zero = nir_imm_int(b, 0);
+   nir_ref passed = nir_trail_of(p, nir_src_at(b->from, ref, 0));
+   if (!p->taint.own[ref])
+      return passed; /* No use will send it. */
 
    if (!nir_is_const(b->shader, passed))
-      passed =
-         nir_build(b, instr->op, 1, 32, srcs, instr->num_srcs, instr->value);
-   if (!p->taint.own[ref])
-      return passed;
-   if (passed != zero)
-      passed = nir_bcsel(b, is_active(b, p->last.lane), passed, zero);
-
-   nir_ref own = constant_trail(b, p->taint.own[ref]);
-   return nir_ior(b, passed, nir_iand(b, p->last.reply, own));
+      passed = nir_shuffle(b, passed, p->last.lane);
+   return nir_bcsel(b, is_active(b, p->last.lane), passed,
+                    constant_trail(b, p->taint.own[ref]));
 }
 
 static nir_ref
